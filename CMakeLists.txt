@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.18)
+project(lodeseek VERSION 0.1.0 DESCRIPTION "A search engine for Linked Data" LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(LODESEEK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+add_compile_options(-Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+add_compile_definitions(_GNU_SOURCE)
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+if(LODESEEK_SANITIZE)
+  add_compile_options(-fsanitize=${LODESEEK_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${LODESEEK_SANITIZE})
+endif()
+
+include(cmake/helpers.cmake)
+configure_file(base/version.h.in generated/base/version.h)
+
+# Each folder may use only those before it.
+foreach(folder base store index query cluster queue crawler importer searchd cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+enable_testing()
+add_subdirectory(tests)
+if(EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
+  add_subdirectory(bench)
+endif()
+include(cmake/packaging.cmake OPTIONAL)

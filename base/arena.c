@@ -1,0 +1,42 @@
+#include "base/arena.h"
+
+enum {
+    FIRST_CHUNK_BYTES = 4 << 10,
+    LARGEST_CHUNK_BYTES = 1 << 20
+};
+
+struct ld_arena_chunk {
+    ld_arena_chunk *older;
+    size_t size;
+    char bytes[];
+};
+
+void *ld_arena_grow(ld_arena *arena, size_t size) {
+    size_t usual = CLAMP(arena->held, FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
+    size_t room = MAX(size, usual);
+    ld_arena_chunk *chunk = g_malloc(sizeof *chunk + room);
+    *chunk = (ld_arena_chunk){arena->chunks, room};
+    *arena = (ld_arena){chunk, chunk->bytes + size, room - size, arena->held + room};
+    return chunk->bytes;
+}
+
+static void free_chunks(ld_arena_chunk *chunk) {
+    while (chunk) {
+        ld_arena_chunk *older = chunk->older;
+        g_free(chunk);
+        chunk = older;
+    }
+}
+
+void ld_arena_reset(ld_arena *arena) {
+    ld_arena_chunk *newest = arena->chunks;
+    if (!newest)
+        return;
+    free_chunks(g_steal_pointer(&newest->older));
+    *arena = (ld_arena){newest, newest->bytes, newest->size, newest->size};
+}
+
+void ld_arena_free(ld_arena *arena) {
+    free_chunks(arena->chunks);
+    *arena = (ld_arena){0};
+}

@@ -1,0 +1,37 @@
+#include "base/buf.h"
+
+#include <stdarg.h>
+
+_Static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "stored numbers are copied as they lie in memory");
+
+void ld_buf_free(ld_buf *buf) {
+    g_free(buf->data);
+    *buf = ld_buf_with_limit(buf->limit);
+}
+
+/* The capacity always leaves one byte for ld_buf_text's NUL. */
+char *ld_buf_grow(ld_buf *buf, size_t extra) {
+    if (buf->limit && extra > buf->limit - buf->size) {
+        buf->overflowed = true;
+        return NULL;
+    }
+    size_t capacity = MAX(buf->size + extra + 1, buf->capacity + buf->capacity / 2 + 64);
+    buf->capacity = buf->limit ? MIN(capacity, buf->limit + 1) : capacity;
+    buf->data = g_realloc(buf->data, buf->capacity);
+    return buf->data + buf->size;
+}
+
+void ld_buf_printf(ld_buf *buf, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    ld_buf_put_text(buf, text);
+}
+
+const char *ld_buf_text(ld_buf *buf) {
+    if (!buf->data)
+        return "";
+    buf->data[buf->size] = '\0';
+    return buf->data;
+}

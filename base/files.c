@@ -1,0 +1,53 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+bool ld_make_folder(const char *path, ld_error *error) {
+    return g_mkdir_with_parents(path, 0777) == 0 || ld_fail_errno(error, "cannot make %s", path);
+}
+
+bool ld_sync_path(const char *path, ld_error *error) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    bool synced = (fd >= 0 && fsync(fd) == 0) || ld_fail_errno(error, "cannot sync %s", path);
+    if (fd >= 0)
+        close(fd);
+    return synced;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place) {
+    return remove(path) == 0 || errno == ENOENT ? 0 : -1;
+}
+
+bool ld_remove_tree(const char *path, ld_error *error) {
+    return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
+           ld_fail_errno(error, "cannot remove %s", path);
+}
+
+bool ld_write_all(int fd, ld_span bytes, const char *name, ld_error *error) {
+    while (bytes.size) {
+        ssize_t written = write(fd, bytes.data, bytes.size);
+        if (written < 0 && errno != EINTR)
+            return ld_fail_errno(error, "cannot write %s", name);
+        bytes = ld_span_from(bytes, written < 0 ? 0 : (size_t)written);
+    }
+    return true;
+}
+
+int ld_lock_file(const char *path, bool wait, ld_error *error) {
+    int fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, wait ? LOCK_EX : LOCK_EX | LOCK_NB)) == 0)
+        return fd;
+    if (errno == EWOULDBLOCK)
+        ld_fail(error, LD_UNAVAILABLE, "another process holds %s", path);
+    else
+        ld_fail_errno(error, "cannot lock %s", path);
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}

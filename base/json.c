@@ -1,0 +1,70 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <yajl/yajl_gen.h>
+
+static void append(void *out, const char *text, size_t size) {
+    ld_buf_put(out, text, size);
+}
+
+ld_json *ld_json_new(ld_buf *out) {
+    yajl_gen generator = yajl_gen_alloc(NULL);
+    yajl_gen_config(generator, yajl_gen_print_callback, append, out);
+    return (ld_json *)generator;
+}
+
+void ld_json_free(ld_json *json) {
+    yajl_gen_free((yajl_gen)json);
+}
+
+static yajl_gen after_key(ld_json *json, const char *key) {
+    if (key)
+        yajl_gen_string((yajl_gen)json, (const unsigned char *)key, strlen(key));
+    return (yajl_gen)json;
+}
+
+void ld_json_object(ld_json *json, const char *key) {
+    yajl_gen_map_open(after_key(json, key));
+}
+
+void ld_json_end_object(ld_json *json) {
+    yajl_gen_map_close((yajl_gen)json);
+}
+
+void ld_json_array(ld_json *json, const char *key) {
+    yajl_gen_array_open(after_key(json, key));
+}
+
+void ld_json_end_array(ld_json *json) {
+    yajl_gen_array_close((yajl_gen)json);
+}
+
+void ld_json_span(ld_json *json, const char *key, ld_span text) {
+    const char *data = text.size ? text.data : "";
+    yajl_gen_string(after_key(json, key), (const unsigned char *)data, text.size);
+}
+
+void ld_json_text(ld_json *json, const char *key, const char *text) {
+    if (text)
+        ld_json_span(json, key, ld_span_of(text));
+    else
+        yajl_gen_null(after_key(json, key));
+}
+
+void ld_json_int(ld_json *json, const char *key, int64_t value) {
+    yajl_gen_integer(after_key(json, key), value);
+}
+
+void ld_json_number(ld_json *json, const char *key, double value) {
+    /* yajl's own 20 digits would print 0.2 as 0.2000000000000000111. */
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.15g", value);
+    if (isfinite(value))
+        yajl_gen_number(after_key(json, key), digits, strlen(digits));
+    else
+        yajl_gen_null(after_key(json, key));
+}
+
+void ld_json_bool(ld_json *json, const char *key, bool value) {
+    yajl_gen_bool(after_key(json, key), value);
+}

@@ -1,0 +1,23 @@
+/* Writes JSON into a buffer. Inside an object each value has a key; elsewhere the key is NULL. */
+#pragma once
+
+#include "base/buf.h"
+
+typedef struct ld_json ld_json;
+
+/* Appends to `out`, which must outlive the writer. */
+ld_json *ld_json_new(ld_buf *out);
+void ld_json_free(ld_json *json);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ld_json, ld_json_free)
+
+void ld_json_object(ld_json *json, const char *key);
+void ld_json_end_object(ld_json *json);
+void ld_json_array(ld_json *json, const char *key);
+void ld_json_end_array(ld_json *json);
+
+/* Text must be valid UTF-8. A NULL text, and a number that is not finite, give null. */
+void ld_json_span(ld_json *json, const char *key, ld_span text);
+void ld_json_text(ld_json *json, const char *key, const char *text);
+void ld_json_int(ld_json *json, const char *key, int64_t value);
+void ld_json_number(ld_json *json, const char *key, double value);
+void ld_json_bool(ld_json *json, const char *key, bool value);

@@ -1,0 +1,219 @@
+#include "base/settings.h"
+
+#include <math.h>
+
+const ld_setting ld_declared_settings[] = {
+#define SETTING(section, key, kind, fallback, help) {section, key, kind, fallback, help},
+#include "base/settings.list"
+#undef SETTING
+    {NULL, NULL, LD_SETTING_TEXT, NULL, NULL},
+};
+
+struct ld_settings {
+    GHashTable *values;  /* "section\nkey" to text */
+    GPtrArray *sections; /* in the order of the file */
+};
+
+typedef struct {
+    const char *names; /* between spaces */
+    double factor;
+} unit;
+
+static const unit flag_words[] = {{" true yes on 1 ", 1}, {" false no off 0 ", 0}, {NULL, 0}};
+static const unit count_units[] = {{"  ", 1}, {NULL, 0}};
+static const unit size_units[] = {{"  b ", 1},
+                                  {" k kb kib ", 0x1p10},
+                                  {" m mb mib ", 0x1p20},
+                                  {" g gb gib ", 0x1p30},
+                                  {" t tb tib ", 0x1p40},
+                                  {NULL, 0}};
+static const unit duration_units[] = {{" ms ", 1},
+                                      {"  s sec second seconds ", 1e3},
+                                      {" m min minute minutes ", 60e3},
+                                      {" h hour hours ", 3600e3},
+                                      {" d day days ", 86400e3},
+                                      {" w week weeks ", 7 * 86400e3},
+                                      {NULL, 0}};
+
+/* NAN for an unknown name. */
+static double factor_of(const unit *units, const char *name) {
+    g_autofree char *lower = g_strstrip(g_ascii_strdown(name, -1));
+    g_autofree char *spaced = g_strdup_printf(" %s ", lower);
+    for (; units->names && !strchr(lower, ' '); units++)
+        if (strstr(units->names, spaced))
+            return units->factor;
+    return NAN;
+}
+
+static double measure(const unit *units, const char *text) {
+    char *rest = NULL;
+    double amount = g_ascii_strtod(text, &rest);
+    return rest == text ? NAN : amount * factor_of(units, rest);
+}
+
+bool ld_parse_setting(ld_setting_kind kind, const char *text, int64_t *value, ld_error *error) {
+    double amount = 0;
+    const char *expected = "";
+    if (kind == LD_SETTING_FLAG) {
+        amount = factor_of(flag_words, text);
+        expected = "true or false";
+    } else if (kind == LD_SETTING_COUNT) {
+        amount = measure(count_units, text);
+        amount = amount == floor(amount) ? amount : NAN;
+        expected = "a whole number, 0 or more";
+    } else if (kind == LD_SETTING_SIZE) {
+        amount = measure(size_units, text);
+        expected = "a size such as 512M or 2G";
+    } else if (kind == LD_SETTING_DURATION && g_ascii_strcasecmp(text, "never") != 0) {
+        amount = measure(duration_units, text);
+        expected = "a time such as 30s, 15m, 6h or 1d";
+    }
+    if (!(amount >= 0 && amount <= 0x1p53))
+        return ld_fail(error, LD_USAGE, "expected %s, not \"%s\"", expected, text);
+    *value = llround(amount);
+    return true;
+}
+
+/* With a NULL key, any setting of the section. */
+static const ld_setting *declaration(const char *section, const char *key) {
+    for (const ld_setting *setting = ld_declared_settings; setting->section; setting++) {
+        size_t fixed = strcspn(setting->section, "*");
+        bool in_section = setting->section[fixed] ? strncmp(section, setting->section, fixed) == 0
+                                                  : strcmp(section, setting->section) == 0;
+        if (in_section && (!key || strcmp(key, setting->key) == 0))
+            return setting;
+    }
+    return NULL;
+}
+
+bool ld_settings_set(ld_settings *settings, const char *section, const char *key, const char *value,
+                     ld_error *error) {
+    const ld_setting *setting = declaration(section, key);
+    if (!setting)
+        return ld_fail(error, LD_USAGE, "[%s] has no setting \"%s\"", section, key);
+    int64_t number = 0;
+    ld_error cause;
+    if (!ld_parse_setting(setting->kind, value, &number, &cause))
+        return ld_fail(error, LD_USAGE, "%s: %s", key, cause.message);
+    char *name = g_strdup_printf("%s\n%s", section, key);
+    const char *earlier = g_hash_table_lookup(settings->values, name);
+    bool adds = earlier && setting->kind == LD_SETTING_LIST;
+    g_hash_table_replace(settings->values, name,
+                         adds ? g_strjoin(" ", earlier, value, NULL) : g_strdup(value));
+    return true;
+}
+
+static bool read_heading(ld_settings *settings, char *line, const char **section, ld_error *error) {
+    line[strlen(line) - 1] = '\0';
+    char *name = g_strstrip(line + 1);
+    for (char *at = name; *at && *at != ' '; at++)
+        *at = g_ascii_tolower(*at);
+    if (!declaration(name, NULL))
+        return ld_fail(error, LD_USAGE, "there is no section [%s]", name);
+    if (!g_ptr_array_find_with_equal_func(settings->sections, name, g_str_equal, NULL))
+        g_ptr_array_add(settings->sections, g_strdup(name));
+    *section = name;
+    return true;
+}
+
+/* Quotes keep a value whole; without them, a # after a space starts a comment. */
+static char *bare_value(char *text) {
+    text = g_strchug(text);
+    char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+    if (closing) {
+        *closing = '\0';
+        return text + 1;
+    }
+    for (char *at = text; *at; at++)
+        if (g_ascii_isspace(at[0]) && at[1] == '#')
+            at[1] = '\0';
+    return g_strchomp(text);
+}
+
+/* GKeyFile keeps no line numbers, and drops all but the last of a repeated key. */
+static bool read_line(ld_settings *settings, char *line, const char **section, ld_error *error) {
+    if (!*line || *line == '#' || *line == ';')
+        return true;
+    if (*line == '[' && g_str_has_suffix(bare_value(line), "]"))
+        return read_heading(settings, line, section, error);
+    char *equals = strchr(line, '=');
+    if (!equals)
+        return ld_fail(error, LD_USAGE, "expected [section] or name = value");
+    *equals = '\0';
+    g_autofree char *key = g_strdelimit(g_ascii_strdown(g_strchomp(line), -1), "-", '_');
+    if (!*section)
+        return ld_fail(error, LD_USAGE, "\"%s\" needs a [section] above it", key);
+    return ld_settings_set(settings, *section, key, bare_value(equals + 1), error);
+}
+
+static bool read_file(ld_settings *settings, const char *path, ld_error *error) {
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_get_contents(path, &text, &size, &failure))
+        return ld_fail(error, LD_USAGE, "%s", failure->message);
+    if (!g_utf8_validate_len(text, size, NULL))
+        return ld_fail(error, LD_USAGE, "%s is not UTF-8 text; save it as UTF-8", path);
+    const char *start = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
+    g_auto(GStrv) lines = g_strsplit(start, strchr(start, '\n') ? "\n" : "\r", -1);
+    const char *section = NULL;
+    for (unsigned i = 0; lines[i]; i++) {
+        ld_error cause;
+        if (!read_line(settings, g_strstrip(lines[i]), &section, &cause))
+            return ld_fail(error, LD_USAGE, "%s, line %u: %s", path, i + 1, cause.message);
+    }
+    return true;
+}
+
+ld_settings *ld_settings_load(const char *path, ld_error *error) {
+    g_autoptr(ld_settings) settings = g_new0(ld_settings, 1);
+    settings->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    settings->sections = g_ptr_array_new_with_free_func(g_free);
+    return !path || read_file(settings, path, error) ? g_steal_pointer(&settings) : NULL;
+}
+
+void ld_settings_free(ld_settings *settings) {
+    g_hash_table_destroy(settings->values);
+    g_ptr_array_unref(settings->sections);
+    g_free(settings);
+}
+
+static const ld_setting *declared(const char *section, const char *key) {
+    const ld_setting *setting = declaration(section, key);
+    if (!setting)
+        g_error("the setting [%s] %s is not declared", section, key);
+    return setting;
+}
+
+const char *ld_settings_text(const ld_settings *settings, const char *section, const char *key) {
+    g_autofree char *name = g_strdup_printf("%s\n%s", section, key);
+    const char *value = g_hash_table_lookup(settings->values, name);
+    return value ? value : declared(section, key)->fallback;
+}
+
+int64_t ld_settings_number(const ld_settings *settings, const char *section, const char *key) {
+    const char *text = ld_settings_text(settings, section, key);
+    int64_t value = 0;
+    if (text)
+        ld_parse_setting(declared(section, key)->kind, text, &value, NULL);
+    return value;
+}
+
+char **ld_settings_list(const ld_settings *settings, const char *section, const char *key) {
+    const char *text = ld_settings_text(settings, section, key);
+    g_auto(GStrv) pieces = g_strsplit_set(text ? text : "", " \t,", -1);
+    g_autoptr(GStrvBuilder) items = g_strv_builder_new();
+    for (char **piece = pieces; *piece; piece++)
+        if (**piece)
+            g_strv_builder_add(items, *piece);
+    return g_strv_builder_end(items);
+}
+
+char **ld_settings_sections(const ld_settings *settings, const char *family) {
+    g_autofree char *prefix = g_strconcat(family, " ", NULL);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (guint i = 0; i < settings->sections->len; i++)
+        if (g_str_has_prefix(settings->sections->pdata[i], prefix))
+            g_strv_builder_add(names, settings->sections->pdata[i]);
+    return g_strv_builder_end(names);
+}

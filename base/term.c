@@ -1,0 +1,112 @@
+#include "base/term.h"
+
+static ld_span swap_prefix(ld_span text, ld_span from, ld_span to, ld_buf *scratch) {
+    if (!ld_span_starts(text, from))
+        return text;
+    scratch->size = 0;
+    ld_buf_put_span(scratch, to);
+    ld_buf_put_span(scratch, ld_span_from(text, from.size));
+    return ld_buf_span(scratch);
+}
+
+ld_span ld_node_to_iri(ld_span node, ld_buf *scratch) {
+    return swap_prefix(node, LD_SPAN("_:"), LD_SPAN(LD_SKOLEM_PREFIX), scratch);
+}
+
+ld_span ld_iri_to_node(ld_span iri, ld_buf *scratch) {
+    return swap_prefix(iri, LD_SPAN(LD_SKOLEM_PREFIX), LD_SPAN("_:"), scratch);
+}
+
+ld_span ld_iri_host(ld_span iri) {
+    const char *colon = iri.size ? memchr(iri.data, ':', iri.size) : NULL;
+    if (!colon || !ld_span_starts(ld_span_from(iri, (size_t)(colon - iri.data)), LD_SPAN("://")))
+        return LD_SPAN("");
+    const char *start = colon + 3;
+    const char *end = start;
+    for (; end < iri.data + iri.size && *end != '/' && *end != '?' && *end != '#'; end++)
+        if (*end == '@')
+            start = end + 1;
+    const char *port = memrchr(start, ':', (size_t)(end - start));
+    return (ld_span){start, (size_t)((port && end[-1] != ']' ? port : end) - start)};
+}
+
+bool ld_same_site(ld_span source, ld_span other) {
+    ld_span host = ld_iri_host(source);
+    ld_span other_host = ld_iri_host(other);
+    return host.size == other_host.size &&
+           g_ascii_strncasecmp(host.data, other_host.data, host.size) == 0;
+}
+
+static inline bool escaped_in_literal(uint8_t byte) {
+    return (byte < 0x20) | (byte == '"') | (byte == '\\') | (byte == 0x7f);
+}
+
+static inline bool escaped_in_iri(uint8_t byte) {
+    return (byte <= 0x20) | (byte == '"') | (byte == '\\') | (byte == '<') | (byte == '>') |
+           (byte == '^') | (byte == '`') | ((uint8_t)(byte - '{') < 3);
+}
+
+static void put_escape(ld_buf *out, uint8_t byte, bool in_literal) {
+    static const char plain[] = "\b\t\n\f\r\"\\";
+    const char *found = in_literal && byte ? strchr(plain, byte) : NULL;
+    if (found)
+        ld_buf_put(out, (char[]){'\\', "btnfr\"\\"[found - plain]}, 2);
+    else
+        ld_buf_printf(out, "\\u%04X", byte);
+}
+
+static inline void put_escaped(ld_buf *out, ld_span text, bool in_literal) {
+    /* Escapes are rare, and a loop with no exit is vectorised. */
+    uint8_t any = 0;
+    for (size_t i = 0; i < text.size; i++)
+        any |= in_literal ? escaped_in_literal(text.data[i]) : escaped_in_iri(text.data[i]);
+    size_t copied = 0;
+    for (size_t i = 0; any && i < text.size; i++) {
+        if (in_literal ? escaped_in_literal(text.data[i]) : escaped_in_iri(text.data[i])) {
+            ld_buf_put(out, text.data + copied, i - copied);
+            put_escape(out, text.data[i], in_literal);
+            copied = i + 1;
+        }
+    }
+    if (copied < text.size)
+        ld_buf_put_span(out, ld_span_from(text, copied));
+}
+
+void ld_put_node(ld_buf *out, ld_span node) {
+    if (ld_node_is_blank(node)) {
+        ld_buf_put_span(out, node);
+        return;
+    }
+    ld_buf_put_byte(out, '<');
+    put_escaped(out, node, false);
+    ld_buf_put_byte(out, '>');
+}
+
+void ld_put_term(ld_buf *out, const ld_term *term) {
+    if (!term->is_literal) {
+        ld_put_node(out, term->text);
+        return;
+    }
+    ld_buf_put_byte(out, '"');
+    put_escaped(out, term->text, true);
+    ld_buf_put_byte(out, '"');
+    if (term->tag.size && term->tag.data[0] != '@') {
+        ld_buf_put_text(out, "^^");
+        ld_put_node(out, term->tag);
+    } else {
+        ld_buf_put_span(out, term->tag);
+    }
+}
+
+void ld_put_quad(ld_buf *out, const ld_quad *quad) {
+    ld_put_node(out, quad->subject);
+    ld_buf_put_byte(out, ' ');
+    ld_put_node(out, quad->predicate);
+    ld_buf_put_byte(out, ' ');
+    ld_put_term(out, &quad->object);
+    if (quad->graph.size) {
+        ld_buf_put_byte(out, ' ');
+        ld_put_node(out, quad->graph);
+    }
+    ld_buf_put_text(out, " .\n");
+}

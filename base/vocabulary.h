@@ -1,0 +1,39 @@
+/* The few properties and classes that mean something to the engine itself. */
+#pragma once
+
+#include "base/span.h"
+
+#define LD_RDF "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+#define LD_RDFS "http://www.w3.org/2000/01/rdf-schema#"
+#define LD_OWL "http://www.w3.org/2002/07/owl#"
+#define LD_XSD "http://www.w3.org/2001/XMLSchema#"
+#define LD_SKOS "http://www.w3.org/2004/02/skos/core#"
+#define LD_WDT "http://www.wikidata.org/prop/direct/"
+
+/* A row lists its statements in this order, so a label is found first. The values are stored. */
+typedef enum {
+    LD_ROLE_PREF_LABEL,
+    LD_ROLE_LABEL,
+    LD_ROLE_NAME,
+    LD_ROLE_ALT_LABEL,
+    LD_ROLE_TITLE, /* a name only for a subject that has none of the four above */
+    LD_ROLE_TYPE,
+    LD_ROLE_SUBCLASS,
+    LD_ROLE_REDIRECT,
+    LD_ROLE_SAME_AS,
+    LD_ROLE_DESCRIPTION,
+    LD_ROLE_OTHER,
+} ld_role;
+
+ld_role ld_property_role(ld_span property);
+
+/* The properties that have a role by their whole IRI, then one whose `iri` is NULL. */
+typedef struct {
+    const char *iri;
+    ld_role role;
+} ld_known_property;
+extern const ld_known_property ld_known_properties[];
+
+/* Whether having this type makes a subject a class, or a property. */
+bool ld_type_declares_class(ld_span type);
+bool ld_type_declares_property(ld_span type);

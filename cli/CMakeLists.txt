@@ -1,0 +1,5 @@
+lodeseek_folder(cli)
+lodeseek_list(cli/commands.list commands/*.c "COMMAND(@name@)")
+add_executable(lodeseek main.c)
+target_link_libraries(lodeseek PRIVATE lodeseek_all)
+set_target_properties(lodeseek PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
