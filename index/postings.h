@@ -1,0 +1,21 @@
+/* Posting lists: rising docs, in packed blocks. */
+#pragma once
+
+#include "base/buf.h"
+#include "store/segment.h"
+
+typedef struct {
+    uint32_t count; /* at least 1; the dictionary entry records it, not the list */
+    const uint32_t *docs;
+    /* For a word's list; all three are NULL for a plain list. */
+    const uint8_t *impacts;        /* index/impact.h */
+    const uint32_t *frequencies;   /* at least 1 each */
+    const uint32_t *position_gaps; /* for each doc in turn: its first position, then differences */
+} postings_list;
+
+void postings_encode(const postings_list *list, ld_buf *out);
+
+#define POSTINGS_END UINT32_MAX
+
+/* Decodes a whole plain list of `count` docs. False if it is damaged. */
+bool postings_decode(segment_range data, uint32_t count, uint32_t *docs);

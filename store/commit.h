@@ -1,0 +1,25 @@
+/* Changing a store's segments. New files are built in a locked work folder, and one catalog
+ * transaction makes them part of the store. */
+#pragma once
+
+#include "store/catalog.h"
+#include "store/segment.h"
+
+typedef struct store_work store_work;
+
+/* Also clears what dead writers left behind. Freeing it removes whatever was not committed. */
+store_work *store_work_new(store *target, ld_error *error);
+void store_work_free(store_work *work);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_work, store_work_free)
+
+/* Both are safe from any thread. */
+/* An unnamed file on the store's disk; the caller closes it. -1 on failure. */
+int store_work_scratch(store_work *work, ld_error *error);
+/* Writes a segment or a file of ranks, freeing the sections. The caller releases the result. */
+segment *store_work_write(store_work *work, ld_buf sections[SECTION_COUNT], ld_error *error);
+
+/* Makes `views` the store's segments, in place of those of `base`, which must be the newest
+ * snapshot: hold STORE_LOCK_COMMIT from taking it until now. Files that `base` lacks come from
+ * `work`. It commits and frees `txn`, then removes the files that are no longer used. */
+bool store_commit(store_work *work, catalog_txn *txn, const store_snapshot *base,
+                  const store_view *views, size_t view_count, ld_error *error);

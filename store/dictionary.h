@@ -1,0 +1,51 @@
+/* A sorted, front-coded map from keys to a count and some data, filling one section. */
+#pragma once
+
+#include "store/segment.h"
+
+/* Start it as {0}. */
+typedef struct {
+    ld_buf data; /* append a key's data here, then add the key */
+    ld_buf entries;
+    ld_buf directory;
+    ld_buf last_key;
+    uint64_t data_used;
+    uint32_t key_count;
+} dictionary_writer;
+
+/* Keys come in rising order. */
+void dictionary_add(dictionary_writer *writer, ld_span key, uint32_t count);
+/* Gives the section, and frees the rest. */
+ld_buf dictionary_finish(dictionary_writer *writer);
+
+/* A position in a dictionary. It points into itself, so it must not be copied. */
+typedef struct {
+    /* The entry, after a move that returned true. The key lasts until the next move. */
+    ld_span key;
+    uint32_t ordinal;
+    uint32_t count;
+    segment_range data;
+
+    uint32_t key_count;
+
+    /* Private. */
+    uint64_t entries_offset, directory_offset;
+    const char *at, *block_end;
+    bool positioned;
+    char *long_key;
+    size_t long_key_capacity;
+    char short_key[256];
+} dictionary_cursor;
+
+void dictionary_open(dictionary_cursor *cursor, const segment *file, segment_section section);
+void dictionary_close(dictionary_cursor *cursor);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(dictionary_cursor, dictionary_close)
+
+/* Moves to the first key that is not below `key`. */
+bool dictionary_seek(dictionary_cursor *cursor, ld_span key);
+/* As seek, but true only for that very key. */
+bool dictionary_find(dictionary_cursor *cursor, ld_span key);
+/* A short step forward is cheap. */
+bool dictionary_seek_ordinal(dictionary_cursor *cursor, uint32_t ordinal);
+/* On a new cursor, moves to the first key. */
+bool dictionary_next(dictionary_cursor *cursor);

@@ -1,0 +1,92 @@
+/* A segment: one LMDB file, written once, whose values are the sections below.
+ *
+ * Every read goes through segment_bytes, which verifies checksums. A read that meets damage gives
+ * nothing and marks its thread, so that decoders need no error paths: call segment_check_reads
+ * before any result leaves the thread. Spans borrow from the segment, and have no alignment. */
+#pragma once
+
+#include "base/buf.h"
+#include "store/store.h"
+
+typedef enum {
+    SECTION_SUMMARY,        /* segment_summary */
+    SECTION_SUBJECTS,       /* dictionary of subjects; a key's ordinal is its doc */
+    SECTION_ROW_BLOCKS,     /* store/rows.h */
+    SECTION_ROW_DIRECTORY,  /* store/rows.h */
+    SECTION_ROW_DICTIONARY, /* the zstd dictionary of the row blocks, or empty */
+    SECTION_ROW_FLAGS,      /* a byte a doc: row_flag */
+    SECTION_NODES,          /* dictionary of objects, sources and graphs; data: index/reader.h */
+    SECTION_NODE_ORDINALS,  /* a u32 for each node id: its ordinal in SECTION_NODES */
+    SECTION_SYMBOLS,        /* properties and literal tags by id: store/rows.h */
+    SECTION_PROPERTIES,     /* dictionary: index/reader.h */
+    SECTION_TERMS,          /* dictionary: index/reader.h */
+    SECTION_VALUES,         /* positions to values: index/reader.h */
+    SECTION_SIZES,          /* a byte a doc: index/reader.h */
+    SECTION_RANKS,          /* index/reader.h */
+    SECTION_COUNT,
+} segment_section;
+
+typedef struct {
+    uint64_t rows;
+    uint64_t statements; /* stated ones */
+    uint64_t weight;     /* about the memory that building it took, which plans merges */
+} segment_summary;
+
+/* Unique in its store, and never used again. */
+const char *segment_name(const segment *self);
+const char *segment_path(const segment *self);
+uint64_t segment_file_bytes(const segment *self);
+segment_summary segment_summarise(const segment *self);
+size_t segment_section_size(const segment *self, segment_section section);
+
+/* NULL if the range is outside the section, or damaged. SEGMENT_SLACK bytes past any range can be
+ * read, but mean nothing. */
+enum {
+    SEGMENT_SLACK = 64
+};
+const char *segment_bytes(const segment *self, segment_section section, uint64_t offset,
+                          uint64_t size);
+
+/* Bytes of a section that are not verified until asked for. */
+typedef struct {
+    const segment *segment;
+    segment_section section;
+    uint64_t offset;
+    uint64_t size;
+} segment_range;
+
+static inline segment_range segment_whole(const segment *self, segment_section section) {
+    return (segment_range){self, section, 0, segment_section_size(self, section)};
+}
+/* Part of a range, cut to fit inside it. */
+static inline segment_range segment_range_part(segment_range range, uint64_t offset,
+                                               uint64_t size) {
+    offset = MIN(offset, range.size);
+    return (segment_range){range.segment, range.section, range.offset + offset,
+                           MIN(size, range.size - offset)};
+}
+/* Empty if it is damaged. */
+ld_span segment_range_read(segment_range range);
+
+/* For a decoder that finds nonsense. */
+void segment_mark_damaged(const segment *self);
+/* False, with an LD_DAMAGED error that names the segment, if this thread met damage since its last
+ * call. */
+bool segment_check_reads(ld_error *error);
+/* Verifies every byte afresh. */
+bool segment_verify(const segment *self, ld_error *error);
+
+/* What the catalog records, to know the file again. */
+typedef struct {
+    uint64_t bytes;
+    uint64_t checksum;
+} segment_seal;
+
+/* Writes and syncs a new file, freeing each section as it goes. */
+bool segment_write(const char *path, ld_buf sections[SECTION_COUNT], segment_seal *seal,
+                   ld_error *error);
+/* LD_NOT_FOUND if the file is gone, LD_DAMAGED if it does not fit the seal. */
+segment *segment_open(const char *path, segment_seal seal, ld_error *error);
+segment_seal segment_seal_of(const segment *self);
+segment *segment_retain(segment *self);
+void segment_release(segment *self);

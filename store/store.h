@@ -1,0 +1,81 @@
+/* A named store: the folder DATA/stores/NAME, which holds a catalog and immutable segments. Any
+ * number of threads and processes may use one at once. */
+#pragma once
+
+#include "base/error.h"
+#include "base/span.h"
+
+#include <stdatomic.h>
+
+typedef struct store store;
+typedef struct segment segment;
+
+typedef enum {
+    STORE_READ,   /* an unknown store is LD_NOT_FOUND, but "default" reads as empty */
+    STORE_CREATE, /* makes the data folder and the store if they are missing */
+} store_mode;
+
+/* Opening a store that this process has open gives the same object, and each open needs its close.
+ * A bad name is LD_USAGE; a data folder of a newer format is refused. Never use one after fork. */
+store *store_open(const char *data, const char *name, store_mode mode, ld_error *error);
+void store_close(store *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(store, store_close)
+
+bool store_check_name(const char *name, ld_error *error);
+/* Makes the data folder, or checks that this version can use it. */
+bool store_prepare_data(const char *data, ld_error *error);
+/* The stores that exist, sorted; freed with g_strfreev. */
+char **store_names(const char *data);
+const char *store_name(const store *self);
+const char *store_folder(const store *self);
+/* False once the store was dropped, and for a "default" that was missing when it was opened. A
+ * process that keeps stores open then closes this one and opens it again. */
+bool store_is_current(const store *self);
+
+/* One segment as a snapshot sees it. A row's number in its segment is called its doc. */
+typedef struct {
+    segment *segment;
+    uint32_t row_count; /* deleted rows included */
+    uint32_t deleted_count;
+    const uint64_t *deleted; /* a bit for each row; NULL if none is deleted */
+    segment *ranks;          /* the file that holds SECTION_RANKS, often `segment` itself */
+} store_view;
+
+/* The store as one commit left it. A subject has at most one live row. */
+typedef struct {
+    uint64_t commit;
+    size_t view_count;
+    const store_view *views; /* oldest first */
+    uint64_t row_count;      /* live rows, parts and placeholders included */
+} store_snapshot;
+
+/* The newest snapshot, shared and quick to get. Its segments stay readable until it is released.
+ * The store keeps the last one that it gave out, so a long-running process calls this now and then
+ * to let go of merged segments. */
+const store_snapshot *store_snapshot_take(store *self, ld_error *error);
+const store_snapshot *store_snapshot_retain(const store_snapshot *snapshot);
+void store_snapshot_release(const store_snapshot *snapshot);
+static inline void store_snapshot_release_held(const store_snapshot **snapshot) {
+    if (*snapshot)
+        store_snapshot_release(*snapshot);
+}
+/* STORE_SNAPSHOT snapshot = store_snapshot_take(...); is released at the end of its scope. */
+#define STORE_SNAPSHOT __attribute__((cleanup(store_snapshot_release_held))) const store_snapshot *
+
+static inline bool store_is_deleted(const store_view *view, uint32_t doc) {
+    return view->deleted && (view->deleted[doc / 64] >> (doc % 64) & 1);
+}
+
+/* Finds a subject's live row. */
+bool store_find_row(const store_snapshot *snapshot, ld_span subject, const store_view **view,
+                    uint32_t *doc);
+
+/* A store runs one large job at a time, and one small job or commit at a time, across processes.
+ * Take the large lock first. Returns the descriptor that holds the lock until closed, or -1:
+ * LD_UNAVAILABLE if it is held and `wait` is false, LD_CANCELLED once `*stop` (or NULL) is set. */
+typedef enum {
+    STORE_LOCK_LARGE,
+    STORE_LOCK_COMMIT
+} store_lock_kind;
+int store_lock(store *self, store_lock_kind kind, bool wait, const atomic_bool *stop,
+               ld_error *error);
