@@ -1,0 +1,49 @@
+#include "base/token.h"
+
+#include "base/buf.h"
+#include "base/files.h"
+
+#include <sys/random.h>
+#include <unistd.h>
+
+static bool make_token(const char *path, ld_error *error) {
+    uint8_t secret[24];
+    if (getentropy(secret, sizeof secret) != 0)
+        return ld_fail_errno(error, "cannot make a token");
+    g_auto(ld_buf) text = {0};
+    for (size_t i = 0; i < sizeof secret; i++)
+        ld_buf_printf(&text, "%02x", secret[i]);
+    ld_buf_put_byte(&text, '\n');
+    g_autoptr(GError) failure = NULL;
+    return g_file_set_contents_full(path, text.data, (gssize)text.size,
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                    0600, &failure) ||
+           ld_fail(error, LD_IO, "%s", failure->message);
+}
+
+static char *read_token(const char *path, ld_error *error) {
+    g_autofree char *token = NULL;
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_get_contents(path, &token, NULL, &failure))
+        ld_fail(error, LD_IO, "%s", failure->message);
+    else if (!*g_strstrip(token))
+        ld_fail(error, LD_USAGE, "%s is empty; remove it to get a new token", path);
+    else
+        return g_steal_pointer(&token);
+    return NULL;
+}
+
+char *ld_token_load(const char *data, ld_error *error) {
+    g_autofree char *path = g_build_filename(data, "token", NULL);
+    if (access(path, F_OK) != 0) {
+        g_autofree char *lock_path = g_build_filename(data, "token.lock", NULL);
+        int lock = ld_make_folder(data, error) ? ld_lock_file(lock_path, true, error) : -1;
+        if (lock < 0)
+            return NULL;
+        bool exists = access(path, F_OK) == 0 || make_token(path, error);
+        close(lock);
+        if (!exists)
+            return NULL;
+    }
+    return read_token(path, error);
+}

@@ -1,0 +1,7 @@
+/* The data folder's token, which authorises changes over HTTP. */
+#pragma once
+
+#include "base/error.h"
+
+/* Reads DATA/token, first making it, with mode 0600, if it is missing. Freed with g_free. */
+char *ld_token_load(const char *data, ld_error *error);

@@ -1,0 +1,35 @@
+/* The JSON bodies about jobs, sources and health, for the command line and HTTP alike. Each appends
+ * one whole body. `redact` is for readers without the token. */
+#pragma once
+
+#include "base/json.h"
+#include "queue/status.h"
+#include "store/catalog.h"
+
+/* {"id","url","state","attempts","quads","skipped","error",...}. The connection is for the progress
+ * of crawls. */
+void report_job(queue *connection, const queue_job *job, bool redact, ld_buf *out);
+/* {"jobs":[...]}, with "next", the `before` of the following page, if there are `page_size` (0 for
+ * a list that has no pages). */
+void report_jobs(queue *connection, const queue_jobs *jobs, size_t page_size, bool redact,
+                 ld_buf *out);
+
+typedef struct {
+    const char *url;    /* only this source, or NULL */
+    const char *prefix; /* or NULL */
+    size_t offset;
+    size_t limit;
+    bool redact;
+} sources_page;
+
+/* {"sources":[{"url","quads","every","stale","history",...}],"total","next"}, where "next" is the
+ * following page's offset. An unknown `url` gives an empty list. */
+bool report_sources(store *target, const sources_page *page, ld_buf *out, ld_error *error);
+
+/* A source as a reader without the token sees it: a file without its folders, and a URL without its
+ * query unless only a crawl asked for it. Returns `url`, or text written over `scratch`. */
+ld_span report_public_source(catalog_txn *txn, ld_span url, ld_buf *scratch);
+
+/* Writes the members "status" ("ok" or "degraded"), "redis", "crawlers", "importers", "problems"
+ * and "queue" into an open object. True if all is well. */
+bool report_health(queue *connection, ld_json *json);

@@ -1,0 +1,32 @@
+/* What users ask of the services, from the command line or over HTTP. Each call makes the store if
+ * it is missing, and appends to `jobs`. A bad URL or option is LD_USAGE and accepts nothing; a full
+ * queue or disk is LD_LIMIT; LD_UNAVAILABLE means that Redis is away. */
+#pragma once
+
+#include "queue/jobs.h"
+
+typedef struct {
+    const char *store;
+    const char *const *urls;
+    size_t url_count;
+    const char *source; /* or NULL; only with one URL */
+    const char *every;  /* as typed ("1d", "never"), or NULL */
+    const char *allow;  /* as in queue_job, or NULL */
+    bool allow_own;     /* each URL's host and port are allowed for its job */
+    bool force;
+} refresh_request;
+
+bool request_refresh(queue *connection, const refresh_request *request, queue_jobs *jobs,
+                     ld_error *error);
+
+/* `kind` is QUEUE_DELETE, QUEUE_DELETE_PREFIX or QUEUE_DELETE_CRAWL. LD_NOT_FOUND for an unknown
+ * store, and for a source that is neither known nor queued. */
+bool request_delete(queue *connection, const char *store_name, queue_kind kind,
+                    const char *const *targets, size_t count, queue_jobs *jobs, ld_error *error);
+
+/* The source that an http or https URL names: no fragment, no user information. Freed with
+ * g_free. */
+char *request_source_of(const char *url, ld_error *error);
+
+/* Finds a job by its id as users write it. LD_NOT_FOUND if there is none. */
+bool request_job(queue *connection, const char *id, queue_jobs *jobs, ld_error *error);

@@ -1,0 +1,48 @@
+/* The outcome of one fetch, on its way from a crawler to the importer. */
+#pragma once
+
+#include "queue/jobs.h"
+#include "queue/spool.h"
+
+/* The values are stored. */
+typedef enum {
+    QUEUE_FETCHED,      /* it has a body, which may be empty */
+    QUEUE_NOT_MODIFIED, /* 304 */
+    QUEUE_MISSING,      /* 404 */
+    QUEUE_GONE,         /* 410 */
+    QUEUE_TRY_AGAIN,    /* 5xx, 429, no answer, a cut-off body */
+    QUEUE_REFUSED,      /* trying again will not help: other 4xx, the address guard, a limit */
+} queue_outcome;
+
+/* Absent text is NULL. */
+typedef struct {
+    /* Either a claimed job, from which the importer's side fills in the next group, */
+    int64_t job;
+    int64_t run;
+
+    /* or a document of a crawl, which has no job of its own. */
+    int64_t crawl;
+    const char *store;
+    const char *source;
+    const char *allow;
+    int64_t accepted_us; /* when its fetch began */
+
+    queue_outcome outcome;
+    int http_status;        /* 0 if there was no answer */
+    const char *error;      /* why it failed: valid UTF-8, with no credentials */
+    int64_t retry_after_ms; /* from Retry-After */
+    const char *base;       /* the URL that answered, without user information */
+    const char *content_type;
+    const char *etag; /* with `modified`: the answer's validators; for a 304, those sent */
+    const char *modified;
+    ld_span note; /* any bytes that a crawl wants back when it looks for links */
+
+    /* A crawler gives a small body in `bytes`, or a large one in `file`. Delivery fills `body`. */
+    ld_span bytes;
+    spool_file *file;
+    spool_place body;
+} queue_item;
+
+void queue_item_encode(const queue_item *item, ld_buf *out);
+/* The item borrows from the bytes. */
+bool queue_item_decode(ld_span bytes, queue_item *item);

@@ -1,0 +1,18 @@
+/* How the queue and its workers are doing. */
+#pragma once
+
+#include "queue/jobs.h"
+
+typedef struct {
+    int64_t crawlers; /* alive now */
+    int64_t importers;
+    int64_t backlog_items; /* fetched and not yet imported */
+    int64_t backlog_bytes;
+    int64_t fetches; /* outcomes delivered, ever */
+    int64_t fetched_bytes;
+    /* Jobs now in each unfinished state, and those that ever ended in each of the others. */
+    int64_t jobs[QUEUE_STATE_COUNT];
+} queue_status;
+
+/* LD_UNAVAILABLE, with `*status` cleared, if Redis does not answer. */
+bool queue_status_get(queue *self, queue_status *status, ld_error *error);
