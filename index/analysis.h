@@ -17,7 +17,11 @@ typedef struct {
     uint32_t position; /* counts words from 0 */
     uint32_t start;    /* the bytes of the input that it came from; unset for an IRI */
     uint32_t end;
-    bool is_extra; /* another way to find the words at and after this position: an unsplit run */
+    /* Another way to find the text at this position: an IRI's unsplit run, which comes before its
+     * pieces, or one ideograph of a pair. */
+    bool is_extra;
+    bool is_paired;  /* it comes from a run that is written without spaces */
+    uint16_t pieces; /* how many words an unsplit run stands for; otherwise 0 */
 } analysis_word;
 
 /* Start it as {0}, and reuse it. At least 16 bytes can be read past each word. */
@@ -39,14 +43,20 @@ static inline ld_span analysis_word_text(const analysis_words *words, size_t ind
 /* Each replaces the contents of `words`. A blank node has no words. */
 void analysis_split(ld_span text, analysis_words *words);
 void analysis_split_iri(ld_span iri, analysis_words *words);
+/* Splits text as an IRI's last part is split: also at case changes and digits. */
+void analysis_split_identifier(ld_span text, analysis_words *words);
 
 /* The stem of a folded word, which lasts until this thread's next call. */
 ld_span analysis_stem(ld_span word);
+
+/* Whether two folded words differ at most by an English plural or verb ending. Stems alone would
+ * also join "animal" and "animation". */
+bool analysis_same_word(ld_span word, ld_span other);
 
 /* Appends an IRI's words as a label for people: "Paul McCartney", "floor count". */
 void analysis_iri_label(ld_span iri, ld_buf *out);
 
 /* Appends the key of a whole name: its folded words with a space between, then a NUL, then, if
- * folding removed any accent, the name's lower-case spelling. `words` is `name`, split; for an
- * IRI's words, `name` is empty. */
+ * accents or punctuation make it differ, the name's lower-case spelling. `words` is `name`, split;
+ * for an IRI's words, `name` is empty. */
 void analysis_name_key(ld_span name, const analysis_words *words, ld_buf *out);

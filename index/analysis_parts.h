@@ -1,0 +1,21 @@
+/* What the analysis files share. */
+#pragma once
+
+#include "index/analysis.h"
+
+enum {
+    ANALYSIS_PADDING = 16
+};
+
+static inline void analysis_reserve(analysis_words *words, size_t extra) {
+    if (G_LIKELY(words->capacity - words->count >= extra))
+        return;
+    words->capacity = MAX(words->capacity * 2, words->count + extra);
+    words->words = g_renew(analysis_word, words->words, words->capacity);
+}
+
+/* Adds the words of text[start, end), which may be in any script. */
+void analysis_add_unicode(ld_span text, uint32_t start, uint32_t end, analysis_words *words);
+
+/* The character at `at` and its size. A broken byte reads as U+FFFD. */
+size_t analysis_decode(ld_span text, size_t at, int32_t *character);
