@@ -1,0 +1,55 @@
+/* The parameters of a search or of suggestions, declared once for the routes and the command line.
+ */
+#pragma once
+
+#include "query/label.h"
+
+enum {
+    SEARCH_DEFAULT_LIMIT = 10,
+    SEARCH_MAX_LIMIT = 1000,
+    SEARCH_MAX_OFFSET = 100000,
+    SEARCH_MAX_FACETS = 10,
+};
+
+typedef enum {
+    SEARCH_ENTITIES,
+    SEARCH_TERMS,
+    SEARCH_DOCUMENTS
+} search_kind;
+
+/* Text is borrowed, and NULL if it was not given. */
+typedef struct {
+    const char *query;
+    size_t limit;
+    size_t offset;
+    search_kind kind;
+    bool count_exactly;
+    const char *facets;
+    const char *sort;
+    const char *about;
+    /* Fill it from Accept-Language before setting parameters, so that `lang` wins. */
+    label_languages languages;
+    value_date as_of;
+    bool relax;
+
+    /* Appends a source as this reader may see it. NULL shows sources whole. */
+    void (*put_source)(void *context, ld_span source, ld_buf *out);
+    void *source_context;
+} search_request;
+
+typedef struct {
+    const char *name;       /* as in a URL; an option has - for _ */
+    const char *value_name; /* for help: "N" */
+    const char *help;
+    bool (*set)(search_request *request, const char *value, ld_error *error);
+} search_parameter;
+
+/* Each ends with a NULL name. `store` is the caller's to handle. */
+extern const search_parameter search_parameters[];
+extern const search_parameter suggest_parameters[];
+
+search_request search_request_default(void);
+/* LD_USAGE for a name that is not in `parameters`, or a bad value. An empty value, as a form sends
+ * for a blank field, leaves the default. */
+bool search_request_set(search_request *request, const search_parameter *parameters,
+                        const char *name, const char *value, ld_error *error);

@@ -1,0 +1,104 @@
+/* A search, from its parameters to the answer that is shown. */
+#pragma once
+
+#include "query/request.h"
+
+/* All text in an answer is valid UTF-8. Blank nodes appear as skolem IRIs. */
+typedef struct {
+    ld_span iri;
+    ld_span label;
+} search_named;
+
+typedef struct {
+    search_named property;
+    ld_span value; /* a literal's text, cut if it is long, or the linked IRI */
+    ld_span label; /* of the linked entity; empty for a literal */
+    ld_span tag;   /* of a literal: base/term.h */
+} search_fact;
+
+/* Bytes of a snippet. */
+typedef struct {
+    uint32_t start, end;
+} search_highlight;
+
+typedef struct {
+    ld_span iri;
+    ld_span label;
+    float score;
+    const search_named *types; /* the most telling first */
+    size_t type_count;
+    ld_span snippet;
+    const search_highlight *highlights; /* rising, and apart */
+    size_t highlight_count;
+    const search_fact *matched;
+    size_t matched_count;
+    const ld_span *sources;
+    size_t source_count;
+    const search_named *same_as; /* hits of this page that are folded into it */
+    size_t same_as_count;
+} search_hit;
+
+/* How one clause was read. */
+typedef struct {
+    ld_span clause;
+    tree_set properties;
+    tree_set classes; /* the first few that a type's words name */
+    size_t class_count;
+    tree_set suggestions; /* the nearest properties or classes, when it names none */
+    ld_span note;         /* a sentence for people, or empty */
+} search_reading;
+
+typedef struct {
+    ld_span value; /* an IRI, a literal's text, or a range as `low..high` */
+    ld_span label;
+    ld_span clause; /* add it to the query to keep only these */
+    uint64_t count;
+} search_facet_value;
+
+typedef struct {
+    ld_span name; /* as it was asked for */
+    const search_facet_value *values;
+    size_t value_count;
+} search_facet;
+
+typedef struct {
+    search_named entity;
+    search_named type; /* one that tells it from the others; empty if it has none */
+} search_meaning;
+
+/* The entity that a name most likely means. */
+typedef struct {
+    const search_hit *hit; /* the first */
+    const search_fact *facts;
+    size_t fact_count;
+    const search_fact *related; /* each links to an entity that the store describes */
+    size_t related_count;
+    const search_meaning *others; /* that bear the same name */
+    size_t other_count;
+} search_entity;
+
+typedef struct {
+    ld_span query;
+    ld_span relaxed; /* the query that was run instead, or empty */
+    uint64_t total;
+    bool total_exact;
+    double took_ms;
+    const search_reading *understood;
+    size_t understood_count;
+    const search_hit *hits;
+    size_t hit_count;
+    const search_facet *facets;
+    size_t facet_count;
+    const search_entity *entity; /* NULL unless the first page starts with an exact name */
+    ld_arena memory;
+} search_answer;
+
+/* The answer owns all its text, so it outlives the back end. LD_USAGE is a bad query or one past a
+ * limit of length, nesting or expansion; LD_LIMIT is one that needs too much work. */
+search_answer *search_run(query_context *context, backend *data, const search_request *request,
+                          ld_error *error);
+void search_answer_free(search_answer *answer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(search_answer, search_answer_free)
+
+/* Appends the body of /search. Highlights there count characters, not bytes. */
+void search_answer_json(const search_answer *answer, ld_buf *out);

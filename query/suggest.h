@@ -1,0 +1,26 @@
+/* Completes a query as it is typed: names, and inside a clause the properties and types in use. */
+#pragma once
+
+#include "query/request.h"
+
+typedef struct {
+    ld_span text;     /* the name */
+    const char *kind; /* "entity", "property" or "type" */
+    ld_span iri;
+    ld_span query; /* the whole query, completed with it */
+} suggestion;
+
+typedef struct {
+    const suggestion *suggestions;
+    size_t count;
+    ld_arena memory;
+} suggest_answer;
+
+/* The request is set from suggest_parameters. An unfinished clause is no error. */
+suggest_answer *suggest_run(query_context *context, backend *data, const search_request *request,
+                            ld_error *error);
+void suggest_answer_free(suggest_answer *answer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(suggest_answer, suggest_answer_free)
+
+/* Appends the body of /suggest. */
+void suggest_answer_json(const suggest_answer *answer, ld_buf *out);
