@@ -1,0 +1,64 @@
+#include "index/postings/kernels.h"
+
+static void sum_packed(const char *bits, unsigned width, size_t count, uint32_t base,
+                       uint32_t *sums) {
+    for (size_t i = 0; i < count; i++) {
+        base += postings_packed_at(bits, i, width) + 1;
+        sums[i] = base;
+    }
+}
+
+static void list_bits(const char *bits, size_t count, uint32_t base, uint32_t *docs) {
+    kernel_list_bits(bits, count, base, docs);
+}
+
+static size_t find_in_array(const uint32_t *block, uint32_t last, const uint32_t *docs,
+                            size_t count, uint8_t *slots) {
+    size_t i = 0;
+    for (; i < count && docs[i] <= last; i++) {
+        unsigned slot = 0;
+        for (unsigned step = POSTINGS_BLOCK / 2; step; step /= 2)
+            slot += block[slot + step - 1] < docs[i] ? step : 0;
+        slots[i] = block[slot] == docs[i] ? (uint8_t)slot : KERNEL_ABSENT;
+    }
+    return i;
+}
+
+static size_t find_in_bitmap(const char *bits, uint32_t first, uint32_t last, const uint32_t *docs,
+                             size_t count, uint8_t *slots) {
+    return kernel_find_in_bitmap(bits, first, last, docs, count, slots);
+}
+
+static size_t select_at_least(const uint8_t *values, size_t count, uint8_t least,
+                              uint32_t *indexes) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        indexes[kept] = (uint32_t)i;
+        kept += values[i] >= least;
+    }
+    return kept;
+}
+
+static size_t select_between(const char *doubles, size_t count, double low, double high,
+                             uint32_t *indexes) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        double value = ld_load_f64(doubles + i * sizeof value);
+        indexes[kept] = (uint32_t)i;
+        kept += (value >= low) & (value <= high);
+    }
+    return kept;
+}
+
+static const postings_kernels portable_kernels = {sum_packed,     list_bits,       find_in_array,
+                                                  find_in_bitmap, select_at_least, select_between};
+static bool portable_forced;
+
+const postings_kernels *postings_kernels_get(void) {
+    const postings_kernels *fast = portable_forced ? NULL : postings_kernels_avx2();
+    return fast ? fast : &portable_kernels;
+}
+
+void postings_kernels_force_portable(bool portable) {
+    portable_forced = portable;
+}

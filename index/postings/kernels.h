@@ -1,0 +1,71 @@
+/* The inner loops of search, each in a portable and an AVX2 form that give the same results.
+ * Inputs may be read SEGMENT_SLACK bytes past their end, and outputs written KERNEL_SPARE values
+ * past theirs. */
+#pragma once
+
+#include "index/postings/format.h"
+
+enum {
+    KERNEL_SPARE = 8,
+    KERNEL_ABSENT = 255, /* the slot of a doc that is not in a block */
+};
+
+typedef struct {
+    /* sums[i] is `base` plus values 0 to i, each raised by one. */
+    void (*sum_packed)(const char *bits, unsigned width, size_t count, uint32_t base,
+                       uint32_t *sums);
+    /* Gives `base` plus the index of each set bit, until there are `count`. */
+    void (*list_bits)(const char *bits, size_t count, uint32_t base, uint32_t *docs);
+
+    /* Both take rising `docs` as far as `last`, give each one's slot in a block, and return how
+     * many they took. `block` is filled up to POSTINGS_BLOCK with INT32_MAX. */
+    size_t (*find_in_array)(const uint32_t *block, uint32_t last, const uint32_t *docs,
+                            size_t count, uint8_t *slots);
+    size_t (*find_in_bitmap)(const char *bits, uint32_t first, uint32_t last, const uint32_t *docs,
+                             size_t count, uint8_t *slots);
+
+    /* Both give the indexes of the values that pass, and return how many did. */
+    size_t (*select_at_least)(const uint8_t *values, size_t count, uint8_t least,
+                              uint32_t *indexes);
+    size_t (*select_between)(const char *doubles, size_t count, double low, double high,
+                             uint32_t *indexes);
+} postings_kernels;
+
+/* The fastest that this processor runs. */
+const postings_kernels *postings_kernels_get(void);
+/* For tests; not safe beside searches. */
+void postings_kernels_force_portable(bool portable);
+
+/* NULL where the processor lacks AVX2. */
+const postings_kernels *postings_kernels_avx2(void);
+
+/* Both forms share these two, which gain only from the processor's bit instructions. */
+
+G_ALWAYS_INLINE static inline void kernel_list_bits(const char *bits, size_t count, uint32_t base,
+                                                    uint32_t *docs) {
+    const uint32_t *end = docs + count;
+    for (size_t byte = 0; docs < end && byte < POSTINGS_BITMAP_BITS / 8; byte += 8, base += 64)
+        for (uint64_t word = ld_load_u64(bits + byte); word && docs < end; word &= word - 1)
+            *docs++ = base + (uint32_t)__builtin_ctzll(word);
+}
+
+G_ALWAYS_INLINE static inline size_t kernel_find_in_bitmap(const char *bits, uint32_t first,
+                                                           uint32_t last, const uint32_t *docs,
+                                                           size_t count, uint8_t *slots) {
+    uint8_t before[POSTINGS_BITMAP_BITS / 64];
+    unsigned seen = 0;
+    for (size_t i = 0; i <= (last - first) / 64; i++) {
+        before[i] = (uint8_t)seen;
+        seen += (unsigned)__builtin_popcountll(ld_load_u64(bits + i * 8));
+    }
+    size_t i = 0;
+    for (; i < count && docs[i] < first; i++)
+        slots[i] = KERNEL_ABSENT;
+    for (; i < count && docs[i] <= last; i++) {
+        size_t bit = docs[i] - first;
+        uint64_t up_to_it = ld_load_u64(bits + bit / 64 * 8) << (63 - bit % 64);
+        unsigned slot = before[bit / 64] + (unsigned)__builtin_popcountll(up_to_it) - 1;
+        slots[i] = (uint8_t)(slot | ((up_to_it >> 63) - 1));
+    }
+    return i;
+}
