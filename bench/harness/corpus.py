@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.measure import BenchmarkError, Command, output_of
+from harness.measure import BenchmarkError, Command, measure, output_of
 from harness.report import note
 from harness.workspace import CACHE, ROOT, program
 
@@ -46,6 +46,17 @@ def generated(size: int, shape: str = "dbpedia", edition: int = 0) -> Path:
         f"{shape}-{size}-{edition}-{version}",
         lambda folder: output_of([*generator(size, shape, edition), "--out", folder]),
     )
+
+
+def converted(plain: Path, suffix: str, converter: Command) -> Path:
+    """Each file of a cached corpus, as a command that is given its path writes it."""
+
+    def convert(folder: Path) -> None:
+        for path in files(plain):
+            with (folder / (path.stem + suffix)).open("wb") as out:
+                measure([*converter, path], stdout=out)
+
+    return cached(plain.name + suffix, convert)
 
 
 def real(name: str) -> Path:

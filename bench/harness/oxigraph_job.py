@@ -1,0 +1,50 @@
+"""One Oxigraph job, run by the Python that has pyoxigraph: JOB STORE [FOLDER]."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from pyoxigraph import RdfFormat, Store, parse
+
+CORES = len(os.sched_getaffinity(0))
+
+
+def load_each(store: Store, files: list[Path]) -> None:
+    def load(path: Path) -> None:
+        store.bulk_load(path=path, base_iri=path.as_uri(), lenient=True)
+
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(load, sorted(files, key=os.path.getsize, reverse=True)))
+
+
+def load_together(store: Store, files: list[Path]) -> None:
+    """A bulk load has a fixed cost, which small files must share."""
+
+    def load(share: int) -> None:
+        store.bulk_extend(
+            quad
+            for path in files[share::CORES]
+            for quad in parse(
+                path=path, base_iri=path.as_uri(), lenient=True, rename_blank_nodes=True
+            )
+        )
+
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(load, range(CORES)))
+
+
+def main(job: str, folder: str, corpus: str = "") -> None:
+    if job == "load":
+        store = Store(folder)
+        files = [path for path in Path(corpus).rglob("*") if path.is_file()]
+        (load_together if len(files) > 100 else load_each)(store, files)
+        store.flush()
+    elif job == "dump":
+        Store.read_only(folder).dump(output=os.devnull, format=RdfFormat.N_QUADS)
+    else:
+        print(len(Store.read_only(folder)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
