@@ -1,0 +1,180 @@
+/* Tokens, and what each may do. */
+#include "searchd/http/server.h"
+#include "searchd/service.h"
+
+enum {
+    LEAST_SECRET_BYTES = 16,
+    DIGEST_BYTES = 32,
+};
+
+typedef enum {
+    GRANT_EVERYTHING,
+    GRANT_REFRESH,
+    GRANT_READ,
+} grant_kind;
+
+struct http_grant {
+    grant_kind kind;
+    uint8_t digest[DIGEST_BYTES]; /* comparing digests tells a timer nothing about the secret */
+    char *store;
+    char **prefixes;
+};
+
+static void digest_of(const char *secret, uint8_t digest[DIGEST_BYTES]) {
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_checksum_update(sum, (const guchar *)secret, -1);
+    gsize size = DIGEST_BYTES;
+    g_checksum_get_digest(sum, digest, &size);
+}
+
+static void grant_free(void *data) {
+    http_grant *grant = data;
+    g_free(grant->store);
+    g_strfreev(grant->prefixes);
+    g_free(grant);
+}
+
+static http_grant *add_grant(http_server *server, grant_kind kind, const char *secret,
+                             const char *name_of_store) {
+    http_grant *grant = g_new0(http_grant, 1);
+    grant->kind = kind;
+    grant->store = g_strdup(name_of_store);
+    digest_of(secret, grant->digest);
+    g_ptr_array_add(server->grants, grant);
+    return grant;
+}
+
+/* A private store needs no secret of its own, since the main token reads it. */
+static bool add_section(http_server *server, grant_kind kind, const char *section,
+                        ld_error *error) {
+    const char *secret = ld_settings_text(server->settings, section, "secret");
+    g_autofree char *name = g_strstrip(
+        g_strdup(kind == GRANT_READ ? strchr(section, ' ')
+                                    : ld_settings_text(server->settings, section, "store")));
+    ld_error cause;
+    if (!store_check_name(name, &cause))
+        return ld_fail(error, LD_USAGE, "[%s]: %s", section, cause.message);
+    if (kind == GRANT_READ)
+        g_hash_table_add(server->private_stores, g_strdup(name));
+    if (kind == GRANT_READ && !secret)
+        return true;
+    if (!secret || strlen(secret) < LEAST_SECRET_BYTES)
+        return ld_fail(error, LD_USAGE, "[%s] needs a secret of %d characters or more", section,
+                       LEAST_SECRET_BYTES);
+    http_grant *grant = add_grant(server, kind, secret, name);
+    if (kind == GRANT_READ)
+        return true;
+    grant->prefixes = ld_settings_list(server->settings, section, "prefix");
+    return *grant->prefixes || ld_fail(error, LD_USAGE, "[%s] needs a prefix", section);
+}
+
+static bool add_sections(http_server *server, grant_kind kind, const char *family,
+                         ld_error *error) {
+    g_auto(GStrv) sections = ld_settings_sections(server->settings, family);
+    for (char **section = sections; *section; section++)
+        if (!add_section(server, kind, *section, error))
+            return false;
+    return true;
+}
+
+bool http_load_grants(http_server *server, ld_error *error) {
+    server->grants = g_ptr_array_new_with_free_func(grant_free);
+    server->private_stores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *token = searchd_token(server->data, error);
+    if (!token)
+        return false;
+    add_grant(server, GRANT_EVERYTHING, token, NULL);
+    return add_sections(server, GRANT_REFRESH, "token", error) &&
+           add_sections(server, GRANT_READ, "private", error);
+}
+
+/* Several sections may share one secret, and its bearer then has all their grants. */
+static void collect_grants(http_request *request, const char *secret) {
+    const GPtrArray *known = request->server->grants;
+    uint8_t digest[DIGEST_BYTES];
+    digest_of(secret + strspn(secret, " "), digest);
+    request->grants = LD_ARENA_NEW(&request->arena, const http_grant *, known->len);
+    for (guint i = 0; i < known->len; i++) {
+        const http_grant *grant = known->pdata[i];
+        if (memcmp(grant->digest, digest, sizeof digest) == 0)
+            request->grants[request->grant_count++] = grant;
+    }
+}
+
+/* With a NULL name, for any store. */
+static bool grant_covers(const http_grant *grant, grant_kind kind, const char *name_of_store) {
+    return grant->kind == kind && (!name_of_store || strcmp(grant->store, name_of_store) == 0);
+}
+
+static bool has_grant(const http_request *request, grant_kind kind, const char *name_of_store) {
+    for (size_t i = 0; i < request->grant_count; i++)
+        if (request->grants[i]->kind == GRANT_EVERYTHING ||
+            grant_covers(request->grants[i], kind, name_of_store))
+            return true;
+    return false;
+}
+
+bool http_is_operator(const http_request *request) {
+    return has_grant(request, GRANT_EVERYTHING, NULL);
+}
+
+bool http_check_token(http_request *request, ld_error *error) {
+    const char *header = http_header(request, "Authorization");
+    bool has_token = header && g_ascii_strncasecmp(header, "Bearer ", strlen("Bearer ")) == 0;
+    if (has_token)
+        collect_grants(request, header + strlen("Bearer "));
+    http_access access = request->route->access;
+    if (access == HTTP_FOR_READERS || access == HTTP_FOR_ANYONE)
+        return true;
+    if (!request->grant_count)
+        return http_refuse(request, MHD_HTTP_UNAUTHORIZED, error,
+                           "%s; send \"Authorization: Bearer TOKEN\" with the contents of the file "
+                           "\"token\" in the data folder",
+                           has_token ? "the token is wrong" : "a token is needed");
+    return has_grant(request, access == HTTP_FOR_OPERATOR ? GRANT_EVERYTHING : GRANT_REFRESH,
+                     NULL) ||
+           http_refuse(request, MHD_HTTP_FORBIDDEN, error, "this token may not use %s %s",
+                       request->route->method, request->route->path);
+}
+
+bool http_may_read(const http_request *request, const char *name_of_store) {
+    return !g_hash_table_contains(request->server->private_stores, name_of_store) ||
+           has_grant(request, GRANT_READ, name_of_store);
+}
+
+bool http_check_store(http_request *request, ld_error *error) {
+    const char *name = http_store_name(request);
+    if (!store_check_name(name, error))
+        return false;
+    return request->route->access != HTTP_FOR_READERS || http_may_read(request, name) ||
+           http_refuse(request, MHD_HTTP_UNAUTHORIZED, error,
+                       "the store %s is private; send \"Authorization: Bearer TOKEN\"", name);
+}
+
+/* Servers differ in what they decode before they resolve "..", so every spelling is refused. */
+static bool may_climb(const char *rest) {
+    g_autofree char *path = g_uri_unescape_segment(rest, rest + strcspn(rest, "?#"), NULL);
+    if (!path)
+        return true;
+    g_auto(GStrv) steps = g_strsplit_set(path, "/\\;", -1);
+    return g_strv_contains((const char *const *)steps, "..") || strpbrk(path, "\t\r\n");
+}
+
+/* A prefix ends at a step of the path, so example.org does not cover example.org.test. */
+static bool is_under(const char *url, const char *prefix) {
+    if (!g_str_has_prefix(url, prefix))
+        return false;
+    const char *rest = url + strlen(prefix);
+    return (g_str_has_suffix(prefix, "/") || strchr("/?#", *rest)) && !may_climb(rest);
+}
+
+bool http_may_refresh(const http_request *request, const char *name_of_store, const char *url) {
+    for (size_t i = 0; i < request->grant_count; i++) {
+        if (!grant_covers(request->grants[i], GRANT_REFRESH, name_of_store))
+            continue;
+        for (char **prefix = request->grants[i]->prefixes; *prefix; prefix++)
+            if (is_under(url, *prefix))
+                return true;
+    }
+    return http_is_operator(request);
+}

@@ -1,0 +1,145 @@
+/* A request's life in libmicrohttpd's callbacks: headers, body pieces, the handler, the end.
+ *
+ * Each connection has a thread. That costs no hand-over between threads, and a long query, a job
+ * wait or a streamed reply holds up nobody else. */
+#include "searchd/http/server.h"
+
+enum {
+    CONNECTION_MEMORY = 128 * 1024, /* bounds the request line and headers */
+    SPARE_CONNECTIONS = 64,         /* past the limit, these are told why they are refused */
+};
+
+static http_client *client_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **client,
+                          enum MHD_ConnectionNotificationCode event) {
+    const http_server *server = context;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        *client = http_client_add(server->pacer, fd);
+    } else {
+        http_client_remove(*client);
+    }
+}
+
+static void *on_request_line(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *target,
+                             struct MHD_Connection *connection) {
+    http_client_sending(client_of(connection));
+    return NULL;
+}
+
+static http_request *request_new(http_server *server, struct MHD_Connection *connection,
+                                 const char *method) {
+    http_request *request = g_new0(http_request, 1);
+    request->server = server;
+    request->connection = connection;
+    request->method = method;
+    request->parameters = g_array_new(false, false, sizeof(http_pair));
+    request->headers = g_array_new(false, false, sizeof(http_pair));
+    request->upload.file = -1;
+    request->status = MHD_HTTP_OK;
+    return request;
+}
+
+static void on_request_end(G_GNUC_UNUSED void *context, struct MHD_Connection *connection,
+                           void **state, G_GNUC_UNUSED enum MHD_RequestTerminationCode reason) {
+    http_client_idle(client_of(connection));
+    http_request *request = g_steal_pointer(state);
+    if (!request)
+        return;
+    if (request->stream.finish)
+        request->stream.finish(request->stream.context);
+    g_clear_pointer(&request->json, ld_json_free);
+    g_clear_pointer(&request->store, http_stores_release);
+    http_upload_free(&request->upload);
+    ld_buf_free(&request->reply);
+    g_array_unref(request->parameters);
+    g_array_unref(request->headers);
+    ld_arena_free(&request->arena);
+    g_free(request);
+}
+
+static bool admit(http_request *request, const char *path, ld_error *error) {
+    const http_server *server = request->server;
+    if (http_pacer_count(server->pacer) > server->max_connections)
+        return ld_fail(error, LD_UNAVAILABLE,
+                       "more than %zu clients are connected; see [server] max_connections",
+                       server->max_connections);
+    if (!http_check_host(request, error) || !http_find_route(request, path, error))
+        return false;
+    return !request->route ||
+           (http_check_token(request, error) && http_read_query(request, error) &&
+            http_upload_begin(request, error));
+}
+
+static bool run_handler(http_request *request, ld_error *error) {
+    const http_route *route = request->route;
+    if (!http_upload_end(request, error) ||
+        (route->body == HTTP_BODY_PARAMETERS && !http_read_form(request, error)))
+        return false;
+    return http_check_store(request, error) && http_check_required(request, error) &&
+           route->handle(request, error);
+}
+
+static enum MHD_Result answer(http_request *request) {
+    http_client_answering(client_of(request->connection));
+    if (!request->failed && request->route)
+        request->failed = !run_handler(request, &request->error);
+    return http_send(request);
+}
+
+/* Closing a socket with unread bytes resets it, and many clients then lose the reply. So the body
+ * of a refused request is read and dropped, for a moment. */
+static void refuse_after_body(http_request *request) {
+    request->failed = true;
+    g_auto(ld_buf) problem = {0};
+    http_put_problem(request, &problem);
+    http_client_refused(client_of(request->connection), http_problem_status(request),
+                        ld_buf_span(&problem));
+}
+
+static enum MHD_Result on_request(void *server, struct MHD_Connection *connection, const char *path,
+                                  const char *method, G_GNUC_UNUSED const char *version,
+                                  const char *piece, size_t *piece_size, void **state) {
+    http_request *request = *state;
+    if (!request) {
+        *state = request = request_new(server, connection, method);
+        if (admit(request, path, &request->error))
+            return MHD_YES;
+        refuse_after_body(request);
+        return http_header(request, "Expect") ? answer(request) : MHD_YES;
+    }
+    if (!*piece_size)
+        return answer(request);
+    ld_span bytes = {piece, *piece_size};
+    *piece_size = 0;
+    if (request->failed || !request->route)
+        return MHD_YES;
+    if (http_upload_add(request, bytes, &request->error))
+        http_client_progress(client_of(connection), bytes.size);
+    else
+        refuse_after_body(request);
+    return MHD_YES;
+}
+
+struct MHD_Daemon *http_daemon_start(http_server *server, int listener, ld_error *error) {
+    /* Later than the pacer's, which explains itself. This one catches clients that stop reading. */
+    unsigned timeout_s = ld_settings_number(server->settings, "server", "timeout") / 1000 + 2;
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
+    // clang-format off
+    struct MHD_Daemon *daemon = MHD_start_daemon(flags, 0, NULL, NULL, on_request, server,
+        MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)(server->max_connections + SPARE_CONNECTIONS),
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
+        MHD_OPTION_CONNECTION_TIMEOUT, timeout_s,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
+        MHD_OPTION_URI_LOG_CALLBACK, on_request_line, NULL,
+        MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
+        MHD_OPTION_END);
+    // clang-format on
+    if (!daemon)
+        ld_fail_errno(error, "cannot serve %s", server->url);
+    return daemon;
+}

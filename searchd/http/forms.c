@@ -1,0 +1,103 @@
+/* Request bodies that hold parameters. */
+#include "searchd/http/server.h"
+
+#include <jansson.h>
+
+static bool add_json_value(http_request *request, const char *key, const json_t *value,
+                           ld_error *error) {
+    if (json_is_null(value))
+        return true;
+    if (json_is_object(value) || json_is_array(value))
+        return ld_fail(error, LD_USAGE, "%s: expected text, a number, true or false", key);
+    g_autofree char *printed = json_is_string(value) ? NULL : json_dumps(value, JSON_ENCODE_ANY);
+    const char *text = printed ? printed : json_string_value(value);
+    return http_add_parameter(request, ld_span_of(key), ld_span_of(text), error);
+}
+
+static bool add_json_member(http_request *request, const char *key, const json_t *value,
+                            ld_error *error) {
+    if (!json_is_array(value))
+        return add_json_value(request, key, value, error);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!add_json_value(request, key, json_array_get(value, i), error))
+            return false;
+    return true;
+}
+
+static bool read_json(http_request *request, ld_span body, ld_error *error) {
+    json_error_t failure;
+    json_auto_t *object = json_loadb(body.data, body.size, JSON_REJECT_DUPLICATES, &failure);
+    if (!object)
+        return ld_fail(error, LD_USAGE, "the body is not JSON: line %d, column %d: %s",
+                       failure.line, failure.column, failure.text);
+    if (!json_is_object(object))
+        return ld_fail(error, LD_USAGE, "expected a JSON object, such as {\"urls\": [...]}");
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(object, key, value) {
+        if (!add_json_member(request, key, value, error))
+            return false;
+    }
+    return true;
+}
+
+static ld_span trimmed(ld_span text) {
+    while (text.size && g_ascii_isspace(text.data[0]))
+        text = ld_span_from(text, 1);
+    while (text.size && g_ascii_isspace(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+static bool read_uri_list(http_request *request, ld_span body, ld_error *error) {
+    while (body.size) {
+        size_t size = 0;
+        while (size < body.size && body.data[size] != '\n' && body.data[size] != '\r')
+            size++;
+        ld_span line = trimmed((ld_span){body.data, size});
+        if (line.size && line.data[0] != '#' &&
+            !http_add_parameter(request, LD_SPAN("url"), line, error))
+            return false;
+        body = ld_span_from(body, MIN(size + 1, body.size));
+    }
+    return true;
+}
+
+static bool read_urlencoded(http_request *request, ld_span body, ld_error *error) {
+    GUriParamsIter fields;
+    g_uri_params_iter_init(&fields, body.data, (gssize)body.size, "&",
+                           G_URI_PARAMS_WWW_FORM | G_URI_PARAMS_PARSE_RELAXED);
+    for (;;) {
+        g_autofree char *name = NULL;
+        g_autofree char *value = NULL;
+        g_autoptr(GError) failure = NULL;
+        if (!g_uri_params_iter_next(&fields, &name, &value, &failure))
+            return !failure || ld_fail(error, LD_USAGE,
+                                       "the body is not a form (%s); send a list of URLs as "
+                                       "text/uri-list",
+                                       failure->message);
+        if (!http_add_parameter(request, ld_span_of(name), ld_span_of(value), error))
+            return false;
+    }
+}
+
+bool http_read_form(http_request *request, ld_error *error) {
+    const char *type = http_body_type(request);
+    ld_span body = http_body(request);
+    if (ld_span_starts(body, LD_SPAN("\xEF\xBB\xBF")))
+        body = ld_span_from(body, 3);
+    body = trimmed(body);
+    if (!body.size)
+        return true;
+    if (!g_utf8_validate_len(body.data, body.size, NULL))
+        return ld_fail(error, LD_USAGE, "the body is not UTF-8 text");
+    /* curl -d calls whatever it sends a form. */
+    if (body.data[0] == '{' || g_str_has_suffix(type, "json"))
+        return read_json(request, body, error);
+    if (strcmp(type, "text/uri-list") == 0 || strcmp(type, "text/plain") == 0)
+        return read_uri_list(request, body, error);
+    if (!*type || strcmp(type, "application/x-www-form-urlencoded") == 0)
+        return read_urlencoded(request, body, error);
+    return http_refuse(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, error,
+                       "the body is %s; send JSON, a URL-encoded form or text/uri-list", type);
+}

@@ -1,0 +1,30 @@
+/* What a handler can learn about its surroundings. */
+#include "searchd/http/server.h"
+
+const char *http_header(const http_request *request, const char *name) {
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+const char *http_data_folder(const http_request *request) {
+    return request->server->data;
+}
+
+const ld_settings *http_settings(const http_request *request) {
+    return request->server->settings;
+}
+
+const atomic_bool *http_stop_flag(const http_request *request) {
+    return request->server->stop;
+}
+
+const char *http_store_name(const http_request *request) {
+    const char *name = http_text(request, "store");
+    return name ? name : "default";
+}
+
+store *http_store(http_request *request, ld_error *error) {
+    const char *name = http_store_name(request);
+    if (!request->store)
+        request->store = http_stores_hold(request->server->stores, name, error);
+    return request->store ? request->store->store : NULL;
+}

@@ -1,0 +1,73 @@
+#include "searchd/http/server.h"
+
+#define ROUTES(name) extern const http_route http_routes_##name[];
+#include "searchd/routes.list"
+#undef ROUTES
+
+const http_route *const http_route_tables[] = {
+#define ROUTES(name) http_routes_##name,
+#include "searchd/routes.list"
+#undef ROUTES
+    NULL,
+};
+
+/* With a request, also adds the parameters that the path holds. */
+static bool match_path(const char *pattern, const char *path, http_request *request,
+                       ld_error *error) {
+    while (*pattern) {
+        if (*pattern != '{') {
+            if (*pattern++ != *path++)
+                return false;
+            continue;
+        }
+        ld_span name = {pattern + 1, strcspn(pattern + 1, "}")};
+        ld_span value = {path, strcspn(path, "/")};
+        if (!value.size || (request && !http_add_parameter(request, name, value, error)))
+            return false;
+        pattern += name.size + 2;
+        path += value.size;
+    }
+    return !*path;
+}
+
+/* Lists the path's other methods in `others`. */
+static const http_route *route_for(const char *method, const char *path, ld_buf *others) {
+    for (const http_route *const *table = http_route_tables; *table; table++) {
+        for (const http_route *route = *table; route->path; route++) {
+            if (!match_path(route->path, path, NULL, NULL))
+                continue;
+            if (strcmp(route->method, method) == 0)
+                return route;
+            ld_buf_printf(others, "%s%s", others->size ? ", " : "", route->method);
+        }
+    }
+    return NULL;
+}
+
+bool http_find_route(http_request *request, const char *path, ld_error *error) {
+    const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    const char *prefix = request->server->public_path;
+    g_auto(ld_buf) others = {0};
+    request->route = route_for(method, path, &others);
+    /* A proxy may pass the public path on, or take it off. */
+    if (!request->route && !others.size && prefix && g_str_has_prefix(path, prefix)) {
+        path += strlen(prefix);
+        if (!*path) {
+            g_autofree char *home = g_strconcat(request->server->public_url, "/", NULL);
+            http_set_status(request, MHD_HTTP_PERMANENT_REDIRECT);
+            http_add_header(request, "Location", home);
+            return true;
+        }
+        request->route = route_for(method, path, &others);
+    }
+    if (request->route)
+        return match_path(request->route->path, path, request, error);
+    if (!others.size)
+        return ld_fail(error, LD_NOT_FOUND, "there is no route %s; /openapi.json lists them", path);
+    request->allowed_methods = http_keep(request, ld_buf_span(&others));
+    if (strcmp(method, "OPTIONS") != 0)
+        return http_refuse(request, MHD_HTTP_METHOD_NOT_ALLOWED, error, "%s takes %s, not %s", path,
+                           request->allowed_methods, method);
+    http_set_status(request, MHD_HTTP_NO_CONTENT);
+    return true;
+}

@@ -1,0 +1,116 @@
+/* What the files of this folder share. Routes see only searchd/route.h. */
+#pragma once
+
+#include "base/arena.h"
+#include "searchd/http/pace.h"
+#include "searchd/http/stores.h"
+#include "searchd/route.h"
+
+#include <microhttpd.h>
+#include <zlib.h>
+
+typedef struct http_grant http_grant;
+
+typedef struct {
+    const char *data;
+    const ld_settings *settings;
+    const atomic_bool *stop;
+    char *url; /* of the listening socket */
+    bool on_loopback;
+    size_t max_connections;
+    char *public_url; /* these three are NULL if unset */
+    char *public_host;
+    char *public_path;
+    char **cors;
+    GPtrArray *grants;
+    GHashTable *private_stores;
+    http_stores *stores;
+    http_pacer *pacer;
+} http_server;
+
+typedef struct {
+    const char *name;
+    const char *value;
+} http_pair;
+
+typedef struct {
+    ld_buf bytes;
+    int file; /* -1 if none */
+    uint64_t received;
+    uint64_t size; /* once unpacked */
+    uint64_t limit;
+    z_stream *gzip;
+    bool gzip_complete;
+} http_upload;
+
+struct http_request {
+    http_server *server;
+    struct MHD_Connection *connection;
+    const char *method;
+    const http_route *route;
+    const http_grant **grants; /* those of its token */
+    size_t grant_count;
+    ld_arena arena;
+    GArray *parameters; /* of http_pair */
+    http_upload upload;
+    http_held_store *store;
+    bool failed; /* the reply will be `error` */
+    ld_error error;
+
+    unsigned status;
+    unsigned problem_status; /* 0 if the error implies it */
+    const char *problem_key;
+    int64_t problem_number;
+    const char *allowed_methods;
+    bool varies_by_accept, varies_by_language;
+    GArray *headers; /* of http_pair */
+    const char *type;
+    ld_buf reply;
+    ld_json *json;
+    http_stream stream;
+    size_t stream_sent; /* bytes of `reply` */
+    bool stream_has_more;
+};
+
+/* A copy that lasts as long as the request. */
+static inline const char *http_keep(http_request *request, ld_span text) {
+    return ld_arena_copy(&request->arena, text).data;
+}
+
+/* daemon.c: answers requests until MHD_stop_daemon. */
+struct MHD_Daemon *http_daemon_start(http_server *server, int listener, ld_error *error);
+
+/* router.c: sets the route and its path's parameters. OPTIONS gets no route, and no error. */
+bool http_find_route(http_request *request, const char *path, ld_error *error);
+
+/* parameters.c */
+extern const http_parameter http_store_parameter;
+bool http_add_parameter(http_request *request, ld_span name, ld_span value, ld_error *error);
+bool http_read_query(http_request *request, ld_error *error);
+bool http_check_required(const http_request *request, ld_error *error);
+
+/* forms.c: adds the parameters of an HTTP_BODY_PARAMETERS body. */
+bool http_read_form(http_request *request, ld_error *error);
+
+/* upload.c */
+bool http_upload_begin(http_request *request, ld_error *error);
+bool http_upload_add(http_request *request, ld_span bytes, ld_error *error);
+bool http_upload_end(http_request *request, ld_error *error);
+void http_upload_free(http_upload *upload);
+
+/* access.c. The token is checked before the body is read, and the store, which the body may name,
+ * after. */
+bool http_load_grants(http_server *server, ld_error *error);
+bool http_check_token(http_request *request, ld_error *error);
+bool http_check_store(http_request *request, ld_error *error);
+
+/* origin.c */
+bool http_load_origins(http_server *server, ld_error *error);
+bool http_is_loopback(const char *authority);
+bool http_check_host(http_request *request, ld_error *error);
+void http_add_cors(http_request *request);
+
+/* reply.c */
+unsigned http_problem_status(const http_request *request);
+void http_put_problem(const http_request *request, ld_buf *out);
+enum MHD_Result http_send(http_request *request);

@@ -1,0 +1,126 @@
+/* What a route declares, and what its handler may call.
+ *
+ * searchd/routes/NAME.c defines `const http_route http_routes_NAME[]`, ended by {0}. That table
+ * drives dispatch, access, the checking of parameters and /openapi.json. A handler runs on its
+ * connection's own thread, so it may block. */
+#pragma once
+
+#include "base/json.h"
+#include "base/settings.h"
+#include "store/store.h"
+
+typedef struct http_request http_request;
+
+#define HTTP_JSON "application/json"
+#define HTTP_PROBLEM "application/problem+json"
+
+typedef enum {
+    HTTP_TEXT,
+    HTTP_COUNT, /* a whole number, 0 or more */
+    HTTP_FLAG,
+} http_kind;
+
+typedef struct {
+    const char *name; /* a {name} in the route's path is read from there */
+    http_kind kind;
+    const char *help;
+    bool required;
+    const char *plural; /* if set, it may repeat, and this names it too: "urls" */
+} http_parameter;
+
+/* A shape describes JSON: string, integer, number, boolean, any, [SHAPE], {key:SHAPE other?:SHAPE}
+ * or {*:SHAPE} for any keys. ? marks a key that may be absent, and A|B is either, as in
+ * string|null. */
+typedef struct {
+    unsigned status;
+    const char *help;
+    const char *types; /* media types, between spaces; NULL for no body */
+    const char *shape; /* of its HTTP_JSON body */
+} http_outcome;
+
+typedef enum {
+    HTTP_FOR_READERS,    /* anyone, unless the store is private */
+    HTTP_FOR_ANYONE,     /* it tells nothing about a store */
+    HTTP_FOR_PUBLISHERS, /* any token that may refresh; the handler asks http_may_refresh */
+    HTTP_FOR_OPERATOR,   /* the data folder's token */
+} http_access;
+
+typedef enum {
+    HTTP_BODY_NONE,
+    HTTP_BODY_PARAMETERS, /* a JSON object, a form, or text/uri-list for repeated `url` */
+    HTTP_BODY_BYTES,      /* http_body, up to [server] max_request */
+    HTTP_BODY_FILE,       /* http_body_file, up to [server] max_upload */
+} http_body_kind;
+
+typedef struct {
+    const char *method; /* GET answers HEAD too */
+    const char *path;   /* "/jobs/{id}" */
+    const char *summary;
+    http_access access;
+    const http_parameter *parameters; /* ended by {0}, or NULL; `store` is implied */
+    bool ignores_unknown;             /* undeclared parameters are no error */
+    http_body_kind body;
+    const char *body_types;       /* of HTTP_BODY_BYTES or HTTP_BODY_FILE, between spaces */
+    const http_outcome *outcomes; /* ended by {0}; problem documents are implied */
+    /* Replies and returns true, or fills the error, which becomes a problem document. */
+    bool (*handle)(http_request *request, ld_error *error);
+} http_route;
+
+/* Every file's table, then NULL. */
+extern const http_route *const http_route_tables[];
+
+/* Reading the request. Everything is borrowed until its reply has been sent. Parameters are valid
+ * UTF-8 of their declared kind; a repeated one ends with NULL. */
+const char *http_text(const http_request *request, const char *name); /* NULL if absent */
+const char *const *http_texts(http_request *request, const char *name);
+/* A count or a flag. */
+int64_t http_number(const http_request *request, const char *name, int64_t fallback);
+const char *http_header(const http_request *request, const char *name); /* NULL if absent */
+/* The body, with chunking and gzip undone. The file has no name, and is at its start. */
+ld_span http_body(const http_request *request);
+int http_body_file(const http_request *request);
+/* The body's media type in lower case, without parameters; empty if none was given. */
+const char *http_body_type(http_request *request);
+
+/* The index of the media type, among those up to NULL, that Accept likes best; earlier ones win
+ * ties. -1, with a 406 error, if it takes none. */
+int http_negotiate(http_request *request, const char *const *types, ld_error *error);
+/* The `lang` parameter, else the best of Accept-Language, in lower case; NULL for neither. */
+const char *http_language(http_request *request);
+/* Where clients reach this service, with no final slash. Links in replies start with it. */
+const char *http_base_url(http_request *request);
+
+const char *http_data_folder(const http_request *request);
+const ld_settings *http_settings(const http_request *request);
+/* Set when the service is stopping; a handler that waits must watch it. */
+const atomic_bool *http_stop_flag(const http_request *request);
+const char *http_store_name(const http_request *request);
+/* The request's store, opened for reading. */
+store *http_store(http_request *request, ld_error *error);
+
+/* Whether it bears the data folder's token. Other callers see sources only in redacted form. */
+bool http_is_operator(const http_request *request);
+bool http_may_read(const http_request *request, const char *name_of_store);
+bool http_may_refresh(const http_request *request, const char *name_of_store, const char *url);
+
+/* Replying. The status is 200 unless set. Call one of the next three, or none for no body. */
+ld_buf *http_reply(http_request *request, const char *type);
+ld_json *http_reply_json(http_request *request);
+/* `next` appends a piece and says whether more follow. If it fails after the first piece, the
+ * connection is cut, so that a client never takes part of an answer for the whole. `finish` frees
+ * the context, whatever happens. */
+typedef struct {
+    bool (*next)(void *context, ld_buf *out, bool *more, ld_error *error);
+    void (*finish)(void *context);
+    void *context;
+} http_stream;
+void http_reply_stream(http_request *request, const char *type, http_stream stream);
+
+void http_set_status(http_request *request, unsigned status);
+/* Copies both. Headers are dropped if the handler then fails. */
+void http_add_header(http_request *request, const char *name, const char *value);
+/* As ld_fail, for a status that no ld_status implies. */
+bool http_refuse(http_request *request, unsigned status, ld_error *error, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+/* Adds a number to the problem document, such as where a query is broken. */
+void http_problem_number(http_request *request, const char *key, int64_t value);

@@ -1,0 +1,80 @@
+#include "searchd/service.h"
+
+#include "searchd/http/server.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    TICK_US = 50000,
+    TICKS_BETWEEN_TIDYING = 20,
+};
+
+static void server_clear(http_server *server) {
+    g_clear_pointer(&server->grants, g_ptr_array_unref);
+    g_clear_pointer(&server->private_stores, g_hash_table_unref);
+    g_clear_pointer(&server->stores, http_stores_free);
+    g_clear_pointer(&server->pacer, http_pacer_free);
+    g_strfreev(server->cors);
+    g_free(server->url);
+    g_free(server->public_url);
+    g_free(server->public_host);
+    g_free(server->public_path);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(http_server, server_clear)
+
+static bool configure(http_server *server, int listener, ld_error *error) {
+    int64_t timeout_ms = ld_settings_number(server->settings, "server", "timeout");
+    server->max_connections = ld_settings_number(server->settings, "server", "max_connections");
+    if (!timeout_ms || !server->max_connections)
+        return ld_fail(error, LD_USAGE, "[server] timeout and max_connections must be above 0");
+    server->url = searchd_socket_url(listener);
+    server->on_loopback = http_is_loopback(server->url + strlen("http://"));
+    server->stores = http_stores_new(server->data);
+    server->pacer = http_pacer_new(timeout_ms);
+    return http_load_origins(server, error) && http_load_grants(server, error);
+}
+
+/* The usual 1,024 descriptors would run out before max_connections is reached. */
+static void allow_all_descriptors(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static void keep_house(http_server *server, const searchd_options *options) {
+    for (unsigned tick = 1; !*options->stop; tick++) {
+        g_usleep(TICK_US);
+        http_pacer_sweep(server->pacer);
+        if (tick % TICKS_BETWEEN_TIDYING == 0)
+            http_stores_tidy(server->stores);
+        if (options->tick)
+            options->tick(options->context);
+    }
+}
+
+bool searchd_run(const searchd_options *options, ld_error *error) {
+    const char *address = ld_settings_text(options->settings, "server", "listen");
+    int listener = options->listener >= 0 ? options->listener : searchd_listen(address, error);
+    if (listener < 0)
+        return false;
+    fcntl(listener, F_SETFD, FD_CLOEXEC);
+    allow_all_descriptors();
+    g_auto(http_server)
+        server = {.data = options->data, .settings = options->settings, .stop = options->stop};
+    struct MHD_Daemon *daemon =
+        configure(&server, listener, error) ? http_daemon_start(&server, listener, error) : NULL;
+    if (daemon) {
+        if (options->ready)
+            options->ready(options->context, server.url);
+        keep_house(&server, options);
+        /* Otherwise the library may shut the socket down, for the supervisor that shares it too. */
+        MHD_quiesce_daemon(daemon);
+        MHD_stop_daemon(daemon);
+    }
+    close(listener);
+    return daemon != NULL;
+}
