@@ -57,8 +57,9 @@ typedef struct {
     const char *path;   /* "/jobs/{id}" */
     const char *summary;
     http_access access;
-    const http_parameter *parameters; /* ended by {0}, or NULL; `store` is implied */
-    bool ignores_unknown;             /* undeclared parameters are no error */
+    const http_parameter *parameters;               /* ended by {0}, or NULL; `store` is implied */
+    const http_parameter *(*list_parameters)(void); /* instead, for a table made at run time */
+    bool ignores_unknown;                           /* undeclared parameters are no error */
     http_body_kind body;
     const char *body_types;       /* of HTTP_BODY_BYTES or HTTP_BODY_FILE, between spaces */
     const http_outcome *outcomes; /* ended by {0}; problem documents are implied */
@@ -85,8 +86,6 @@ const char *http_body_type(http_request *request);
 /* The index of the media type, among those up to NULL, that Accept likes best; earlier ones win
  * ties. -1, with a 406 error, if it takes none. */
 int http_negotiate(http_request *request, const char *const *types, ld_error *error);
-/* The `lang` parameter, else the best of Accept-Language, in lower case; NULL for neither. */
-const char *http_language(http_request *request);
 /* Where clients reach this service, with no final slash. Links in replies start with it. */
 const char *http_base_url(http_request *request);
 

@@ -1,5 +1,6 @@
 #include "searchd/service.h"
 
+#include "base/notify.h"
 #include "searchd/http/server.h"
 
 #include <fcntl.h>
@@ -53,6 +54,8 @@ static void keep_house(http_server *server, const searchd_options *options) {
             http_stores_tidy(server->stores);
         if (options->tick)
             options->tick(options->context);
+        else
+            ld_notify_alive();
     }
 }
 
@@ -68,8 +71,11 @@ bool searchd_run(const searchd_options *options, ld_error *error) {
     struct MHD_Daemon *daemon =
         configure(&server, listener, error) ? http_daemon_start(&server, listener, error) : NULL;
     if (daemon) {
+        g_autofree char *status = g_strconcat("listening on ", server.url, NULL);
         if (options->ready)
             options->ready(options->context, server.url);
+        else
+            ld_notify_ready(status);
         keep_house(&server, options);
         /* Otherwise the library may shut the socket down, for the supervisor that shares it too. */
         MHD_quiesce_daemon(daemon);

@@ -11,16 +11,14 @@ int searchd_listen(const char *address, ld_error *error);
 /* "http://HOST:PORT" for a listening socket; freed with g_free. */
 char *searchd_socket_url(int listener);
 
-/* The data folder's token, made if it is missing; freed with g_free. */
-char *searchd_token(const char *data, ld_error *error);
-
 typedef struct {
     const char *data;
     const ld_settings *settings;
     int listener; /* a listening socket, which searchd closes; -1 to bind [server] listen */
     const atomic_bool *stop;
     /* Optional, and both called on the caller's thread: `ready` once, when requests are being
-     * answered, and `tick` several times a second afterwards, for a watchdog. */
+     * answered, and `tick` several times a second afterwards, for a watchdog. Without them,
+     * base/notify.h is told. */
     void (*ready)(void *context, const char *url);
     void (*tick)(void *context);
     void *context;

@@ -1,6 +1,6 @@
 /* Tokens, and what each may do. */
+#include "base/token.h"
 #include "searchd/http/server.h"
-#include "searchd/service.h"
 
 enum {
     LEAST_SECRET_BYTES = 16,
@@ -80,7 +80,7 @@ static bool add_sections(http_server *server, grant_kind kind, const char *famil
 bool http_load_grants(http_server *server, ld_error *error) {
     server->grants = g_ptr_array_new_with_free_func(grant_free);
     server->private_stores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char *token = searchd_token(server->data, error);
+    g_autofree char *token = ld_token_load(server->data, error);
     if (!token)
         return false;
     add_grant(server, GRANT_EVERYTHING, token, NULL);

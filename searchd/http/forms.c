@@ -1,4 +1,5 @@
 /* Request bodies that hold parameters. */
+#include "base/text.h"
 #include "searchd/http/server.h"
 
 #include <jansson.h>
@@ -41,20 +42,12 @@ static bool read_json(http_request *request, ld_span body, ld_error *error) {
     return true;
 }
 
-static ld_span trimmed(ld_span text) {
-    while (text.size && g_ascii_isspace(text.data[0]))
-        text = ld_span_from(text, 1);
-    while (text.size && g_ascii_isspace(text.data[text.size - 1]))
-        text.size--;
-    return text;
-}
-
 static bool read_uri_list(http_request *request, ld_span body, ld_error *error) {
     while (body.size) {
         size_t size = 0;
         while (size < body.size && body.data[size] != '\n' && body.data[size] != '\r')
             size++;
-        ld_span line = trimmed((ld_span){body.data, size});
+        ld_span line = ld_span_trim((ld_span){body.data, size});
         if (line.size && line.data[0] != '#' &&
             !http_add_parameter(request, LD_SPAN("url"), line, error))
             return false;
@@ -84,9 +77,8 @@ static bool read_urlencoded(http_request *request, ld_span body, ld_error *error
 bool http_read_form(http_request *request, ld_error *error) {
     const char *type = http_body_type(request);
     ld_span body = http_body(request);
-    if (ld_span_starts(body, LD_SPAN("\xEF\xBB\xBF")))
-        body = ld_span_from(body, 3);
-    body = trimmed(body);
+    ld_span_take(&body, LD_SPAN("\xEF\xBB\xBF"));
+    body = ld_span_trim(body);
     if (!body.size)
         return true;
     if (!g_utf8_validate_len(body.data, body.size, NULL))

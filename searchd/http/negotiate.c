@@ -1,4 +1,4 @@
-/* The Accept and Accept-Language headers. */
+/* The Accept header. */
 #include "searchd/http/server.h"
 
 typedef struct {
@@ -63,17 +63,4 @@ int http_negotiate(http_request *request, const char *const *types, ld_error *er
         http_refuse(request, MHD_HTTP_NOT_ACCEPTABLE, error, "Accept takes none of %s", offered);
     }
     return best;
-}
-
-const char *http_language(http_request *request) {
-    preference best = {ld_span_of(http_text(request, "lang")), 0};
-    request->varies_by_language = !best.name.size;
-    const char *header = best.name.size ? NULL : http_header(request, "Accept-Language");
-    for (preference wanted; header && next_preference(&header, &wanted);) {
-        size_t letters = strspn(wanted.name.data, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-");
-        if (wanted.quality > best.quality && letters == wanted.name.size)
-            best = wanted;
-    }
-    g_autofree char *lower = g_ascii_strdown(best.name.data, (gssize)best.name.size);
-    return *lower ? http_keep(request, ld_span_of(lower)) : NULL;
 }

@@ -80,9 +80,9 @@ http_client *http_client_add(http_pacer *pacer, int socket) {
     client->pacer = pacer;
     client->socket = socket;
     http_client_idle(client);
+    pacer->count++;
     g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pacer->lock);
     g_queue_push_tail_link(&pacer->clients, &client->link);
-    pacer->count++;
     return client;
 }
 

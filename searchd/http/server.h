@@ -85,6 +85,7 @@ bool http_find_route(http_request *request, const char *path, ld_error *error);
 
 /* parameters.c */
 extern const http_parameter http_store_parameter;
+const http_parameter *http_route_parameters(const http_route *route);
 bool http_add_parameter(http_request *request, ld_span name, ld_span value, ld_error *error);
 bool http_read_query(http_request *request, ld_error *error);
 bool http_check_required(const http_request *request, ld_error *error);

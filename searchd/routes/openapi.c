@@ -38,7 +38,7 @@ static void put_content(ld_json *json, const char *types, const char *shape) {
 static void put_body(ld_json *json, const http_route *route) {
     g_auto(ld_buf) shape = {0};
     ld_buf_put_text(&shape, "{store?:string");
-    for (const http_parameter *known = route->parameters; known && known->name; known++)
+    for (const http_parameter *known = http_route_parameters(route); known->name; known++)
         ld_buf_printf(&shape, known->plural ? " %s%s:[%s]" : " %s%s:%s",
                       known->plural ? known->plural : known->name, known->required ? "" : "?",
                       kind_shapes[known->kind]);
@@ -90,7 +90,7 @@ static void put_operation(ld_json *json, const http_route *route) {
     ld_json_object(json, method);
     ld_json_text(json, "summary", route->summary);
     ld_json_array(json, "parameters");
-    for (const http_parameter *known = route->parameters; known && known->name; known++)
+    for (const http_parameter *known = http_route_parameters(route); known->name; known++)
         put_parameter(json, route, known);
     put_parameter(json, route, &http_store_parameter);
     ld_json_end_array(json);
