@@ -81,14 +81,16 @@ http_client *http_client_add(http_pacer *pacer, int socket) {
     client->socket = socket;
     http_client_idle(client);
     pacer->count++;
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pacer->lock);
+    g_mutex_lock(&pacer->lock);
     g_queue_push_tail_link(&pacer->clients, &client->link);
+    g_mutex_unlock(&pacer->lock);
     return client;
 }
 
 void http_client_remove(http_client *client) {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&client->pacer->lock);
+    g_mutex_lock(&client->pacer->lock);
     g_queue_unlink(&client->pacer->clients, &client->link);
+    g_mutex_unlock(&client->pacer->lock);
     client->pacer->count--;
     g_free(client->farewell);
     g_free(client);

@@ -1,0 +1,47 @@
+/* What the steps of entity_describe share. */
+#pragma once
+
+#include "query/entity/view.h"
+
+enum {
+    ENTITY_MAX_RELATED = 12
+};
+
+typedef struct {
+    query_context *context;
+    backend *data;
+    const entity_request *request;
+    entity_view *view;
+    labeller *labels;                             /* NULL for RDF */
+    backend_rows *readers[ENTITY_PART_DEPTH + 2]; /* one for each depth, made when first used */
+    uint8_t related_ranks[ENTITY_MAX_RELATED];
+    size_t part_budget; /* statements that parts may still add */
+    GHashTable *nested; /* parts that RDF has already given */
+    ld_buf scratch;
+} entity_builder;
+
+static inline backend_rows *entity_reader(entity_builder *builder, size_t depth) {
+    if (!builder->readers[depth])
+        builder->readers[depth] = builder->data->rows(builder->data);
+    return builder->readers[depth];
+}
+
+static inline ld_span entity_keep(entity_builder *builder, ld_span text) {
+    return ld_arena_copy(&builder->view->memory, text);
+}
+
+/* view.c */
+entity_named entity_name_term(entity_builder *builder, ld_span iri);
+/* The node that a user's spelling stands for, with prefixes expanded or not. */
+ld_span entity_node_of(entity_builder *builder, const char *typed, bool expand);
+void entity_offer_related(entity_builder *builder, const entity_link *link, const backend_row *row);
+
+/* statements.c. Each reads the row that is open in the reader. */
+void entity_read_summary(entity_builder *builder, const backend_row *row);
+void entity_read_statements(entity_builder *builder, const backend_row *row, size_t limit);
+entity_origin *entity_read_origins(entity_builder *builder, backend_rows *rows, ld_span property,
+                                   ld_span object);
+
+/* links.c */
+bool entity_count_links(entity_builder *builder, ld_error *error);
+bool entity_read_links(entity_builder *builder, size_t limit, ld_error *error);

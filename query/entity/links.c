@@ -1,0 +1,121 @@
+/* The links that point to an entity. */
+#include "query/entity/builder.h"
+
+static bool add_count(void *context, ld_span property, uint64_t count) {
+    entity_builder *builder = context;
+    entity_link_count counted = {entity_name_term(builder, property), count};
+    g_array_append_val(builder->view->link_counts, counted);
+    builder->view->link_count += count;
+    return true;
+}
+
+bool entity_count_links(entity_builder *builder, ld_error *error) {
+    return builder->data->link_counts(builder->data, builder->view->self.node, add_count, builder,
+                                      error);
+}
+
+typedef struct {
+    entity_builder *builder;
+    size_t limit;
+    ld_error error; /* of a call that a visit made */
+} link_page;
+
+typedef struct {
+    entity_builder *builder;
+    ld_span subject;
+    backend_ref row;
+} first_link;
+
+static bool take_first(void *context, G_GNUC_UNUSED ld_span property, ld_span subject,
+                       backend_ref row) {
+    first_link *first = context;
+    first->subject = entity_keep(first->builder, subject);
+    first->row = row;
+    return false;
+}
+
+/* A part has no name, so readers know it by the entity that shows it. */
+static bool find_owner(link_page *page, entity_link *link) {
+    entity_builder *builder = page->builder;
+    backend_rows *rows = entity_reader(builder, 1);
+    ld_span part = link->other.node;
+    for (int depth = 0; depth < ENTITY_PART_DEPTH; depth++) {
+        const char *hash = ld_node_is_blank(part) ? NULL : memchr(part.data, '#', part.size);
+        first_link first = {.builder = builder};
+        const backend_row *row = NULL;
+        if (hash) {
+            first.subject = (ld_span){part.data, (size_t)(hash - part.data)};
+            row = rows->find(rows, first.subject);
+        } else if (!builder->data->links(builder->data, &(backend_links){.object = part},
+                                         take_first, &first, &page->error)) {
+            return false;
+        } else if (first.subject.size) {
+            row = rows->open(rows, first.row);
+        }
+        if (!row)
+            break;
+        part = first.subject;
+        if (row->flags & ROW_IS_PART)
+            continue;
+        link->owner =
+            (entity_named){part, entity_keep(builder, labeller_row(builder->labels, row->ref))};
+        break;
+    }
+    return true;
+}
+
+/* A cursor is a property, a space and a subject; no IRI holds a space. */
+static void set_cursor(entity_builder *builder, const entity_link *last) {
+    builder->scratch.size = 0;
+    ld_buf_printf(&builder->scratch, "%.*s %.*s", LD_SPAN_ARGS(last->property.node),
+                  LD_SPAN_ARGS(last->other.node));
+    builder->view->links_next = entity_keep(builder, ld_buf_span(&builder->scratch));
+}
+
+static bool add_link(void *context, ld_span property, ld_span subject, backend_ref ref) {
+    link_page *page = context;
+    entity_builder *builder = page->builder;
+    GArray *links = builder->view->links;
+    const entity_link *last =
+        links->len ? &g_array_index(links, entity_link, links->len - 1) : NULL;
+    if (last && links->len == page->limit) {
+        set_cursor(builder, last);
+        return false;
+    }
+    bool same_property = last && ld_span_equal(last->property.node, property);
+    entity_link link = {.other.node = entity_keep(builder, subject), .is_inverse = true};
+    link.property = same_property ? last->property : entity_name_term(builder, property);
+    backend_rows *rows = entity_reader(builder, 1);
+    const backend_row *row = rows->open(rows, ref);
+    if (builder->labels) {
+        link.other.label = entity_keep(builder, labeller_row(builder->labels, ref));
+        entity_offer_related(builder, &link, row);
+        if (row->flags & ROW_IS_PART && !find_owner(page, &link))
+            return false;
+    } else {
+        link.origins =
+            entity_read_origins(builder, rows, link.property.node, builder->view->self.node);
+    }
+    g_array_append_val(links, link);
+    return true;
+}
+
+bool entity_read_links(entity_builder *builder, size_t limit, ld_error *error) {
+    const entity_request *request = builder->request;
+    backend_links links = {.object = builder->view->self.node};
+    if (request->link_property)
+        links.property = entity_node_of(builder, request->link_property, true);
+    if (request->links_after) {
+        const char *space = strchr(request->links_after, ' ');
+        if (!space)
+            return ld_fail(error, LD_USAGE, "links_after: expected the links_next of a page");
+        links.after_property =
+            (ld_span){request->links_after, (size_t)(space - request->links_after)};
+        links.after_subject = ld_span_of(space + 1);
+    }
+    if (!limit || (builder->labels && !builder->view->link_count))
+        return true;
+    link_page page = {.builder = builder, .limit = limit};
+    return builder->data->links(builder->data, &links, add_link, &page, error) &&
+           (page.error.status == LD_OK || ld_fail_as(error, &page.error));
+}

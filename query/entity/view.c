@@ -1,0 +1,126 @@
+#include "base/text.h"
+#include "query/entity/builder.h"
+
+enum {
+    PART_BUDGET = 2000
+};
+
+entity_named entity_name_term(entity_builder *builder, ld_span iri) {
+    entity_named named = {entity_keep(builder, iri), LD_SPAN("")};
+    if (builder->labels)
+        named.label = entity_keep(builder, labeller_term(builder->labels, named.node));
+    return named;
+}
+
+ld_span entity_node_of(entity_builder *builder, const char *typed, bool expand) {
+    g_auto(ld_buf) whole = {0};
+    ld_span iri = ld_span_trim(ld_span_of(typed));
+    if (expand && ld_prefixes_expand(query_prefixes(builder->context), iri, &whole))
+        iri = ld_buf_span(&whole);
+    return entity_keep(builder, ld_iri_to_node(iri, &builder->scratch));
+}
+
+void entity_offer_related(entity_builder *builder, const entity_link *link,
+                          const backend_row *row) {
+    GArray *related = builder->view->related;
+    if (row->flags & (ROW_NEVER_A_HIT | ROW_USED_AS_CLASS) ||
+        ld_span_equal(link->other.node, builder->view->self.node))
+        return;
+    guint place = related->len;
+    while (place && builder->related_ranks[place - 1] < row->rank)
+        place--;
+    if (place == ENTITY_MAX_RELATED)
+        return;
+    for (guint i = 0; i < related->len; i++)
+        if (ld_span_equal(g_array_index(related, entity_link, i).other.node, link->other.node))
+            return;
+    g_array_set_size(related, MIN(related->len, ENTITY_MAX_RELATED - 1));
+    memmove(builder->related_ranks + place + 1, builder->related_ranks + place,
+            related->len - place);
+    builder->related_ranks[place] = row->rank;
+    g_array_insert_vals(related, place, link, 1);
+}
+
+static bool count_uses(entity_builder *builder, ld_error *error) {
+    tree_node has = {
+        .kind = TREE_HAS, .properties = {&builder->view->self.node, 1}, .stated_only = true};
+    backend_request request = {.match = {&has, ROW_IS_DOCUMENT}, .count_exactly = true};
+    backend_result result;
+    if (!builder->data->search(builder->data, &request, &result, error))
+        return false;
+    builder->view->uses = result.total;
+    return true;
+}
+
+static bool is_mentioned(const entity_view *view) {
+    return view->statement_count || view->link_count || view->uses;
+}
+
+static bool look_up(entity_builder *builder, bool expand, const backend_row **found,
+                    ld_error *error) {
+    entity_view *view = builder->view;
+    backend_rows *rows = entity_reader(builder, 0);
+    view->self.node = entity_node_of(builder, builder->request->iri, expand);
+    const backend_row *row = rows->find(rows, view->self.node);
+    *found = row = row && !(row->flags & ROW_IS_DOCUMENT) ? row : NULL;
+    view->flags = row ? row->flags : 0;
+    view->statement_count = row ? row->header->stated_count : 0;
+    if (builder->request->as_rdf && view->statement_count)
+        return true;
+    return entity_count_links(builder, error) &&
+           (!(view->flags & ROW_USED_AS_PROPERTY) || count_uses(builder, error));
+}
+
+static bool build(entity_builder *builder, ld_error *error) {
+    const entity_request *request = builder->request;
+    entity_view *view = builder->view;
+    const backend_row *row = NULL;
+    /* As typed first, since geo:48,2 is an IRI and geo:lat is not. */
+    if (!look_up(builder, false, &row, error) ||
+        (!is_mentioned(view) && !look_up(builder, true, &row, error)))
+        return false;
+    if (!is_mentioned(view))
+        return builder->data->check(builder->data, error) &&
+               ld_fail(error, LD_NOT_FOUND, "nothing in the store mentions %s", request->iri);
+    if (builder->labels)
+        view->self.label = entity_keep(builder, labeller_node(builder->labels, view->self.node));
+    if (row && builder->labels)
+        entity_read_summary(builder, row);
+    size_t limit = request->as_rdf ? ENTITY_MAX_LIMIT : ENTITY_DEFAULT_LIMIT;
+    if (row)
+        entity_read_statements(builder, row, request->has_limit ? request->limit : limit);
+    /* RDF that would otherwise be empty shows the links. */
+    size_t links = request->as_rdf && view->statement_count ? 0 : ENTITY_DEFAULT_LINKS;
+    return entity_read_links(builder, request->has_links ? request->links : links, error) &&
+           builder->data->check(builder->data, error);
+}
+
+entity_view *entity_describe(query_context *context, backend *data, const entity_request *request,
+                             ld_error *error) {
+    g_autoptr(entity_view) view = g_new0(entity_view, 1);
+    view->types = g_array_new(false, false, sizeof(entity_named));
+    view->links = g_array_new(false, false, sizeof(entity_link));
+    view->link_counts = g_array_new(false, false, sizeof(entity_link_count));
+    view->related = g_array_new(false, false, sizeof(entity_link));
+    g_autoptr(labeller) labels =
+        request->as_rdf ? NULL : labeller_new(context, data, &request->languages);
+    entity_builder builder = {.context = context,
+                              .data = data,
+                              .request = request,
+                              .view = view,
+                              .labels = labels,
+                              .part_budget = request->as_rdf ? ENTITY_MAX_LIMIT : PART_BUDGET};
+    bool ok = build(&builder, error);
+    ld_buf_free(&builder.scratch);
+    g_clear_pointer(&builder.nested, g_hash_table_unref);
+    return ok ? g_steal_pointer(&view) : NULL;
+}
+
+void entity_view_free(entity_view *view) {
+    g_array_unref(view->types);
+    g_array_unref(view->links);
+    g_array_unref(view->link_counts);
+    g_array_unref(view->related);
+    ld_arena_free(&view->memory);
+    g_free(view);
+}
