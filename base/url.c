@@ -234,3 +234,31 @@ int ld_url_port(ld_span url) {
     split(ld_url_origin(url), &parts);
     return parts.port ? parts.port : parts.secure ? 443 : 80;
 }
+
+bool ld_url_is_on(ld_span url, ld_span pattern) {
+    bool whole_domain = ld_span_starts(pattern, LD_SPAN("*."));
+    ld_span wanted = whole_domain ? ld_span_from(pattern, 2) : pattern;
+    ld_span host = ld_url_host(url);
+    const char *colon =
+        ld_span_ends(wanted, LD_SPAN("]")) ? NULL : memrchr(wanted.data, ':', wanted.size);
+    ld_span name = colon ? span_between(wanted.data, colon) : wanted;
+    if (!ld_span_ends(host, name))
+        return false;
+    if (host.size > name.size && (!whole_domain || host.data[host.size - name.size - 1] != '.'))
+        return false;
+    int port = 0;
+    for (size_t i = name.size + 1; i < wanted.size; i++)
+        port = port * 10 + (wanted.data[i] - '0');
+    return !colon || port == ld_url_port(url);
+}
+
+char *ld_url_host_pattern(const char *text) {
+    const char *star = g_str_has_prefix(text, "*.") ? "*." : "";
+    g_autofree char *typed = g_strconcat("http://", text + strlen(star), NULL);
+    g_autofree char *url = strpbrk(text, "/?#@") ? NULL : ld_url_fetch(typed, NULL);
+    if (!url)
+        return NULL;
+    ld_span site = ld_url_site(ld_span_of(url));
+    return g_strdup_printf("%s%.*s%s", star, LD_SPAN_ARGS(site),
+                           g_str_has_suffix(text, ":80") ? ":80" : "");
+}

@@ -31,3 +31,8 @@ ld_span ld_url_site(ld_span url);   /* example.org:8080 */
 ld_span ld_url_host(ld_span url);   /* example.org, or [::1] */
 ld_span ld_url_path(ld_span url);   /* /a/b?c */
 int ld_url_port(ld_span url);
+
+/* Whether the URL is on HOST (at any port), HOST:PORT, or *.DOMAIN, which takes in the domain. */
+bool ld_url_is_on(ld_span url, ld_span pattern);
+/* The spelling of such a pattern that ld_url_is_on needs, or NULL if the text is not one. */
+char *ld_url_host_pattern(const char *text);

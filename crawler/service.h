@@ -6,8 +6,7 @@
 
 #include <stdatomic.h>
 
-/* Runs until `*stop` is set, riding out a Redis that is down. False if it cannot start, as with
- * settings that are wrong. `beat`, which may be NULL, is called when the service is ready and about
- * once a second while it is making its rounds. */
+/* Runs until `*stop` is set, riding out a Redis that is down, and reports through base/notify.h.
+ * False if it cannot start, as with settings that are wrong. */
 bool crawler_run(const char *data, const ld_settings *settings, const atomic_bool *stop,
-                 void (*beat)(void), ld_error *error);
+                 ld_error *error);

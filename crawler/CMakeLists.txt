@@ -1,0 +1,1 @@
+lodeseek_folder(crawler PACKAGES libcurl libuv)

@@ -1,0 +1,201 @@
+#include "crawler/refresh.h"
+
+#include "base/url.h"
+#include "crawler/courier.h"
+#include "queue/worker.h"
+
+enum {
+    CLAIM_BATCH = 200,
+    MAX_CONTEXT_BYTES = 16 << 20,
+    /* Fetching waits while this many bodies are ahead of the importers. */
+    MAX_BACKLOG_ITEMS = 5000,
+};
+
+typedef struct {
+    refresher *owner;
+    int64_t job, run;
+    char *url, *etag, *modified;
+    guard_list *allowed;
+    fetch *transfer;
+    fetch_result result;
+} refresh;
+
+struct refresher {
+    courier courier;
+    fetcher *http;
+    size_t connections, per_host;
+    uint64_t max_bytes;
+    GHashTable *running; /* job id to refresh */
+    GPtrArray *ended;
+    bool backlogged;
+
+    /* The courier's, during a trip. */
+    queue *connection;
+    queue_worker *worker;
+    GPtrArray *delivery;
+    size_t wanted;
+    queue_claim claim;
+};
+
+static void refresh_free(void *pointer) {
+    refresh *self = pointer;
+    g_clear_pointer(&self->transfer, fetch_abandon);
+    fetch_result_clear(&self->result);
+    guard_list_free(self->allowed);
+    g_free(self->url);
+    g_free(self->etag);
+    g_free(self->modified);
+    g_free(self);
+}
+
+static void on_fetched(void *context, fetch_result *result) {
+    refresh *self = context;
+    self->transfer = NULL;
+    self->result = *result;
+    g_hash_table_steal(self->owner->running, &self->job);
+    g_ptr_array_add(self->owner->ended, self);
+    courier_call(&self->owner->courier);
+}
+
+static void begin(refresher *owner, const queue_job *job) {
+    refresh *self = g_new(refresh, 1);
+    *self = (refresh){
+        .owner = owner,
+        .job = job->id,
+        .run = job->run,
+        .url = g_strdup(job->url ? job->url : job->source),
+        .etag = g_strdup(job->etag),
+        .modified = g_strdup(job->modified),
+    };
+    g_hash_table_replace(owner->running, &self->job, self);
+    ld_error error;
+    g_autofree char *valid = ld_url_fetch(self->url, &error);
+    self->allowed = valid ? guard_list_new(job->allow, &error) : NULL;
+    if (!self->allowed) {
+        on_fetched(self, &(fetch_result){FETCH_UNREADABLE, .error = g_strdup(error.message)});
+        return;
+    }
+    bool is_context = job->kind == QUEUE_CONTEXT;
+    fetch_request request = {
+        .url = self->url,
+        .purpose = is_context ? FETCH_FOR_CONTEXT : FETCH_FOR_DATA,
+        .allowed = self->allowed,
+        .etag = self->etag,
+        .modified = self->modified,
+        .max_bytes = is_context ? MAX_CONTEXT_BYTES : owner->max_bytes,
+        .follow_redirects = true,
+        .job = job->id,
+    };
+    self->transfer = fetch_start(owner->http, &request, on_fetched, self);
+}
+
+static queue_outcome outcome_for_queue(fetch_outcome outcome) {
+    switch (outcome) {
+    case FETCH_OK:
+        return QUEUE_FETCHED;
+    case FETCH_NOT_MODIFIED:
+        return QUEUE_NOT_MODIFIED;
+    case FETCH_MISSING:
+        return QUEUE_MISSING;
+    case FETCH_GONE:
+        return QUEUE_GONE;
+    default:
+        return fetch_outcome_may_pass(outcome) ? QUEUE_TRY_AGAIN : QUEUE_REFUSED;
+    }
+}
+
+static queue_item item_of(const refresh *self) {
+    const fetch_result *result = &self->result;
+    return (queue_item){
+        .job = self->job,
+        .run = self->run,
+        .outcome = outcome_for_queue(result->outcome),
+        .http_status = result->status,
+        .error = result->error,
+        .retry_after_ms = result->retry_after_ms,
+        .base = result->url,
+        .content_type = result->content_type,
+        .etag = result->etag,
+        .modified = result->modified,
+        .bytes = ld_buf_span(&result->bytes),
+        .file = result->file,
+    };
+}
+
+static bool deliver(refresher *self, ld_error *error) {
+    guint count = self->delivery->len;
+    g_autofree queue_item *items = g_new(queue_item, count);
+    for (guint i = 0; i < count; i++)
+        items[i] = item_of(self->delivery->pdata[i]);
+    if (count && !queue_worker_deliver(self->worker, items, count, error))
+        return false;
+    g_ptr_array_set_size(self->delivery, 0);
+    return true;
+}
+
+static void pack(void *context) {
+    refresher *self = context;
+    while (self->ended->len)
+        g_ptr_array_add(self->delivery, g_ptr_array_steal_index(self->ended, 0));
+    size_t room = self->connections - MIN(self->connections, g_hash_table_size(self->running));
+    self->wanted = self->courier.closing || self->backlogged ? 0 : MIN(room, CLAIM_BATCH);
+}
+
+static bool travel(void *context, ld_error *error) {
+    refresher *self = context;
+    return queue_worker_beat(self->worker, error) && deliver(self, error) &&
+           queue_worker_claim(self->worker, self->wanted, self->per_host, &self->claim, error);
+}
+
+static int64_t unpack(void *context, bool arrived) {
+    refresher *self = context;
+    g_auto(queue_claim) claim = self->claim;
+    self->claim = (queue_claim){0};
+    if (!arrived || self->courier.closing)
+        return 0;
+    for (guint i = 0; claim.withdrawn && i < claim.withdrawn->len; i++)
+        g_hash_table_remove(self->running, &g_array_index(claim.withdrawn, int64_t, i));
+    for (size_t i = 0; i < claim.jobs.count; i++)
+        begin(self, &claim.jobs.jobs[i]);
+    bool was_backlogged = self->backlogged;
+    self->backlogged = claim.backlog_items > MAX_BACKLOG_ITEMS;
+    if (claim.jobs.count == CLAIM_BATCH || (was_backlogged && !self->backlogged))
+        return 0;
+    return self->backlogged ? QUEUE_BEAT_MS / 20 : QUEUE_BEAT_MS / 2;
+}
+
+refresher *refresher_start(uv_loop_t *loop, fetcher *http, const char *data,
+                           const ld_settings *settings, size_t connections) {
+    refresher *self = g_new(refresher, 1);
+    *self = (refresher){
+        .http = http,
+        .connections = connections,
+        .per_host = (size_t)MAX(1, ld_settings_number(settings, "fetch", "per_host")),
+        .max_bytes = (uint64_t)ld_settings_number(settings, "fetch", "max_size"),
+        .running = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, refresh_free),
+        .ended = g_ptr_array_new_with_free_func(refresh_free),
+        .delivery = g_ptr_array_new_with_free_func(refresh_free),
+        .connection = queue_open(data, settings),
+    };
+    self->worker = queue_worker_new(self->connection, "crawler");
+    courier_start(&self->courier, loop, (courier_route){pack, travel, unpack, self});
+    return self;
+}
+
+void refresher_wake(refresher *self) {
+    courier_call(&self->courier);
+}
+
+void refresher_stop(refresher *self) {
+    g_hash_table_remove_all(self->running);
+    courier_close(&self->courier);
+}
+
+void refresher_free(refresher *self) {
+    queue_worker_free(self->worker);
+    queue_close(self->connection);
+    g_hash_table_unref(self->running);
+    g_ptr_array_unref(self->ended);
+    g_ptr_array_unref(self->delivery);
+    g_free(self);
+}
