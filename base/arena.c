@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/memory.h"
+
 enum {
     FIRST_CHUNK_BYTES = 4 << 10,
     LARGEST_CHUNK_BYTES = 1 << 20
@@ -12,9 +14,10 @@ struct ld_arena_chunk {
 };
 
 void *ld_arena_grow(ld_arena *arena, size_t size) {
-    size_t usual = CLAMP(arena->held, FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
+    size_t usual = CLAMP(arena->held / 2, FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
     size_t room = MAX(size, usual);
     ld_arena_chunk *chunk = g_malloc(sizeof *chunk + room);
+    ld_prefer_huge_pages(chunk, sizeof *chunk + room);
     *chunk = (ld_arena_chunk){arena->chunks, room};
     *arena = (ld_arena){chunk, chunk->bytes + size, room - size, arena->held + room};
     return chunk->bytes;

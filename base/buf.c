@@ -1,5 +1,7 @@
 #include "base/buf.h"
 
+#include "base/memory.h"
+
 #include <stdarg.h>
 
 _Static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN, "stored numbers are copied as they lie in memory");
@@ -18,6 +20,7 @@ char *ld_buf_grow(ld_buf *buf, size_t extra) {
     size_t capacity = MAX(buf->size + extra + 1, buf->capacity + buf->capacity / 2 + 64);
     buf->capacity = buf->limit ? MIN(capacity, buf->limit + 1) : capacity;
     buf->data = g_realloc(buf->data, buf->capacity);
+    ld_prefer_huge_pages(buf->data, buf->capacity);
     return buf->data + buf->size;
 }
 

@@ -81,6 +81,28 @@ static inline void ld_buf_put_sized(ld_buf *buf, ld_span span) {
     ld_buf_put_span(buf, span);
 }
 
+/* A buffer can serve as an array of one type. */
+#define LD_BUF_ITEMS(buf, type) ((type *)(buf)->data)
+#define LD_BUF_COUNT(buf, type) ((buf)->size / sizeof(type))
+/* Adds an item, not cleared, and points to it. The buffer must have no limit. */
+#define LD_BUF_PUSH(buf, type) ((type *)ld_buf_extend((buf), sizeof(type)))
+/* Points to an item, first adding cleared ones until it exists. */
+#define LD_BUF_AT(buf, type, index) ((type *)ld_buf_at((buf), sizeof(type), (index)))
+
+static inline void *ld_buf_extend(ld_buf *buf, size_t size) {
+    ld_buf_reserve(buf, size);
+    buf->size += size;
+    return buf->data + buf->size - size;
+}
+
+static inline void *ld_buf_at(ld_buf *buf, size_t item_size, size_t index) {
+    if (G_UNLIKELY(buf->size <= index * item_size)) {
+        size_t missing = (index + 1) * item_size - buf->size;
+        memset(ld_buf_extend(buf, missing), 0, missing);
+    }
+    return buf->data + index * item_size;
+}
+
 void ld_buf_printf(ld_buf *buf, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Both borrow until the next put. */

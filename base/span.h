@@ -36,6 +36,17 @@ static inline int ld_span_compare(ld_span a, ld_span b) {
     return order ? order : (a.size > b.size) - (a.size < b.size);
 }
 
+/* How many first bytes they have in common. */
+static inline size_t ld_span_shared(ld_span a, ld_span b) {
+    size_t most = MIN(a.size, b.size);
+    size_t shared = 0;
+    while (shared + 8 <= most && memcmp(a.data + shared, b.data + shared, 8) == 0)
+        shared += 8;
+    while (shared < most && a.data[shared] == b.data[shared])
+        shared++;
+    return shared;
+}
+
 static inline bool ld_span_starts(ld_span span, ld_span prefix) {
     return span.size >= prefix.size && ld_span_equal((ld_span){span.data, prefix.size}, prefix);
 }

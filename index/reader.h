@@ -86,6 +86,8 @@ bool index_values_next(index_value *value);
 
 /* SECTION_SIZES holds this for each doc: it never falls as statements are added. */
 uint8_t index_size_code(uint32_t statements);
+/* The least number of statements with this code. */
+uint32_t index_size_of(uint8_t code);
 
 /* SECTION_RANKS holds a byte for each doc, then the largest of each INDEX_RANK_RUN docs. A rank is
  * the logarithm of PageRank, from 0 for a row that nothing links to. Read it from `view->ranks`. */

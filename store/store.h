@@ -66,6 +66,11 @@ static inline bool store_is_deleted(const store_view *view, uint32_t doc) {
     return view->deleted && (view->deleted[doc / 64] >> (doc % 64) & 1);
 }
 
+/* The size of a bitmap of this many rows, in whole words. */
+size_t store_bitmap_bytes(uint32_t row_count);
+/* The view of the segment with this name, or NULL. */
+const store_view *store_view_named(const store_view *views, size_t count, const char *name);
+
 /* Finds a subject's live row. */
 bool store_find_row(const store_snapshot *snapshot, ld_span subject, const store_view **view,
                     uint32_t *doc);

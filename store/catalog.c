@@ -1,0 +1,198 @@
+/* All tables share LMDB's main database. A stored key is the table's name, a NUL and the key. LMDB
+ * takes 511 bytes at most, so past KEPT_BYTES the rest gives way to the SHA-256 of the whole key,
+ * and the stored value then starts with the whole key, sized. */
+#include "base/files.h"
+#include "base/reader.h"
+#include "store/internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+enum {
+    KEPT_BYTES = 448,
+    DIGEST_BYTES = 32,
+    READER_SLOTS = 1024
+};
+
+/* Address space only: the file grows as it is used. */
+#define MAP_BYTES ((size_t)64 << 30)
+
+struct catalog_txn {
+    store *owner;
+    MDB_txn *txn; /* NULL for a missing store, which reads as empty */
+    MDB_dbi table;
+    int failure;
+};
+
+typedef struct {
+    char bytes[KEPT_BYTES + DIGEST_BYTES];
+    MDB_val value;
+} stored_key;
+
+bool catalog_fail(ld_error *error, int code, const char *doing, const char *path) {
+    /* LMDB reports a short write as EIO. */
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct statvfs disk;
+    if (code == EIO && statvfs(folder, &disk) == 0 && disk.f_bavail * disk.f_frsize < (16 << 20))
+        code = ENOSPC;
+    bool damaged = code == MDB_CORRUPTED || code == MDB_INVALID || code == MDB_PAGE_NOTFOUND;
+    return ld_fail(error, damaged ? LD_DAMAGED : LD_IO, "cannot %s %s: %s", doing, path,
+                   mdb_strerror(code));
+}
+
+bool catalog_open(store *self, ld_error *error) {
+    int fd = -1;
+    struct stat file;
+    int code = mdb_env_create(&self->env);
+    code = code ? code : mdb_env_set_mapsize(self->env, MAP_BYTES);
+    code = code ? code : mdb_env_set_maxreaders(self->env, READER_SLOTS);
+    code =
+        code ? code : mdb_env_open(self->env, self->catalog_path, MDB_NOSUBDIR | MDB_NOTLS, 0666);
+    code = code ? code : mdb_env_get_fd(self->env, &fd);
+    if (code)
+        return catalog_fail(error, code, "open", self->catalog_path);
+    /* LMDB leaves this descriptor to be inherited, and parser processes must not have it. */
+    if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0 || fstat(fd, &file) != 0)
+        return ld_fail_errno(error, "cannot open %s", self->catalog_path);
+    self->device = file.st_dev;
+    self->inode = file.st_ino;
+    mdb_reader_check(self->env, NULL);
+    return true;
+}
+
+static catalog_txn *begin(store *self, unsigned flags, ld_error *error) {
+    g_autoptr(catalog_txn) txn = g_new0(catalog_txn, 1);
+    txn->owner = self;
+    int code = flags == MDB_RDONLY ? 0 : ENOENT;
+    if (self->env) {
+        code = mdb_txn_begin(self->env, NULL, flags, &txn->txn);
+        code = code ? code : mdb_dbi_open(txn->txn, NULL, 0, &txn->table);
+    }
+    if (code == 0)
+        return g_steal_pointer(&txn);
+    catalog_fail(error, code, flags == MDB_RDONLY ? "read" : "write", self->catalog_path);
+    return NULL;
+}
+
+catalog_txn *catalog_read(store *self, ld_error *error) {
+    return begin(self, MDB_RDONLY, error);
+}
+
+catalog_txn *catalog_write(store *self, ld_error *error) {
+    /* A killed reader's slot would keep old pages from being used again. */
+    if (self->env)
+        mdb_reader_check(self->env, NULL);
+    return begin(self, 0, error);
+}
+
+bool catalog_commit(catalog_txn *txn, ld_error *error) {
+    int code = txn->failure ? txn->failure : mdb_txn_commit(g_steal_pointer(&txn->txn));
+    bool committed = code == 0 || catalog_fail(error, code, "write", txn->owner->catalog_path);
+    catalog_end(txn);
+    return committed;
+}
+
+void catalog_end(catalog_txn *txn) {
+    if (txn->txn)
+        mdb_txn_abort(txn->txn);
+    g_free(txn);
+}
+
+size_t catalog_txn_id(catalog_txn *txn) {
+    return mdb_txn_id(txn->txn);
+}
+
+static void encode_key(const char *table, ld_span key, stored_key *stored) {
+    size_t start = strlen(table) + 1;
+    size_t kept = MIN(key.size, KEPT_BYTES - start);
+    memcpy(stored->bytes, table, start);
+    if (kept)
+        memcpy(stored->bytes + start, key.data, kept);
+    stored->value = (MDB_val){start + kept, stored->bytes};
+    if (kept < key.size) {
+        g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+        gsize size = DIGEST_BYTES;
+        g_checksum_update(digest, (const guchar *)key.data, (gssize)key.size);
+        g_checksum_get_digest(digest, (guint8 *)stored->bytes + KEPT_BYTES, &size);
+        stored->value.mv_size += size;
+    }
+}
+
+static ld_span span_of(MDB_val value) {
+    return (ld_span){value.mv_data, value.mv_size};
+}
+
+static void decode(const char *table, MDB_val stored, MDB_val data, ld_span *key, ld_span *value) {
+    ld_reader reader = ld_reader_of(span_of(data));
+    *key = stored.mv_size > KEPT_BYTES ? ld_read_sized(&reader)
+                                       : ld_span_from(span_of(stored), strlen(table) + 1);
+    *value = ld_read_rest(&reader);
+}
+
+static bool note(catalog_txn *txn, int code) {
+    if (code && code != MDB_NOTFOUND && !txn->failure)
+        txn->failure = code;
+    return code == 0;
+}
+
+bool catalog_get(catalog_txn *txn, const char *table, ld_span key, ld_span *value) {
+    stored_key stored;
+    MDB_val data;
+    encode_key(table, key, &stored);
+    if (!txn->txn || !note(txn, mdb_get(txn->txn, txn->table, &stored.value, &data)))
+        return false;
+    decode(table, stored.value, data, &key, value);
+    return true;
+}
+
+void catalog_put(catalog_txn *txn, const char *table, ld_span key, ld_span value) {
+    stored_key stored;
+    encode_key(table, key, &stored);
+    /* Always a copy, since the value may be borrowed from the page that this changes. */
+    g_auto(ld_buf) bytes = {0};
+    if (stored.value.mv_size > KEPT_BYTES)
+        ld_buf_put_sized(&bytes, key);
+    ld_buf_put_span(&bytes, value);
+    note(txn, mdb_put(txn->txn, txn->table, &stored.value, &(MDB_val){bytes.size, bytes.data}, 0));
+}
+
+void catalog_delete(catalog_txn *txn, const char *table, ld_span key) {
+    stored_key stored;
+    encode_key(table, key, &stored);
+    note(txn, mdb_del(txn->txn, txn->table, &stored.value, NULL));
+}
+
+void catalog_scan(catalog_txn *txn, const char *table, ld_span prefix, ld_span after,
+                  catalog_visitor *visit, void *context) {
+    MDB_cursor *cursor = NULL;
+    if (!txn->txn || !note(txn, mdb_cursor_open(txn->txn, txn->table, &cursor)))
+        return;
+    stored_key start;
+    stored_key resume;
+    encode_key(table, prefix, &start);
+    encode_key(table, after, &resume);
+    start.value.mv_size = MIN(start.value.mv_size, KEPT_BYTES);
+    bool resumes = ld_span_compare(span_of(resume.value), span_of(start.value)) > 0;
+    MDB_val stored = resumes ? resume.value : start.value;
+    MDB_val data;
+    for (MDB_cursor_op step = MDB_SET_RANGE;
+         note(txn, mdb_cursor_get(cursor, &stored, &data, step)); step = MDB_NEXT) {
+        if (!ld_span_starts(span_of(stored), span_of(start.value)))
+            break;
+        ld_span key;
+        ld_span value;
+        decode(table, stored, data, &key, &value);
+        bool wanted = ld_span_starts(key, prefix) && !(after.size && ld_span_equal(key, after));
+        if (wanted && !visit(context, key, value))
+            break;
+    }
+    mdb_cursor_close(cursor);
+}
+
+bool catalog_copy(store *self, const char *folder, ld_error *error) {
+    g_autofree char *path = g_build_filename(folder, CATALOG_FILE, NULL);
+    int code = self->env ? mdb_env_copy2(self->env, path, MDB_CP_COMPACT) : ENOENT;
+    return code ? catalog_fail(error, code, "write", path) : ld_sync_path(path, error);
+}

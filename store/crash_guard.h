@@ -1,0 +1,20 @@
+/* LMDB checks nothing, so a damaged file can crash it, and a file that is cut short or unreadable
+ * while it is mapped raises SIGBUS. Both are turned into a message that names the file. */
+#pragma once
+
+#include <lmdb.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Runs `read`, and returns false if it crashed or failed one of the environment's assertions. */
+bool crash_guard_run(MDB_env *env, void (*read)(void *context), void *context);
+
+/* While a mapping is watched, a fault in it prints `path` and ends the process with status 1. */
+typedef struct crash_guard_watch {
+    const char *path;
+    const char *start, *end;
+    struct crash_guard_watch *next;
+} crash_guard_watch;
+
+void crash_guard_add(crash_guard_watch *watch);
+void crash_guard_remove(crash_guard_watch *watch);

@@ -1,0 +1,208 @@
+/* A dictionary's section:
+ *
+ *   data        each key's data, in key order
+ *   entries     blocks of BLOCK_KEYS keys: a varint offset of the first key's data, then for each
+ *               key the varints (bytes shared with the key before, other bytes), those bytes, and
+ *               the varints (count, size of data). A block's first key shares nothing.
+ *   directory   for each block, and once more for the end: a u32 offset in entries, and its first
+ *               key's first 8 bytes as a u64 that sorts as they do
+ *   footer      u64 offset of entries, u64 offset of directory, u32 number of keys */
+#include "store/dictionary.h"
+
+#include "base/reader.h"
+
+enum {
+    BLOCK_KEYS = 16,
+    DIRECTORY_ENTRY_BYTES = 12,
+    FOOTER_BYTES = 20
+};
+
+static uint64_t head_of(ld_span key) {
+    uint64_t head = 0;
+    if (key.size)
+        memcpy(&head, key.data, MIN(key.size, sizeof head));
+    return GUINT64_FROM_BE(head);
+}
+
+static void add_to_directory(dictionary_writer *writer, ld_span key) {
+    ld_buf_put_u32(&writer->directory, (uint32_t)writer->entries.size);
+    ld_buf_put_u64(&writer->directory, head_of(key));
+}
+
+void dictionary_add(dictionary_writer *writer, ld_span key, uint32_t count) {
+    if (writer->key_count++ % BLOCK_KEYS == 0) {
+        add_to_directory(writer, key);
+        ld_buf_put_varint(&writer->entries, writer->data_used);
+        writer->last_key.size = 0;
+    }
+    size_t shared = ld_span_shared(key, ld_buf_span(&writer->last_key));
+    ld_buf_put_varint(&writer->entries, shared);
+    ld_buf_put_sized(&writer->entries, ld_span_from(key, shared));
+    ld_buf_put_varint(&writer->entries, count);
+    ld_buf_put_varint(&writer->entries, writer->data.size - writer->data_used);
+    writer->data_used = writer->data.size;
+    writer->last_key.size = shared;
+    ld_buf_put_span(&writer->last_key, ld_span_from(key, shared));
+}
+
+ld_buf dictionary_finish(dictionary_writer *writer) {
+    add_to_directory(writer, LD_SPAN(""));
+    ld_buf section = writer->data;
+    uint64_t entries_offset = section.size;
+    ld_buf_put_span(&section, ld_buf_span(&writer->entries));
+    uint64_t directory_offset = section.size;
+    ld_buf_put_span(&section, ld_buf_span(&writer->directory));
+    ld_buf_put_u64(&section, entries_offset);
+    ld_buf_put_u64(&section, directory_offset);
+    ld_buf_put_u32(&section, writer->key_count);
+    ld_buf_free(&writer->entries);
+    ld_buf_free(&writer->directory);
+    ld_buf_free(&writer->last_key);
+    *writer = (dictionary_writer){0};
+    return section;
+}
+
+static const char *bytes_at(const dictionary_cursor *cursor, uint64_t offset, uint64_t size) {
+    return segment_bytes(cursor->data.segment, cursor->data.section, offset, size);
+}
+
+void dictionary_open(dictionary_cursor *cursor, const segment *file, segment_section section) {
+    memset(cursor, 0, offsetof(dictionary_cursor, short_key));
+    cursor->data = (segment_range){file, section, 0, 0};
+    const char *footer =
+        bytes_at(cursor, segment_section_size(file, section) - FOOTER_BYTES, FOOTER_BYTES);
+    if (footer) {
+        cursor->entries_offset = ld_load_u64(footer);
+        cursor->directory_offset = ld_load_u64(footer + 8);
+        cursor->key_count = ld_load_u32(footer + 16);
+    }
+}
+
+void dictionary_close(dictionary_cursor *cursor) {
+    if (cursor->long_key)
+        g_clear_pointer(&cursor->long_key, g_free);
+}
+
+static bool reach_end(dictionary_cursor *cursor) {
+    cursor->positioned = true;
+    cursor->ordinal = cursor->key_count;
+    return false;
+}
+
+static ld_reader read_block(const dictionary_cursor *cursor, uint32_t block) {
+    const char *entry =
+        bytes_at(cursor, cursor->directory_offset + (uint64_t)block * DIRECTORY_ENTRY_BYTES,
+                 DIRECTORY_ENTRY_BYTES + sizeof(uint32_t));
+    if (!entry)
+        return (ld_reader){0};
+    uint32_t start = ld_load_u32(entry);
+    uint32_t size = ld_load_u32(entry + DIRECTORY_ENTRY_BYTES) - start;
+    return ld_reader_of((ld_span){bytes_at(cursor, cursor->entries_offset + start, size), size});
+}
+
+enum {
+    COPY_BYTES = 32
+};
+
+static char *room_for_key(dictionary_cursor *cursor, size_t shared, size_t size) {
+    if (G_LIKELY(!cursor->long_key && size + COPY_BYTES <= sizeof cursor->short_key))
+        return cursor->short_key;
+    if (size + COPY_BYTES > cursor->long_key_capacity) {
+        bool moves = !cursor->long_key;
+        cursor->long_key_capacity = 2 * size + COPY_BYTES;
+        cursor->long_key = g_realloc(cursor->long_key, cursor->long_key_capacity);
+        if (moves)
+            memcpy(cursor->long_key, cursor->short_key, shared);
+    }
+    return cursor->long_key;
+}
+
+/* Reads the next `steps` entries of the current block; the caller sets the ordinal. */
+static bool read_entries(dictionary_cursor *cursor, unsigned steps) {
+    ld_reader reader = {cursor->at, cursor->block_end, false};
+    ld_span key = cursor->key;
+    uint64_t offset = cursor->data.offset;
+    uint64_t size = cursor->data.size;
+    uint64_t count = 0;
+    while (steps--) {
+        uint64_t shared = ld_read_varint(&reader);
+        ld_span rest = ld_read_sized(&reader);
+        count = ld_read_varint(&reader);
+        offset += size;
+        size = ld_read_varint(&reader);
+        if (G_UNLIKELY(reader.failed || shared > key.size)) {
+            segment_mark_damaged(cursor->data.segment);
+            return reach_end(cursor);
+        }
+        char *room = room_for_key(cursor, shared, shared + rest.size);
+        /* A copy of fixed size needs no call, and the segment's slack makes it safe. */
+        memcpy(room + shared, rest.data, COPY_BYTES);
+        if (rest.size > COPY_BYTES)
+            memcpy(room + shared, rest.data, rest.size);
+        key = (ld_span){room, shared + rest.size};
+    }
+    cursor->at = reader.at;
+    cursor->key = key;
+    cursor->count = (uint32_t)count;
+    cursor->data.offset = offset;
+    cursor->data.size = size;
+    return true;
+}
+
+bool dictionary_seek_ordinal(dictionary_cursor *cursor, uint32_t ordinal) {
+    if (ordinal >= cursor->key_count)
+        return reach_end(cursor);
+    unsigned steps = ordinal - cursor->ordinal;
+    if (!cursor->positioned || ordinal < cursor->ordinal ||
+        ordinal / BLOCK_KEYS != cursor->ordinal / BLOCK_KEYS) {
+        ld_reader block = read_block(cursor, ordinal / BLOCK_KEYS);
+        cursor->data.offset = ld_read_varint(&block);
+        cursor->data.size = 0;
+        cursor->key.size = 0;
+        cursor->at = block.at;
+        cursor->block_end = block.end;
+        steps = ordinal % BLOCK_KEYS + 1;
+    }
+    cursor->positioned = true;
+    cursor->ordinal = ordinal;
+    return steps == 0 || read_entries(cursor, steps);
+}
+
+bool dictionary_next(dictionary_cursor *cursor) {
+    return dictionary_seek_ordinal(cursor, cursor->positioned ? cursor->ordinal + 1 : 0);
+}
+
+static bool block_starts_after(const dictionary_cursor *cursor, uint32_t block, ld_span key,
+                               uint64_t head) {
+    const char *entry =
+        bytes_at(cursor, cursor->directory_offset + (uint64_t)block * DIRECTORY_ENTRY_BYTES,
+                 DIRECTORY_ENTRY_BYTES);
+    uint64_t block_head = entry ? ld_load_u64(entry + sizeof(uint32_t)) : 0;
+    if (block_head != head)
+        return block_head > head;
+    ld_reader reader = read_block(cursor, block);
+    ld_read_varint(&reader);
+    ld_read_varint(&reader);
+    return ld_span_compare(ld_read_sized(&reader), key) > 0;
+}
+
+bool dictionary_seek(dictionary_cursor *cursor, ld_span key) {
+    uint64_t head = head_of(key);
+    uint32_t low = 0;
+    uint32_t high = (uint32_t)(((uint64_t)cursor->key_count + BLOCK_KEYS - 1) / BLOCK_KEYS);
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (block_starts_after(cursor, middle, key, head))
+            high = middle;
+        else
+            low = middle;
+    }
+    bool found = dictionary_seek_ordinal(cursor, low * BLOCK_KEYS);
+    while (found && ld_span_compare(cursor->key, key) < 0)
+        found = dictionary_next(cursor);
+    return found;
+}
+
+bool dictionary_find(dictionary_cursor *cursor, ld_span key) {
+    return dictionary_seek(cursor, key) && ld_span_equal(cursor->key, key);
+}

@@ -1,0 +1,40 @@
+/* Shared by the files of store/ alone. */
+#pragma once
+
+#include "store/catalog.h"
+#include "store/segment.h"
+
+#include <lmdb.h>
+#include <sys/types.h>
+#include <zstd.h>
+
+#define CATALOG_FILE "catalog.mdb"
+#define SEGMENTS_FOLDER "segments"
+
+struct store {
+    char *name;
+    char *folder;
+    char *catalog_path;
+    unsigned opens; /* guarded by the list of open stores */
+    dev_t device;
+    ino_t inode;
+    MDB_env *env; /* NULL for a missing "default" */
+
+    GMutex snapshot_lock; /* guards the rest */
+    const store_snapshot *snapshot;
+    size_t snapshot_txn;
+    int64_t rechecked_us;
+};
+
+bool catalog_open(store *self, ld_error *error);
+size_t catalog_txn_id(catalog_txn *txn);
+bool catalog_fail(ld_error *error, int code, const char *doing, const char *path);
+
+/* Records `views` in place of those of `base`. */
+void snapshot_record(catalog_txn *txn, const store_snapshot *base, const store_view *views,
+                     size_t view_count);
+
+/* Makes later reads verify again, if the file was touched or was last verified long ago. */
+void segment_recheck(segment *self);
+/* SECTION_ROW_DICTIONARY, made ready on first use; NULL if there is none. */
+const ZSTD_DDict *segment_row_dictionary(segment *self);

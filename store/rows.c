@@ -1,0 +1,266 @@
+#include "store/rows.h"
+
+#include "base/reader.h"
+#include "store/internal.h"
+#include "store/row_format.h"
+
+#include <zstd.h>
+
+/* Far above a block with the longest literal, and a bound on what a forged frame can ask for. */
+#define MAX_BLOCK_BYTES ((size_t)1 << 30)
+
+enum {
+    CURSOR_SUBJECT,
+    CURSOR_NODE,
+    CURSOR_OBJECT,
+    CURSOR_SOURCE,
+    CURSOR_GRAPH,
+    CURSOR_COUNT
+};
+
+struct row_reader {
+    segment *file;
+    ZSTD_DCtx *decompressor;
+    ld_buf block;
+    uint32_t block_index;
+    row_block block_start, block_end; /* both zero while no block is held */
+
+    uint32_t doc;
+    row_header header;
+    ld_reader piece;
+    uint32_t next_statement;
+    uint32_t source, graph;
+    uint32_t property_id, tag_id; /* of the two symbols below, or UINT32_MAX */
+    row_symbol property;
+    ld_span tag;
+
+    unsigned open_cursors; /* a bit for each */
+    dictionary_cursor cursors[CURSOR_COUNT];
+};
+
+uint8_t row_flags(const segment *file, uint32_t doc) {
+    const char *flags = segment_bytes(file, SECTION_ROW_FLAGS, doc, 1);
+    return flags ? (uint8_t)*flags : 0;
+}
+
+uint32_t row_symbol_count(const segment *file) {
+    const char *count = segment_bytes(file, SECTION_SYMBOLS, 0, sizeof(uint32_t));
+    return count ? ld_load_u32(count) : 0;
+}
+
+row_symbol row_symbol_at(const segment *file, uint32_t id) {
+    uint64_t count = row_symbol_count(file);
+    const char *offsets =
+        id < count ? segment_bytes(file, SECTION_SYMBOLS, 4 + 4 * (uint64_t)id, 8) : NULL;
+    uint32_t size = offsets ? ld_load_u32(offsets + 4) - ld_load_u32(offsets) : 0;
+    const char *bytes =
+        size >= 2 ? segment_bytes(file, SECTION_SYMBOLS, 8 + 4 * count + ld_load_u32(offsets), size)
+                  : NULL;
+    if (bytes && (uint8_t)bytes[0] <= LD_ROLE_OTHER && (uint8_t)bytes[1] <= ROW_CLAIMED)
+        return (row_symbol){{bytes + 2, size - 2}, (ld_role)bytes[0], (row_flavour)bytes[1]};
+    segment_mark_damaged(file);
+    return (row_symbol){LD_SPAN(""), LD_ROLE_OTHER, ROW_STATED};
+}
+
+row_reader *row_reader_new(void) {
+    row_reader *reader = g_new0(row_reader, 1);
+    reader->decompressor = ZSTD_createDCtx();
+    return reader;
+}
+
+static void switch_file(row_reader *reader, const segment *file) {
+    for (unsigned i = 0; i < CURSOR_COUNT; i++)
+        dictionary_close(&reader->cursors[i]);
+    reader->open_cursors = 0;
+    if (reader->file)
+        segment_release(reader->file);
+    reader->file = file ? segment_retain((segment *)file) : NULL;
+    reader->block_start = reader->block_end = (row_block){0};
+    reader->block.size = 0;
+    reader->property_id = reader->tag_id = UINT32_MAX;
+}
+
+void row_reader_free(row_reader *reader) {
+    switch_file(reader, NULL);
+    ZSTD_freeDCtx(reader->decompressor);
+    ld_buf_free(&reader->block);
+    g_free(reader);
+}
+
+static row_block block_at(const segment *file, uint32_t index) {
+    row_block block = {0};
+    const char *bytes =
+        segment_bytes(file, SECTION_ROW_DIRECTORY, index * sizeof block, sizeof block);
+    if (bytes)
+        memcpy(&block, bytes, sizeof block);
+    return block;
+}
+
+static bool starts_after(row_block block, uint32_t doc, uint32_t statement) {
+    return block.doc > doc || (block.doc == doc && block.statement > statement);
+}
+
+static uint32_t find_block(const segment *file, uint32_t doc, uint32_t statement) {
+    uint32_t low = 0;
+    uint32_t count =
+        (uint32_t)(segment_section_size(file, SECTION_ROW_DIRECTORY) / sizeof(row_block));
+    while (count > 1) {
+        uint32_t half = count / 2;
+        low += starts_after(block_at(file, low + half), doc, statement) ? 0 : half;
+        count -= half;
+    }
+    return low;
+}
+
+static void load_block(row_reader *reader, uint32_t index) {
+    row_block start = block_at(reader->file, index);
+    row_block end = block_at(reader->file, index + 1);
+    ld_span frame = segment_range_read(
+        (segment_range){reader->file, SECTION_ROW_BLOCKS, start.offset, end.offset - start.offset});
+    unsigned long long size = ZSTD_getFrameContentSize(frame.data, frame.size);
+    reader->block.size = 0;
+    reader->block_start = reader->block_end = (row_block){0};
+    /* The extra room lets zstd copy in whole vectors to the very end. */
+    if (size > MAX_BLOCK_BYTES ||
+        ZSTD_decompress_usingDDict(reader->decompressor, ld_buf_reserve(&reader->block, size + 64),
+                                   size + 64, frame.data, frame.size,
+                                   segment_row_dictionary(reader->file)) != size)
+        return;
+    reader->block.size = size;
+    reader->block_index = index;
+    reader->block_start = start;
+    reader->block_end = end;
+}
+
+static void read_header(row_reader *reader) {
+    row_header *header = &reader->header;
+    header->statement_count = (uint32_t)ld_read_varint(&reader->piece);
+    header->stated_count = (uint32_t)ld_read_varint(&reader->piece);
+    uint64_t listed = ld_read_varint(&reader->piece);
+    header->source_count = (uint32_t)MIN(listed, ROW_LISTED_SOURCES);
+    for (uint32_t i = 0; i < header->source_count; i++)
+        header->sources[i] = (uint32_t)ld_read_varint(&reader->piece);
+}
+
+static bool fail(row_reader *reader) {
+    segment_mark_damaged(reader->file);
+    reader->header = (row_header){0};
+    return false;
+}
+
+/* Moves to the start of the piece that holds this statement of the open row. */
+static bool enter_piece(row_reader *reader, uint32_t statement) {
+    uint32_t doc = reader->doc;
+    if (reader->block.size && reader->block_end.doc == doc &&
+        reader->block_end.statement == statement)
+        load_block(reader, reader->block_index + 1);
+    else if (starts_after(reader->block_start, doc, statement) ||
+             !starts_after(reader->block_end, doc, statement))
+        load_block(reader, find_block(reader->file, doc, statement));
+    ld_reader pieces = ld_reader_of(ld_buf_span(&reader->block));
+    for (uint32_t before = reader->block_start.doc; before < doc && !pieces.failed; before++)
+        ld_read_sized(&pieces);
+    reader->piece = ld_reader_of(ld_read_sized(&pieces));
+    reader->next_statement = reader->block_start.statement;
+    if (reader->next_statement == 0)
+        read_header(reader);
+    return (!pieces.failed && !reader->piece.failed) || fail(reader);
+}
+
+const row_header *row_open(row_reader *reader, const segment *file, uint32_t doc) {
+    if (reader->file != file)
+        switch_file(reader, file);
+    reader->doc = doc;
+    enter_piece(reader, 0);
+    return &reader->header;
+}
+
+static void read_literal(row_reader *reader, uint32_t tag, ld_term *literal) {
+    if (tag && tag != reader->tag_id) {
+        reader->tag_id = tag;
+        reader->tag = row_symbol_at(reader->file, tag - 1).text;
+    }
+    *literal = (ld_term){ld_read_sized(&reader->piece), tag ? reader->tag : LD_SPAN(""), true};
+}
+
+bool row_next(row_reader *reader, row_statement *statement) {
+    if (reader->next_statement >= reader->header.statement_count)
+        return false;
+    uint32_t index = reader->next_statement;
+    if (!ld_reader_more(&reader->piece) &&
+        (!enter_piece(reader, index) || reader->next_statement != index))
+        return fail(reader);
+    uint64_t first = ld_read_varint(&reader->piece);
+    if (first & ROW_BIT_ORIGIN) {
+        reader->source = (uint32_t)ld_read_varint(&reader->piece);
+        reader->graph = (uint32_t)ld_read_varint(&reader->piece) - 1;
+    }
+    statement->property_id = (uint32_t)(first >> 2);
+    if (statement->property_id != reader->property_id) {
+        reader->property_id = statement->property_id;
+        reader->property = row_symbol_at(reader->file, statement->property_id);
+    }
+    statement->property = reader->property;
+    statement->source = reader->source;
+    statement->graph = reader->graph;
+    uint32_t number = (uint32_t)ld_read_varint(&reader->piece);
+    statement->node = first & ROW_BIT_LITERAL ? ROW_NO_NODE : number;
+    if (first & ROW_BIT_LITERAL)
+        read_literal(reader, number, &statement->object);
+    else
+        statement->object = (ld_term){LD_SPAN(""), LD_SPAN(""), false};
+    reader->next_statement++;
+    return !reader->piece.failed || fail(reader);
+}
+
+void row_seek(row_reader *reader, uint32_t index) {
+    if (index >= reader->header.statement_count) {
+        reader->next_statement = reader->header.statement_count;
+        return;
+    }
+    if (index < reader->next_statement || !starts_after(reader->block_end, reader->doc, index))
+        enter_piece(reader, index);
+    row_statement skipped;
+    while (reader->next_statement < index && row_next(reader, &skipped))
+        continue;
+}
+
+static ld_span key_at(row_reader *reader, unsigned which, uint32_t ordinal) {
+    dictionary_cursor *cursor = &reader->cursors[which];
+    if (!(reader->open_cursors & 1U << which)) {
+        reader->open_cursors |= 1U << which;
+        dictionary_open(cursor, reader->file,
+                        which == CURSOR_SUBJECT ? SECTION_SUBJECTS : SECTION_NODES);
+    }
+    if (dictionary_seek_ordinal(cursor, ordinal))
+        return cursor->key;
+    segment_mark_damaged(reader->file);
+    return LD_SPAN("");
+}
+
+static ld_span node_text(row_reader *reader, unsigned which, uint32_t node) {
+    const char *ordinal = segment_bytes(reader->file, SECTION_NODE_ORDINALS,
+                                        (uint64_t)node * sizeof(uint32_t), sizeof(uint32_t));
+    return ordinal ? key_at(reader, which, ld_load_u32(ordinal)) : LD_SPAN("");
+}
+
+ld_span row_subject(row_reader *reader) {
+    return key_at(reader, CURSOR_SUBJECT, reader->doc);
+}
+
+ld_span row_node(row_reader *reader, uint32_t node) {
+    return node_text(reader, CURSOR_NODE, node);
+}
+
+void row_resolve(row_reader *reader, const row_statement *statement, ld_quad *quad,
+                 ld_span *source) {
+    quad->subject = row_subject(reader);
+    quad->predicate = statement->property.text;
+    quad->object = statement->object;
+    if (!statement->object.is_literal)
+        quad->object.text = node_text(reader, CURSOR_OBJECT, statement->node);
+    quad->graph = statement->graph == ROW_NO_NODE
+                      ? LD_SPAN("")
+                      : node_text(reader, CURSOR_GRAPH, statement->graph);
+    *source = node_text(reader, CURSOR_SOURCE, statement->source);
+}

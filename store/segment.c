@@ -1,0 +1,327 @@
+/* A segment file is an LMDB database with one-byte keys.
+ *
+ *   key 0 to SECTION_COUNT - 1   that section, then SEGMENT_SLACK zeros
+ *   key SECTION_COUNT            the contents: a u64 size for each section, then a u32 checksum for
+ *                                each CHECKED_BYTES of each section in turn
+ *
+ * A checksum is the low half of XXH3, seeded with its index. The seal holds the XXH3 of the
+ * contents. LMDB keeps a large value in one piece, so sections are read in place. */
+#include "base/memory.h"
+#include "base/reader.h"
+#include "store/crash_guard.h"
+#include "store/internal.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+enum {
+    CHECKED_BYTES = 4096
+};
+
+/* Pages leave the cache and come back from a disk that may have decayed. */
+#define TRUSTED_US (10 * G_TIME_SPAN_MINUTE)
+
+struct segment {
+    struct {
+        const char *bytes;
+        uint64_t size;
+        size_t first_check;
+    } sections[SECTION_COUNT];
+    atomic_bool *verified; /* for each checksum */
+    const char *checksums;
+    size_t check_count;
+    segment_summary summary;
+    segment_seal seal;
+    bool whole;
+    char *path;
+    MDB_env *env;
+    MDB_txn *txn;
+    struct timespec modified;
+    int64_t trusted_since_us;
+    crash_guard_watch watch;
+    _Atomic(ZSTD_DDict *) row_dictionary;
+};
+
+static _Thread_local char damaged_path[512];
+
+static size_t checks_for(uint64_t size) {
+    return (size + CHECKED_BYTES - 1) / CHECKED_BYTES;
+}
+
+static uint32_t checksum_of(const char *section, uint64_t size, size_t part, size_t index) {
+    size_t start = part * CHECKED_BYTES;
+    return (uint32_t)XXH3_64bits_withSeed(section + start, MIN(size - start, CHECKED_BYTES), index);
+}
+
+static int put_value(MDB_txn *txn, uint8_t number, ld_span bytes, size_t slack) {
+    MDB_dbi table;
+    MDB_val value = {bytes.size + slack, NULL};
+    int code = mdb_dbi_open(txn, NULL, 0, &table);
+    code =
+        code ? code : mdb_put(txn, table, &(MDB_val){1, &number}, &value, MDB_APPEND | MDB_RESERVE);
+    if (code == 0) {
+        ld_prefer_huge_pages(value.mv_data, value.mv_size);
+        memcpy(value.mv_data, bytes.data, bytes.size);
+        memset((char *)value.mv_data + bytes.size, 0, slack);
+    }
+    return code;
+}
+
+static ld_buf list_contents(const ld_buf sections[SECTION_COUNT]) {
+    ld_buf contents = {0};
+    for (int i = 0; i < SECTION_COUNT; i++)
+        ld_buf_put_u64(&contents, sections[i].size);
+    size_t index = 0;
+    for (int i = 0; i < SECTION_COUNT; i++)
+        for (size_t part = 0; part < checks_for(sections[i].size); part++)
+            ld_buf_put_u32(&contents,
+                           checksum_of(sections[i].data, sections[i].size, part, index++));
+    return contents;
+}
+
+bool segment_write(const char *path, ld_buf sections[SECTION_COUNT], segment_seal *seal,
+                   ld_error *error) {
+    g_auto(ld_buf) contents = list_contents(sections);
+    size_t room = contents.size + (8 << 20);
+    for (int i = 0; i < SECTION_COUNT; i++)
+        room += sections[i].size;
+    MDB_env *env = NULL;
+    MDB_txn *txn = NULL;
+    int code = mdb_env_create(&env);
+    code = code ? code : mdb_env_set_mapsize(env, room);
+    code = code ? code : mdb_env_open(env, path, MDB_NOSUBDIR | MDB_NOLOCK | MDB_NOSYNC, 0666);
+    code = code ? code : mdb_txn_begin(env, NULL, 0, &txn);
+    for (int i = 0; i < SECTION_COUNT; i++) {
+        code = code ? code : put_value(txn, (uint8_t)i, ld_buf_span(&sections[i]), SEGMENT_SLACK);
+        ld_buf_free(&sections[i]);
+    }
+    code = code ? code : put_value(txn, SECTION_COUNT, ld_buf_span(&contents), 0);
+    code = code ? code : mdb_txn_commit(g_steal_pointer(&txn));
+    code = code ? code : mdb_env_sync(env, 1);
+    if (txn)
+        mdb_txn_abort(txn);
+    if (env)
+        mdb_env_close(env);
+    struct stat file;
+    if (code || stat(path, &file) != 0)
+        return catalog_fail(error, code ? code : errno, "write", path);
+    *seal = (segment_seal){(uint64_t)file.st_size, XXH3_64bits(contents.data, contents.size)};
+    return true;
+}
+
+/* Empty if it is missing. */
+static ld_span get_value(segment *self, uint8_t number) {
+    MDB_dbi table;
+    MDB_val value;
+    if (mdb_dbi_open(self->txn, NULL, 0, &table) ||
+        mdb_get(self->txn, table, &(MDB_val){1, &number}, &value))
+        return LD_SPAN("");
+    const char *bytes = value.mv_data;
+    self->watch.start = self->watch.start ? MIN(self->watch.start, bytes) : bytes;
+    self->watch.end = MAX(self->watch.end, bytes + value.mv_size);
+    return (ld_span){bytes, value.mv_size};
+}
+
+typedef struct {
+    segment *self;
+    int code;
+} opening;
+
+static void find_sections(void *context) {
+    opening *open = context;
+    segment *self = open->self;
+    /* A map of one byte is rounded up to the data, in place of the size that the writer asked. */
+    mdb_env_set_mapsize(self->env, 1);
+    open->code = mdb_env_open(self->env, self->path, MDB_NOSUBDIR | MDB_NOLOCK | MDB_RDONLY, 0);
+    if (open->code || mdb_txn_begin(self->env, NULL, MDB_RDONLY, &self->txn))
+        return;
+    ld_span contents = get_value(self, SECTION_COUNT);
+    if (XXH3_64bits(contents.data, contents.size) != self->seal.checksum)
+        return;
+    ld_reader reader = ld_reader_of(contents);
+    for (int i = 0; i < SECTION_COUNT; i++) {
+        ld_span value = get_value(self, (uint8_t)i);
+        uint64_t size = ld_read_u64(&reader);
+        if (value.size != size + SEGMENT_SLACK)
+            return;
+        /* A damaged page number could put the value past the end of the file. */
+        (void)*(const volatile char *)(value.data + value.size - 1);
+        self->sections[i].bytes = value.data;
+        self->sections[i].size = size;
+        self->sections[i].first_check = self->check_count;
+        self->check_count += checks_for(size);
+    }
+    self->checksums = ld_read_bytes(&reader, self->check_count * sizeof(uint32_t)).data;
+    self->whole = !reader.failed;
+}
+
+static bool verify_part(const segment *self, segment_section section, size_t part) {
+    size_t index = self->sections[section].first_check + part;
+    bool good = checksum_of(self->sections[section].bytes, self->sections[section].size, part,
+                            index) == ld_load_u32(self->checksums + index * sizeof(uint32_t));
+    atomic_store_explicit(&self->verified[index], good, memory_order_relaxed);
+    return good;
+}
+
+static bool fail_damaged(const char *path, ld_error *error) {
+    return ld_fail(error, LD_DAMAGED, "the segment %s is damaged", path);
+}
+
+static bool read_file(segment *self, ld_error *error) {
+    struct stat file;
+    opening open = {self, stat(self->path, &file) == 0 ? mdb_env_create(&self->env) : errno};
+    if (open.code == 0 && (uint64_t)file.st_size == self->seal.bytes) {
+        self->modified = file.st_mtim;
+        crash_guard_run(self->env, find_sections, &open);
+    }
+    if (open.code == ENOENT)
+        return ld_fail(error, LD_NOT_FOUND, "the segment %s is missing", self->path);
+    if (open.code == EACCES || open.code == EMFILE || open.code == EIO)
+        return catalog_fail(error, open.code, "open", self->path);
+    if (!self->whole)
+        return fail_damaged(self->path, error);
+    self->verified = g_new0(atomic_bool, self->check_count + 1);
+    if (self->sections[SECTION_SUMMARY].size == sizeof self->summary) {
+        if (!verify_part(self, SECTION_SUMMARY, 0))
+            return fail_damaged(self->path, error);
+        memcpy(&self->summary, self->sections[SECTION_SUMMARY].bytes, sizeof self->summary);
+    }
+    return true;
+}
+
+segment *segment_open(const char *path, segment_seal seal, ld_error *error) {
+    segment *self = g_atomic_rc_box_new0(segment);
+    self->watch.path = self->path = g_strdup(path);
+    self->seal = seal;
+    self->trusted_since_us = g_get_monotonic_time();
+    if (!read_file(self, error)) {
+        segment_release(self);
+        return NULL;
+    }
+    crash_guard_add(&self->watch);
+    return self;
+}
+
+static void close_file(void *memory) {
+    segment *self = memory;
+    crash_guard_remove(&self->watch);
+    if (self->txn)
+        mdb_txn_abort(self->txn);
+    if (self->env)
+        mdb_env_close(self->env);
+    ZSTD_freeDDict(self->row_dictionary);
+    g_free(self->verified);
+    g_free(self->path);
+}
+
+segment *segment_retain(segment *self) {
+    return g_atomic_rc_box_acquire(self);
+}
+
+void segment_release(segment *self) {
+    g_atomic_rc_box_release_full(self, close_file);
+}
+
+const char *segment_name(const segment *self) {
+    return strrchr(self->path, '/') + 1;
+}
+
+const char *segment_path(const segment *self) {
+    return self->path;
+}
+
+uint64_t segment_file_bytes(const segment *self) {
+    return self->seal.bytes;
+}
+
+segment_seal segment_seal_of(const segment *self) {
+    return self->seal;
+}
+
+segment_summary segment_summarise(const segment *self) {
+    return self->summary;
+}
+
+size_t segment_section_size(const segment *self, segment_section section) {
+    return self->sections[section].size;
+}
+
+void segment_mark_damaged(const segment *self) {
+    g_strlcpy(damaged_path, self->path, sizeof damaged_path);
+}
+
+bool segment_check_reads(ld_error *error) {
+    if (!damaged_path[0])
+        return true;
+    fail_damaged(damaged_path, error);
+    damaged_path[0] = '\0';
+    return false;
+}
+
+G_GNUC_NO_INLINE static const char *verified_bytes(const segment *self, segment_section section,
+                                                   uint64_t offset, uint64_t size) {
+    uint64_t total = self->sections[section].size;
+    bool good = offset <= total && size <= total - offset;
+    const atomic_bool *verified = self->verified + self->sections[section].first_check;
+    for (size_t part = offset / CHECKED_BYTES; good && part < checks_for(offset + size); part++)
+        good = atomic_load_explicit(&verified[part], memory_order_relaxed) ||
+               verify_part(self, section, part);
+    if (good)
+        return self->sections[section].bytes + offset;
+    segment_mark_damaged(self);
+    return NULL;
+}
+
+const char *segment_bytes(const segment *self, segment_section section, uint64_t offset,
+                          uint64_t size) {
+    uint64_t total = self->sections[section].size;
+    const atomic_bool *verified = self->verified + self->sections[section].first_check;
+    if (G_LIKELY(offset < total && size - 1 < MIN(total - offset, CHECKED_BYTES) &&
+                 atomic_load_explicit(&verified[offset / CHECKED_BYTES], memory_order_relaxed) &&
+                 atomic_load_explicit(&verified[(offset + size - 1) / CHECKED_BYTES],
+                                      memory_order_relaxed)))
+        return self->sections[section].bytes + offset;
+    return verified_bytes(self, section, offset, size);
+}
+
+ld_span segment_range_read(segment_range range) {
+    const char *bytes =
+        range.size ? segment_bytes(range.segment, range.section, range.offset, range.size) : NULL;
+    return bytes ? (ld_span){bytes, range.size} : LD_SPAN("");
+}
+
+bool segment_verify(const segment *self, ld_error *error) {
+    for (int section = 0; section < SECTION_COUNT; section++)
+        for (size_t part = 0; part < checks_for(self->sections[section].size); part++)
+            if (!verify_part(self, section, part))
+                return fail_damaged(self->path, error);
+    return true;
+}
+
+void segment_recheck(segment *self) {
+    int fd = -1;
+    struct stat file;
+    if (mdb_env_get_fd(self->env, &fd) || fstat(fd, &file) != 0)
+        return;
+    int64_t now = g_get_monotonic_time();
+    if (file.st_mtim.tv_sec == self->modified.tv_sec &&
+        file.st_mtim.tv_nsec == self->modified.tv_nsec && now - self->trusted_since_us < TRUSTED_US)
+        return;
+    self->modified = file.st_mtim;
+    self->trusted_since_us = now;
+    for (size_t i = 0; i < self->check_count; i++)
+        atomic_store_explicit(&self->verified[i], false, memory_order_relaxed);
+}
+
+const ZSTD_DDict *segment_row_dictionary(segment *self) {
+    ZSTD_DDict *ready = self->row_dictionary;
+    if (ready)
+        return ready;
+    ld_span bytes = segment_range_read(segment_whole(self, SECTION_ROW_DICTIONARY));
+    ZSTD_DDict *made = bytes.size ? ZSTD_createDDict(bytes.data, bytes.size) : NULL;
+    if (!made || atomic_compare_exchange_strong(&self->row_dictionary, &ready, made))
+        return made;
+    ZSTD_freeDDict(made);
+    return ready;
+}

@@ -1,0 +1,284 @@
+/* Snapshots, and the catalog records that they are read from.
+ *
+ * Table "segment": a segment's name to
+ *   u64 bytes, u64 checksum       its seal
+ *   u32 deleted rows, u64 XXH3 of their bitmap
+ *   u64 bytes, u64 checksum       the seal of the file with its ranks
+ *   the rest                      that file's name
+ * Table "deleted": a segment's name and a u32 piece number to PIECE_BYTES of its bitmap (fewer at
+ *   the end). A piece with no bit set is absent, and a commit writes only those that changed.
+ * Table "meta", key "commit": u64 commit number, u64 sum of the XXH3s of the segment records. */
+#include "base/reader.h"
+#include "store/dictionary.h"
+#include "store/internal.h"
+
+#include <xxhash.h>
+
+enum {
+    PIECE_BYTES = 1024
+};
+
+size_t store_bitmap_bytes(uint32_t row_count) {
+    return ((size_t)row_count + 63) / 64 * sizeof(uint64_t);
+}
+
+const store_view *store_view_named(const store_view *views, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(segment_name(views[i].segment), name) == 0)
+            return &views[i];
+    return NULL;
+}
+
+static void clear_snapshot(void *memory) {
+    store_snapshot *snapshot = memory;
+    for (size_t i = 0; i < snapshot->view_count; i++) {
+        const store_view *view = &snapshot->views[i];
+        segment_release(view->segment);
+        if (view->ranks)
+            segment_release(view->ranks);
+        if (view->deleted)
+            g_atomic_rc_box_release((void *)view->deleted);
+    }
+    g_free((void *)snapshot->views);
+}
+
+const store_snapshot *store_snapshot_retain(const store_snapshot *snapshot) {
+    return g_atomic_rc_box_acquire((void *)snapshot);
+}
+
+void store_snapshot_release(const store_snapshot *snapshot) {
+    g_atomic_rc_box_release_full((void *)snapshot, clear_snapshot);
+}
+
+bool store_find_row(const store_snapshot *snapshot, ld_span subject, const store_view **view,
+                    uint32_t *doc) {
+    for (size_t i = 0; i < snapshot->view_count; i++) {
+        g_auto(dictionary_cursor) subjects;
+        dictionary_open(&subjects, snapshot->views[i].segment, SECTION_SUBJECTS);
+        if (dictionary_find(&subjects, subject) &&
+            !store_is_deleted(&snapshot->views[i], subjects.ordinal)) {
+            *view = &snapshot->views[i];
+            *doc = subjects.ordinal;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_record_checksum(void *sum, ld_span name, ld_span record) {
+    *(uint64_t *)sum +=
+        XXH3_64bits_withSeed(record.data, record.size, XXH3_64bits(name.data, name.size));
+    return true;
+}
+
+static uint64_t records_checksum(catalog_txn *txn) {
+    uint64_t sum = 0;
+    catalog_scan(txn, "segment", LD_SPAN(""), LD_SPAN(""), add_record_checksum, &sum);
+    return sum;
+}
+
+static uint64_t bitmap_checksum(const store_view *view) {
+    return view->deleted ? XXH3_64bits(view->deleted, store_bitmap_bytes(view->row_count)) : 0;
+}
+
+typedef struct {
+    store *owner;
+    catalog_txn *txn;
+    store_snapshot *snapshot;
+    ld_error error;
+} loading;
+
+static bool catalog_damaged(loading *load) {
+    return ld_fail(&load->error, LD_DAMAGED, "the catalog %s is damaged",
+                   load->owner->catalog_path);
+}
+
+static segment_seal read_seal(ld_reader *record) {
+    uint64_t bytes = ld_read_u64(record);
+    return (segment_seal){bytes, ld_read_u64(record)};
+}
+
+/* `known` is a file that may be the one wanted. */
+static segment *open_named(loading *load, ld_span name, segment_seal seal, segment *known) {
+    if (known && ld_span_equal(name, ld_span_of(segment_name(known))))
+        return segment_retain(known);
+    g_autofree char *path =
+        g_strdup_printf("%s/" SEGMENTS_FOLDER "/%.*s", load->owner->folder, LD_SPAN_ARGS(name));
+    return segment_open(path, seal, &load->error);
+}
+
+static bool copy_piece(void *context, ld_span key, ld_span piece) {
+    const store_view *view = context;
+    size_t offset = (size_t)ld_load_u32(key.data + key.size - sizeof(uint32_t)) * PIECE_BYTES;
+    if (offset + piece.size <= store_bitmap_bytes(view->row_count))
+        memcpy((char *)view->deleted + offset, piece.data, piece.size);
+    return true;
+}
+
+static bool load_view(void *context, ld_span name, ld_span value) {
+    loading *load = context;
+    const store_snapshot *last = load->owner->snapshot;
+    g_autofree char *text = ld_span_dup(name);
+    const store_view *known = last ? store_view_named(last->views, last->view_count, text) : NULL;
+    ld_reader record = ld_reader_of(value);
+    segment *file = open_named(load, name, read_seal(&record), known ? known->segment : NULL);
+    if (!file)
+        return false;
+    store_snapshot *snapshot = load->snapshot;
+    store_view *views =
+        g_renew(store_view, (store_view *)snapshot->views, snapshot->view_count + 1);
+    snapshot->views = views;
+    store_view *view = &views[snapshot->view_count++];
+    *view = (store_view){.segment = file, .row_count = (uint32_t)segment_summarise(file).rows};
+    view->deleted_count = ld_read_u32(&record);
+    snapshot->row_count += view->row_count - view->deleted_count;
+
+    uint64_t checksum = ld_read_u64(&record);
+    /* Rows are never undeleted, so an equal count means an equal bitmap. */
+    if (known && known->deleted && known->deleted_count == view->deleted_count) {
+        view->deleted = g_atomic_rc_box_acquire((void *)known->deleted);
+    } else if (view->deleted_count) {
+        view->deleted = g_atomic_rc_box_alloc0(store_bitmap_bytes(view->row_count));
+        catalog_scan(load->txn, "deleted", name, LD_SPAN(""), copy_piece, view);
+        if (bitmap_checksum(view) != checksum)
+            return catalog_damaged(load);
+    }
+    segment_seal seal = read_seal(&record);
+    ld_span ranks = ld_read_rest(&record);
+    bool own_ranks = !known || ld_span_equal(ranks, name);
+    view->ranks = open_named(load, ranks, seal, own_ranks ? file : known->ranks);
+    return view->ranks != NULL;
+}
+
+/* Brings self->snapshot up to date, and tells which transaction it read. */
+static bool reload(store *self, size_t *txn_id, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(self, error);
+    if (!txn)
+        return false;
+    *txn_id = catalog_txn_id(txn);
+    ld_span value = {0};
+    catalog_get(txn, "meta", LD_SPAN("commit"), &value);
+    ld_reader state = ld_reader_of(value);
+    uint64_t commit = ld_read_u64(&state);
+    if (self->snapshot && self->snapshot->commit == commit)
+        return true;
+
+    loading load = {self, txn, g_atomic_rc_box_new0(store_snapshot), {0}};
+    load.snapshot->commit = commit;
+    if (ld_read_u64(&state) == records_checksum(txn))
+        catalog_scan(txn, "segment", LD_SPAN(""), LD_SPAN(""), load_view, &load);
+    else
+        catalog_damaged(&load);
+    if (load.error.status) {
+        store_snapshot_release(load.snapshot);
+        return ld_fail_as(error, &load.error);
+    }
+    if (self->snapshot)
+        store_snapshot_release(self->snapshot);
+    self->snapshot = load.snapshot;
+    return true;
+}
+
+static size_t newest_txn(store *self) {
+    MDB_envinfo info = {0};
+    if (self->env)
+        mdb_env_info(self->env, &info);
+    return info.me_last_txnid;
+}
+
+static bool refresh(store *self, ld_error *error) {
+    if (self->snapshot && self->snapshot_txn == newest_txn(self))
+        return true;
+    for (;;) {
+        ld_error cause;
+        size_t txn_id = 0;
+        if (reload(self, &txn_id, &cause)) {
+            self->snapshot_txn = txn_id;
+            return true;
+        }
+        if (cause.status != LD_NOT_FOUND)
+            return ld_fail_as(error, &cause);
+        /* A later commit may have just removed the file. If there was none, it is lost. */
+        if (txn_id == newest_txn(self))
+            return ld_fail(error, LD_DAMAGED, "%s", cause.message);
+    }
+}
+
+const store_snapshot *store_snapshot_take(store *self, ld_error *error) {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&self->snapshot_lock);
+    if (!refresh(self, error))
+        return NULL;
+    int64_t now = g_get_monotonic_time();
+    if (now - self->rechecked_us > 100 * G_TIME_SPAN_MILLISECOND) {
+        self->rechecked_us = now;
+        for (size_t i = 0; i < self->snapshot->view_count; i++) {
+            segment_recheck(self->snapshot->views[i].segment);
+            segment_recheck(self->snapshot->views[i].ranks);
+        }
+    }
+    return store_snapshot_retain(self->snapshot);
+}
+
+/* Either view may be NULL, for a segment that comes or goes. */
+static void record_pieces(catalog_txn *txn, const store_view *before, const store_view *after) {
+    static const char none[PIECE_BYTES];
+    const store_view *view = after ? after : before;
+    size_t total = store_bitmap_bytes(view->row_count);
+    g_auto(ld_buf) key = {0};
+    for (size_t offset = 0; offset < total; offset += PIECE_BYTES) {
+        const char *was = before && before->deleted ? (const char *)before->deleted + offset : none;
+        const char *now = after && after->deleted ? (const char *)after->deleted + offset : none;
+        size_t size = MIN(total - offset, PIECE_BYTES);
+        if (memcmp(was, now, size) == 0)
+            continue;
+        key.size = 0;
+        ld_buf_put_text(&key, segment_name(view->segment));
+        ld_buf_put_u32(&key, (uint32_t)(offset / PIECE_BYTES));
+        if (after)
+            catalog_put(txn, "deleted", ld_buf_span(&key), (ld_span){now, size});
+        else
+            catalog_delete(txn, "deleted", ld_buf_span(&key));
+    }
+}
+
+static void put_seal(ld_buf *record, const segment *file) {
+    ld_buf_put_u64(record, segment_seal_of(file).bytes);
+    ld_buf_put_u64(record, segment_seal_of(file).checksum);
+}
+
+static void record_view(catalog_txn *txn, const store_view *view) {
+    g_auto(ld_buf) record = {0};
+    put_seal(&record, view->segment);
+    ld_buf_put_u32(&record, view->deleted_count);
+    ld_buf_put_u64(&record, bitmap_checksum(view));
+    put_seal(&record, view->ranks);
+    ld_buf_put_text(&record, segment_name(view->ranks));
+    catalog_put(txn, "segment", ld_span_of(segment_name(view->segment)), ld_buf_span(&record));
+}
+
+void snapshot_record(catalog_txn *txn, const store_snapshot *base, const store_view *views,
+                     size_t view_count) {
+    bool changed = false;
+    for (size_t i = 0; i < base->view_count; i++) {
+        const char *name = segment_name(base->views[i].segment);
+        if (!store_view_named(views, view_count, name)) {
+            catalog_delete(txn, "segment", ld_span_of(name));
+            record_pieces(txn, &base->views[i], NULL);
+            changed = true;
+        }
+    }
+    for (const store_view *view = views; view < views + view_count; view++) {
+        const store_view *before =
+            store_view_named(base->views, base->view_count, segment_name(view->segment));
+        if (!before || before->deleted_count != view->deleted_count ||
+            before->ranks != view->ranks) {
+            record_view(txn, view);
+            record_pieces(txn, before, view);
+            changed = true;
+        }
+    }
+    if (changed) {
+        uint64_t state[] = {base->commit + 1, records_checksum(txn)};
+        catalog_put(txn, "meta", LD_SPAN("commit"), (ld_span){(const char *)state, sizeof state});
+    }
+}
