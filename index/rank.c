@@ -90,7 +90,7 @@ static bool solve(rank_table *table, const rank_graph *graph, const index_option
                   ld_error *error) {
     table_start(table, graph);
     for (bool settled = false; !settled;) {
-        if (!rank_may_go_on(options, error))
+        if (!ld_may_go_on(options->stop, error))
             return false;
         settled = true;
         for (unsigned i = 0; i < graph->piece_count; i++)

@@ -102,8 +102,6 @@ def load_virtuoso(folder: Path, corpus: Path) -> Load:
         )
         if not any("Server online" in line for line in server.stderr or ()):
             raise BenchmarkError("Virtuoso did not start")
-        running.enter_context(ThreadPoolExecutor(1)).submit(list, server.stderr or ())
-        running.callback(server.terminate)
         started = time.perf_counter()
         with Peaks(server.pid) as peaks, ThreadPoolExecutor(CORES) as pool:
             sql(f"ld_dir_all('{corpus}', '*.*', 'urn:corpus')")
@@ -111,7 +109,8 @@ def load_virtuoso(folder: Path, corpus: Path) -> Load:
             sql("checkpoint")
         seconds = time.perf_counter() - started
         statements = int(sql("SPARQL SELECT COUNT(*) FROM <urn:corpus> WHERE { ?s ?p ?o }"))
-        return Load("Virtuoso", seconds, peaks.memory_bytes, disk_bytes(folder), statements)
+        stored = disk_bytes(folder)
+    return Load("Virtuoso", seconds, peaks.memory_bytes, stored, statements)
 
 
 PEERS = {"oxigraph": load_oxigraph, "virtuoso": load_virtuoso}

@@ -118,7 +118,7 @@ static bool meet_subject(merger *self, const input *from) {
     self->subject.size = 0;
     ld_buf_put_span(&self->subject, from->cursor.key);
     self->target = from->first_row + from->cursor.ordinal;
-    return end_record(self) && rank_may_go_on(self->job->options, self->error);
+    return end_record(self) && ld_may_go_on(self->job->options->stop, self->error);
 }
 
 /* A subject comes before the nodes that equal it, and those come in order of segment. */

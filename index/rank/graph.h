@@ -2,6 +2,7 @@
  * row counts of the views before its own. */
 #pragma once
 
+#include "base/stop.h"
 #include "index/change.h"
 #include "store/commit.h"
 
@@ -29,8 +30,3 @@ bool rank_graph_read(rank_graph *graph, const store_snapshot *snapshot, store_wo
                      const index_options *options, size_t memory, ld_error *error);
 void rank_graph_clear(rank_graph *graph);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rank_graph, rank_graph_clear)
-
-/* False, with LD_CANCELLED, once the options ask to stop. */
-static inline bool rank_may_go_on(const index_options *options, ld_error *error) {
-    return !(options->stop && *options->stop) || ld_fail(error, LD_CANCELLED, "interrupted");
-}

@@ -1,0 +1,145 @@
+#include "store/transit.h"
+
+#include "base/files.h"
+#include "base/stop.h"
+#include "store/internal.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
+
+enum {
+    COPY_STEP_BYTES = 64 << 20
+};
+
+/* DATA/stores/.transit, held by one process at a time. The next clears what a dead one left. */
+typedef struct {
+    char *stores;
+    char *folder;
+    char *store_folder; /* the store's place among the others */
+    int lock;
+} transit;
+
+static bool transit_enter(transit *self, const char *data, const char *name, ld_error *error) {
+    self->stores = g_build_filename(data, "stores", NULL);
+    self->folder = g_build_filename(self->stores, ".transit", NULL);
+    self->store_folder = g_build_filename(self->stores, name, NULL);
+    g_autofree char *lock_path = g_strconcat(self->folder, ".lock", NULL);
+    return store_prepare_data(data, error) && ld_make_folder(self->stores, error) &&
+           (self->lock = ld_lock_file(lock_path, true, error)) >= 0 &&
+           ld_remove_tree(self->folder, error);
+}
+
+static bool transit_move(const transit *self, const char *from, const char *to, ld_error *error) {
+    return (rename(from, to) == 0 || ld_fail_errno(error, "cannot move %s to %s", from, to)) &&
+           ld_sync_path(self->stores, error);
+}
+
+static void transit_leave(transit *self) {
+    if (self->lock >= 0) {
+        ld_remove_tree(self->folder, NULL);
+        close(self->lock);
+    }
+    g_free(self->stores);
+    g_free(self->folder);
+    g_free(self->store_folder);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(transit, transit_leave)
+
+typedef struct {
+    segment *file;
+    char *path; /* in the backup */
+    int fd;     /* -1 once it is linked; otherwise it outlasts a merge that removes the file */
+} held_file;
+
+static void release_file(void *memory) {
+    held_file *held = memory;
+    if (held->fd >= 0)
+        close(held->fd);
+    segment_release(held->file);
+    g_free(held->path);
+}
+
+static bool hold_file(GArray *files, segment *file, const char *folder, ld_error *error) {
+    held_file held = {segment_retain(file), g_build_filename(folder, segment_name(file), NULL), -1};
+    bool holds = link(segment_path(file), held.path) == 0 ||
+                 (held.fd = open(segment_path(file), O_RDONLY | O_CLOEXEC)) >= 0 ||
+                 ld_fail_errno(error, "cannot read %s", segment_path(file));
+    g_array_append_val(files, held);
+    return holds;
+}
+
+static bool hold_files(store *source, const char *folder, GArray *files, ld_error *error) {
+    STORE_SNAPSHOT snapshot = store_snapshot_take(source, error);
+    for (size_t i = 0; snapshot && i < snapshot->view_count; i++) {
+        const store_view *view = &snapshot->views[i];
+        if (!hold_file(files, view->segment, folder, error) ||
+            (view->ranks != view->segment && !hold_file(files, view->ranks, folder, error)))
+            return false;
+    }
+    return snapshot != NULL;
+}
+
+static bool copy_file(const held_file *held, ld_error *error) {
+    int fd = open(held->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    ssize_t sent = -1;
+    while (fd >= 0 && (sent = sendfile(fd, held->fd, NULL, COPY_STEP_BYTES)) > 0)
+        continue;
+    bool copied =
+        (sent == 0 && fsync(fd) == 0) || ld_fail_errno(error, "cannot write %s", held->path);
+    if (fd >= 0)
+        close(fd);
+    return copied;
+}
+
+static bool copy_store(store *source, const char *folder, const atomic_bool *stop,
+                       ld_error *error) {
+    g_autofree char *segments = g_build_filename(folder, SEGMENTS_FOLDER, NULL);
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(held_file));
+    g_array_set_clear_func(files, release_file);
+    int lock = store_lock(source, STORE_LOCK_COMMIT, true, stop, error);
+    if (lock < 0)
+        return false;
+    bool copied = ld_make_folder(segments, error) && hold_files(source, segments, files, error) &&
+                  catalog_copy(source, folder, error);
+    close(lock);
+    for (size_t i = 0; copied && i < files->len; i++) {
+        const held_file *held = &g_array_index(files, held_file, i);
+        copied = ld_may_go_on(stop, error) && segment_verify(held->file, error) &&
+                 (held->fd < 0 || copy_file(held, error));
+    }
+    return copied && ld_sync_path(segments, error) && ld_sync_path(folder, error);
+}
+
+bool store_backup(store *source, const char *data, const atomic_bool *stop, ld_error *error) {
+    g_auto(transit) way = {.lock = -1};
+    if (!transit_enter(&way, data, source->name, error))
+        return false;
+    if (access(way.store_folder, F_OK) == 0)
+        return ld_fail(error, LD_IO, "%s already has a store \"%s\"; back up to a new folder", data,
+                       source->name);
+    return copy_store(source, way.folder, stop, error) &&
+           transit_move(&way, way.folder, way.store_folder, error) && ld_sync_path(data, error);
+}
+
+bool store_drop(const char *data, const char *name, ld_error *error) {
+    ld_error cause;
+    g_autoptr(store) target = store_open(data, name, STORE_READ, &cause);
+    if (!target && cause.status != LD_DAMAGED)
+        return ld_fail_as(error, &cause);
+    if (target && !store_is_current(target))
+        return ld_fail(error, LD_NOT_FOUND, "there is no store \"%s\"", name);
+    /* No job runs on a store that cannot be opened. */
+    int large = target ? store_lock(target, STORE_LOCK_LARGE, true, NULL, error) : -1;
+    int commit = large >= 0 ? store_lock(target, STORE_LOCK_COMMIT, true, NULL, error) : -1;
+    g_auto(transit) way = {.lock = -1};
+    bool dropped = (!target || commit >= 0) && transit_enter(&way, data, name, error) &&
+                   transit_move(&way, way.store_folder, way.folder, error) &&
+                   ld_remove_tree(way.folder, error);
+    if (commit >= 0)
+        close(commit);
+    if (large >= 0)
+        close(large);
+    return dropped;
+}
