@@ -49,5 +49,7 @@ ld_span queue_reply_span(const redisReply *array, size_t index);
 const char *queue_reply_text(const redisReply *array, size_t index);
 int64_t queue_reply_number(const redisReply *array, size_t index);
 
-/* Hands over the connected context, for a subscription. The caller frees it with redisFree. */
-redisContext *queue_detach(queue *self, ld_error *error);
+/* The private Redis keeps its files and this socket in this folder of the data folder. */
+#define QUEUE_FOLDER "queue"
+#define QUEUE_SOCKET "redis.sock"
+bool queue_is_private(const ld_settings *settings);

@@ -20,6 +20,13 @@ typedef struct {
 /* Freed with g_free. */
 char *spool_path(const char *data, const char *name);
 
+/* LD_LIMIT if the data folder's disk is nearly full. Writing to the spool stops a little later, and
+ * leaves room for Redis, which exits if it cannot write. */
+bool spool_check_room(const char *data, ld_error *error);
+
+/* The job whose unfinished download has this name, or 0. */
+int64_t spool_partial_job(const char *name);
+
 /* A download being written. One thread at a time. */
 typedef struct spool_file spool_file;
 
@@ -28,7 +35,7 @@ typedef struct spool_file spool_file;
 spool_file *spool_file_open(const char *data, int64_t job, ld_error *error);
 /* Whether there is anything to resume, without making a file. */
 bool spool_has_partial(const char *data, int64_t job);
-/* A job's unfinished file stays unless it is empty; any other that was not delivered goes. */
+/* A job's unfinished file stays if it can be resumed; any other that was not delivered goes. */
 void spool_file_close(spool_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(spool_file, spool_file_close)
 
@@ -39,7 +46,7 @@ const char *spool_file_validator(const spool_file *file);
 bool spool_file_restart(spool_file *file, const char *validator, ld_error *error);
 bool spool_file_append(spool_file *file, ld_span bytes, ld_error *error);
 
-/* These two are for delivery. */
+/* These are for delivery. */
 bool spool_file_finish(spool_file *file, spool_place *place, ld_error *error);
 /* Appends to a file that is used as a pack; spool_file_finish then syncs all that was added. */
 bool spool_file_pack(spool_file *file, ld_span bytes, spool_place *place, ld_error *error);

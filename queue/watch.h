@@ -17,7 +17,7 @@ void queue_watch_free(queue_watch *watch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(queue_watch, queue_watch_free)
 
 /* Returns at once if a signal or interruption came since the last wait, or it has just connected.
- * False if only the time ran out. */
+ * False if only the time ran out, which it does early while Redis is away. */
 bool queue_watch_wait(queue_watch *watch, int timeout_ms);
 /* Safe from any thread. */
 void queue_watch_interrupt(queue_watch *watch);

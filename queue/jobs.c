@@ -1,0 +1,150 @@
+#include "queue/jobs.h"
+
+#include "queue/spool.h"
+
+/* Redis runs one script at a time, so each stays short. */
+enum { JOBS_PER_CALL = 1000 };
+
+#define NAME(symbol, name) name,
+static const char *const kind_names[] = {QUEUE_KINDS(NAME) NULL};
+static const char *const state_names[] = {QUEUE_STATES(NAME) NULL};
+
+const char *queue_kind_name(queue_kind kind) {
+    return kind_names[kind];
+}
+
+const char *queue_state_name(queue_state state) {
+    return state_names[state];
+}
+
+static int place_of(const char *const *names, const char *name) {
+    int place = 0;
+    while (names[place + 1] && g_strcmp0(names[place], name) != 0)
+        place++;
+    return place;
+}
+
+queue_job queue_job_of(const redisReply *description) {
+    return (queue_job){
+        .id = queue_reply_number(description, 0),
+        .kind = place_of(kind_names, queue_reply_text(description, 1)),
+        .state = place_of(state_names, queue_reply_text(description, 2)),
+        .store = queue_reply_text(description, 3),
+        .source = queue_reply_text(description, 4),
+        .url = queue_reply_text(description, 5),
+        .allow = queue_reply_text(description, 6),
+        .etag = queue_reply_text(description, 7),
+        .modified = queue_reply_text(description, 8),
+        .detail = queue_reply_text(description, 9),
+        .every_ms = queue_reply_number(description, 10),
+        .force = queue_reply_number(description, 11),
+        .accepted_us = queue_reply_number(description, 12),
+        .run = queue_reply_number(description, 13),
+        .attempts = queue_reply_number(description, 14),
+        .ended_ms = queue_reply_number(description, 15),
+        .quads = queue_reply_number(description, 16),
+        .added = queue_reply_number(description, 17),
+        .removed = queue_reply_number(description, 18),
+        .skipped = queue_reply_number(description, 19),
+        .error = queue_reply_text(description, 20),
+        .warning = queue_reply_text(description, 21),
+        .duplicate = queue_reply_number(description, 22),
+    };
+}
+
+void queue_jobs_adopt(queue_jobs *jobs, redisReply *descriptions) {
+    if (!jobs->replies)
+        jobs->replies = g_ptr_array_new_with_free_func(freeReplyObject);
+    g_ptr_array_add(jobs->replies, descriptions);
+    jobs->jobs = g_renew(queue_job, jobs->jobs, jobs->count + descriptions->elements);
+    for (size_t i = 0; i < descriptions->elements; i++)
+        jobs->jobs[jobs->count++] = queue_job_of(descriptions->element[i]);
+}
+
+void queue_jobs_free(queue_jobs *jobs) {
+    g_free(jobs->jobs);
+    g_clear_pointer(&jobs->replies, g_ptr_array_unref);
+    *jobs = (queue_jobs){0};
+}
+
+static bool run_for_jobs(queue_call *call, queue_jobs *jobs, ld_error *error) {
+    redisReply *reply = queue_run(call, error);
+    if (reply)
+        queue_jobs_adopt(jobs, reply);
+    return reply != NULL;
+}
+
+static void add_request(queue_call *call, const queue_job *request) {
+    const char *texts[] = {queue_kind_name(request->kind),
+                           request->store,
+                           request->source,
+                           request->url,
+                           request->allow,
+                           request->etag,
+                           request->modified,
+                           request->detail};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        queue_add_text(call, texts[i]);
+    queue_add_number(call, request->every_ms);
+    queue_add_number(call, request->force);
+}
+
+bool queue_submit(queue *self, const queue_job *requests, size_t count, queue_jobs *jobs,
+                  ld_error *error) {
+    /* Deletions make room, so a full disk does not stop them. */
+    bool adds = count && (requests->kind == QUEUE_REFRESH || requests->kind == QUEUE_CRAWL);
+    if (adds && !spool_check_room(queue_data(self), error))
+        return false;
+    for (size_t first = 0; first < count; first += JOBS_PER_CALL) {
+        queue_call *call = queue_script(self, "submit");
+        queue_add_number(call, g_get_real_time());
+        queue_add_number(call, ld_settings_number(queue_settings(self), "queue", "max_jobs"));
+        queue_add_number(call, first ? 0 : (int64_t)count);
+        for (size_t i = first; i < MIN(count, first + JOBS_PER_CALL); i++)
+            add_request(call, &requests[i]);
+        if (!run_for_jobs(call, jobs, error))
+            return false;
+    }
+    return true;
+}
+
+bool queue_get(queue *self, const int64_t *ids, size_t count, queue_jobs *jobs, ld_error *error) {
+    for (size_t first = 0; first < count; first += JOBS_PER_CALL) {
+        queue_call *call = queue_script(self, "get_jobs");
+        for (size_t i = first; i < MIN(count, first + JOBS_PER_CALL); i++)
+            queue_add_number(call, ids[i]);
+        if (!run_for_jobs(call, jobs, error))
+            return false;
+    }
+    return true;
+}
+
+bool queue_list(queue *self, const char *store, int64_t before, size_t limit, queue_jobs *jobs,
+                ld_error *error) {
+    queue_call *call = queue_script(self, "list_jobs");
+    queue_add_text(call, store);
+    queue_add_number(call, before);
+    queue_add_number(call, (int64_t)limit);
+    return run_for_jobs(call, jobs, error);
+}
+
+char **queue_busy_sources(queue *self, const char *store, const char *prefix, ld_error *error) {
+    queue_call *call = queue_script(self, "busy_sources");
+    queue_add_text(call, store);
+    queue_add_text(call, prefix);
+    g_autoptr(redisReply) reply = queue_run(call, error);
+    if (!reply)
+        return NULL;
+    char **sources = g_new0(char *, reply->elements + 1);
+    for (size_t i = 0; i < reply->elements; i++)
+        sources[i] = ld_span_dup(queue_reply_span(reply, i));
+    return sources;
+}
+
+bool queue_act(queue *self, int64_t id, const char *action, queue_jobs *jobs, ld_error *error) {
+    queue_call *call = queue_script(self, "act");
+    queue_add_number(call, id);
+    queue_add_text(call, action);
+    queue_add_number(call, g_get_real_time());
+    return run_for_jobs(call, jobs, error);
+}

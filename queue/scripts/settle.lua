@@ -1,0 +1,75 @@
+-- Takes entries off a lane, each with the importer's verdict. Repeating it changes nothing.
+local stream, caller_us = key('import:' .. take()), take()
+local verdicts = {}
+
+local function is_current(entry)
+  local run, state = get(entry[1], 'run', 'state')
+  return run == entry[2] and unfinished[state]
+end
+
+-- Each verdict returns true if the entry lives on elsewhere.
+function verdicts.drop() end
+
+verdicts['end'] = function(entry, state, error, warning, quads, added, removed, skipped)
+  local id = entry[1]
+  if is_current(entry) then
+    finish(id, state, error)
+  elseif state == 'done' and get(id, 'state') == 'cancelled' then
+    set_state(id, state) -- the commit won the race, and the job should say so
+  else
+    return
+  end
+  set(id, 'warning', warning, 'quads', quads, 'added', added, 'removed', removed, 'skipped', skipped)
+end
+
+function verdicts.retry(entry, error, delay, demanded)
+  local id = entry[1]
+  if not is_current(entry) then return end
+  if demanded == '1' then set(id, 'hold', now + delay) end
+  if call('LLEN', key('chain:' .. chain_of(id))) > 1 then return finish(id, 'failed', error) end
+  set_state(id, 'queued')
+  set(id, 'error', error)
+  call('ZADD', key('delayed'), now + delay, id)
+end
+
+function verdicts.refetch(entry)
+  if not is_current(entry) then return end
+  set(entry[1], 'etag', '', 'modified', '')
+  set_state(entry[1], 'queued')
+  start(entry[1])
+end
+
+function verdicts.large(entry)
+  if is_current(entry) then set_state(entry[1], 'importing') end
+  send_to_import('large', entry)
+  return true
+end
+
+-- A crawl's many documents do not each ask again for a context that has just failed.
+function verdicts.await(entry, url, store, allow)
+  entry[6] = entry[6] + 1
+  entry[7] = entry[1] == '0' and call('GET', key('no-context:' .. url)) or ''
+  if entry[7] ~= '' then
+    send_to_import('small', entry)
+  else
+    local id = call('LINDEX', key('chain:' .. chain_name('context', store, url)), 0) or
+      create('context', store, url, url, caller_us, {'allow', allow})
+    append_entry('awaiting:' .. id, entry)
+  end
+  return true
+end
+
+while more() do
+  local entry_id, verdict, arguments = take(), take(), {}
+  for index = 1, tonumber(take()) do arguments[index] = take() end
+  local record = call('XRANGE', stream, entry_id, entry_id)[1]
+  if record then
+    local entry = entry_of(record)
+    call('XDEL', stream, entry_id)
+    count_backlog(entry, -1)
+    if not verdicts[verdict](entry, unpack(arguments)) then refer(entry[3], -1) end
+  end
+end
+-- Crawlers that wait for the backlog to shrink look again.
+signal('fetch')
+return 0

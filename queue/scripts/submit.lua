@@ -1,0 +1,41 @@
+-- Accepts requests. Each answer is a description, then whether it is a duplicate. `expected` is the
+-- size of the whole batch, which is refused as one, or 0 for its later parts.
+local caller_us, max_jobs, expected = take(), tonumber(take()), tonumber(take())
+
+local open = 0
+for _, jobs in ipairs(call('HMGET', key('counts'), 'queued', 'fetching', 'importing', 'paused')) do
+  open = open + (tonumber(jobs) or 0)
+end
+if expected > 0 and open + expected > max_jobs then
+  return refuse('LIMIT', 'the queue is full: ' .. open .. ' jobs are unfinished, and ' .. expected ..
+    ' more would pass [queue] max_jobs, which is ' .. max_jobs)
+end
+
+local function waiting_twin(store, source, url)
+  local last = call('LINDEX', key('chain:' .. chain_name('refresh', store, source)), -1)
+  if not last then return nil end
+  local kind, state, its_url = get(last, 'kind', 'state', 'url')
+  return kind == 'refresh' and its_url == url and (state == 'queued' or state == 'paused') and last
+end
+
+-- The job takes on what the new request adds, and a pause that was our own choice is cut short.
+local function merge(id, allow, every, force)
+  set(id, 'accepted', next_stamp(caller_us))
+  if allow ~= '' then set(id, 'allow', allow) end
+  if every ~= '0' then set(id, 'every', every) end
+  if force ~= '0' then set(id, 'force', force, 'etag', '', 'modified', '') end
+  if call('ZREM', key('delayed'), id) == 1 then start(id) end
+end
+
+local answers = {}
+while more() do
+  local kind, store, source, url, allow = take(), take(), take(), take(), take()
+  local etag, modified, detail, every, force = take(), take(), take(), take(), take()
+  local twin = kind == 'refresh' and waiting_twin(store, source, url)
+  if twin then merge(twin, allow, every, force) end
+  local answer = describe(twin or create(kind, store, source, url, caller_us, {'allow', allow,
+    'etag', etag, 'modified', modified, 'detail', detail, 'every', every, 'force', force}))
+  answer[#answer + 1] = twin and 1 or 0
+  answers[#answers + 1] = answer
+end
+return answers
