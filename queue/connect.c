@@ -85,3 +85,8 @@ redisContext *queue_connect(const char *data, const ld_settings *settings, ld_er
     g_autofree char *path = g_build_filename(data, QUEUE_FOLDER, QUEUE_SOCKET, NULL);
     return connect_socket(path, error);
 }
+
+bool queue_make_folder(const char *data, ld_error *error) {
+    g_autofree char *path = g_build_filename(data, QUEUE_FOLDER, NULL);
+    return g_mkdir_with_parents(path, 0700) == 0 || ld_fail_errno(error, "cannot make %s", path);
+}

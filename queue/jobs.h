@@ -41,6 +41,9 @@ enum {
     QUEUE_EVERY_NEVER = -1
 };
 
+/* The detail of a refresh that no user asked for. */
+#define QUEUE_SCHEDULED "scheduled"
+
 /* Absent text is NULL. */
 typedef struct {
     /* What was asked. */
@@ -51,7 +54,7 @@ typedef struct {
     const char *allow;  /* hosts, HOST:PORTs and ranges that this job may reach, between spaces */
     const char *etag;   /* with `modified`, the validators to send */
     const char *modified;
-    const char *detail; /* a crawl's options */
+    const char *detail; /* a crawl's options, or QUEUE_SCHEDULED */
     int64_t every_ms;   /* a new schedule, QUEUE_EVERY_NEVER, or 0 to leave it as it is */
     bool force;
 

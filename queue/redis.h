@@ -53,3 +53,5 @@ int64_t queue_reply_number(const redisReply *array, size_t index);
 #define QUEUE_FOLDER "queue"
 #define QUEUE_SOCKET "redis.sock"
 bool queue_is_private(const ld_settings *settings);
+/* Makes that folder, for its owner alone. */
+bool queue_make_folder(const char *data, ld_error *error);

@@ -17,6 +17,7 @@
 
 enum {
     HEADER_BYTES = 512,
+    FLUSH_BYTES = 8 << 20,
     /* The room to keep free is this, or a twentieth of a small disk. */
     RESERVE_BYTES = 256 << 20,
 };
@@ -26,6 +27,7 @@ struct spool_file {
     char *path;
     int fd;
     uint64_t size; /* after the header */
+    uint64_t flushed;
     char validator[HEADER_BYTES];
     bool partial;      /* it has a job's name */
     bool entry_synced; /* its name will survive a crash */
@@ -131,10 +133,19 @@ bool spool_file_restart(spool_file *file, const char *validator, ld_error *error
     if (validator && strlen(validator) < sizeof header)
         g_strlcpy(header, validator, sizeof header);
     memcpy(file->validator, header, sizeof header);
-    file->size = 0;
+    file->size = file->flushed = 0;
     if (ftruncate(file->fd, 0) != 0)
         return ld_fail_errno(error, "cannot write the spool");
     return ld_write_all(file->fd, (ld_span){header, sizeof header}, "the spool", error);
+}
+
+/* A huge download is synced as it goes, so that its last sync cannot outlast a lease. */
+static bool sync_if_due(spool_file *file, ld_error *error) {
+    if (file->size - file->flushed < FLUSH_BYTES)
+        return true;
+    file->flushed = file->size;
+    return sync_file_range(file->fd, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE) == 0 ||
+           ld_fail_errno(error, "cannot sync the spool");
 }
 
 bool spool_file_append(spool_file *file, ld_span bytes, ld_error *error) {
@@ -143,7 +154,7 @@ bool spool_file_append(spool_file *file, ld_span bytes, ld_error *error) {
         return false;
     if (ld_write_all(file->fd, bytes, "the spool", error)) {
         file->size += bytes.size;
-        return true;
+        return sync_if_due(file, error);
     }
     file->size = (uint64_t)MAX(lseek(file->fd, 0, SEEK_END) - HEADER_BYTES, 0);
     return false;

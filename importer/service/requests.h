@@ -3,6 +3,7 @@
  * queue or disk is LD_LIMIT; LD_UNAVAILABLE means that Redis is away. */
 #pragma once
 
+#include "importer/service/record.h"
 #include "queue/jobs.h"
 
 typedef struct {
@@ -24,9 +25,16 @@ bool request_refresh(queue *connection, const refresh_request *request, queue_jo
 bool request_delete(queue *connection, const char *store_name, queue_kind kind,
                     const char *const *targets, size_t count, queue_jobs *jobs, ld_error *error);
 
-/* The source that an http or https URL names: no fragment, no user information. Freed with
- * g_free. */
-char *request_source_of(const char *url, ld_error *error);
+/* The source that a user means by a URL, another IRI or a file's path. Freed with g_free. */
+char *request_source_named(const char *text, ld_error *error);
+/* The source that fetching a URL replaces: `source`, or if that is NULL the URL's own. */
+char *request_source_for(const char *url, const char *source, ld_error *error);
+/* Gives a job's `every_ms`. */
+bool request_parse_every(const char *text, int64_t *every_ms, ld_error *error);
+/* Gives the job the record's validators, if they still hold and it is not forced. */
+void request_add_validators(catalog_txn *txn, const source_record *record, queue_job *request);
 
-/* Finds a job by its id as users write it. LD_NOT_FOUND if there is none. */
+/* A job's id as users write it; LD_NOT_FOUND if it cannot be one. */
+bool request_parse_id(const char *text, int64_t *id, ld_error *error);
+/* LD_NOT_FOUND if there is no such job. */
 bool request_job(queue *connection, const char *id, queue_jobs *jobs, ld_error *error);

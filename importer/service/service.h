@@ -9,3 +9,6 @@
  * stand by to take over. */
 bool importer_service_run(const char *data, const ld_settings *settings, const atomic_bool *stop,
                           ld_error *error);
+
+/* The file of the data folder that the importer at work holds locked. */
+#define IMPORTER_LOCK "importer.lock"

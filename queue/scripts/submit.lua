@@ -11,16 +11,17 @@ if expected > 0 and open + expected > max_jobs then
     ' more would pass [queue] max_jobs, which is ' .. max_jobs)
 end
 
-local function waiting_twin(store, source, url)
+-- A schedule adds nothing to a source that has any job under way.
+local function waiting_twin(store, source, url, scheduled)
   local last = call('LINDEX', key('chain:' .. chain_name('refresh', store, source)), -1)
-  if not last then return nil end
+  if not last or scheduled then return last end
   local kind, state, its_url = get(last, 'kind', 'state', 'url')
   return kind == 'refresh' and its_url == url and (state == 'queued' or state == 'paused') and last
 end
 
 -- The job takes on what the new request adds, and a pause that was our own choice is cut short.
 local function merge(id, allow, every, force)
-  set(id, 'accepted', next_stamp(caller_us))
+  set(id, 'accepted', next_stamp(caller_us), 'detail', '')
   if allow ~= '' then set(id, 'allow', allow) end
   if every ~= '0' then set(id, 'every', every) end
   if force ~= '0' then set(id, 'force', force, 'etag', '', 'modified', '') end
@@ -31,8 +32,9 @@ local answers = {}
 while more() do
   local kind, store, source, url, allow = take(), take(), take(), take(), take()
   local etag, modified, detail, every, force = take(), take(), take(), take(), take()
-  local twin = kind == 'refresh' and waiting_twin(store, source, url)
-  if twin then merge(twin, allow, every, force) end
+  local scheduled = detail == 'scheduled'
+  local twin = kind == 'refresh' and waiting_twin(store, source, url, scheduled)
+  if twin and not scheduled then merge(twin, allow, every, force) end
   local answer = describe(twin or create(kind, store, source, url, caller_us, {'allow', allow,
     'etag', etag, 'modified', modified, 'detail', detail, 'every', every, 'force', force}))
   answer[#answer + 1] = twin and 1 or 0

@@ -1,0 +1,291 @@
+/* A batch is planned from one look at the catalog. Its history and schedules are then written
+ * inside the commit, and its bodies kept after it. */
+#include "importer/service/batch.h"
+
+#include "importer/service/bodies.h"
+#include "store/sources.h"
+
+#include <unistd.h>
+
+enum { MAX_CONTEXT_WAITS = 16 };
+
+typedef struct {
+    import_task *task;
+    ingest_document *document; /* NULL if the statements stay as they are */
+    char *path;
+    bool decided;   /* it has its verdict, and adds nothing to the commit */
+    bool confirmed; /* it was held, but earlier fetches agree, so it is imported again by force */
+    bool forgets_body;
+    bool keeps_body;
+    uint8_t hash[INGEST_HASH_BYTES];
+} step;
+
+typedef struct {
+    const import_context *context;
+    store *target;
+    step *steps;
+    size_t count;
+    ingest_document *documents;
+    size_t document_count;
+} batch;
+
+static void add_document(batch *self, step *part, index_action action, bool force) {
+    const queue_item *item = &part->task->entry->item;
+    part->document = &self->documents[self->document_count++];
+    *part->document = (ingest_document){.source = item->source,
+                                        .action = action,
+                                        .accepted_us = item->accepted_us,
+                                        .force = force,
+                                        .cancel = &part->task->cancel};
+    if (action == INDEX_REMOVE || !item->body.size)
+        return;
+    part->document->body = (ingest_body){.origin = INGEST_FROM_FILE_RANGE,
+                                         .path = part->path,
+                                         .offset = item->body.offset,
+                                         .length = item->body.size,
+                                         .base = item->base,
+                                         .media_type = item->content_type};
+}
+
+static void decide(step *part, queue_verdict verdict) {
+    task_decide(part->task, verdict);
+    part->decided = true;
+}
+
+static void follow_event(step *part, const source_record *record) {
+    history_result result = record->events[0].result;
+    part->forgets_body = result == HISTORY_REMOVED;
+    part->keeps_body = part->task->entry->item.outcome == QUEUE_FETCHED && record->content_us &&
+                       (result == HISTORY_DONE || result == HISTORY_UNCHANGED);
+    memcpy(part->hash, record->hash, sizeof part->hash);
+}
+
+/* A job's validators were read when it was accepted, and the source may have changed since. */
+static bool vouches_for_store(catalog_txn *txn, const queue_entry *entry,
+                              const source_record *record) {
+    return record_is_current(txn, entry->item.source, record) &&
+           g_strcmp0(entry->job.etag, record->etag) == 0 &&
+           g_strcmp0(entry->job.modified, record->modified) == 0;
+}
+
+static void plan_refresh(batch *self, catalog_txn *txn, step *part, bool force) {
+    const queue_entry *entry = part->task->entry;
+    const queue_item *item = &entry->item;
+    const refresh_rules *rules = &self->context->rules;
+    g_auto(source_record) record = {0};
+    record_get(txn, item->source, &record);
+    if (record.events[0].job == entry->job.id && record.events[0].run == entry->job.run) {
+        /* The last importer died between its commit and telling the queue. */
+        decide(part, rules_verdict(rules, entry, &record.events[0]));
+        follow_event(part, &record);
+        part->keeps_body &= record.content_us == item->accepted_us;
+    } else if (g_strcmp0(entry->job.detail, QUEUE_SCHEDULED) == 0 && !record.url) {
+        decide(part, (queue_verdict){.action = QUEUE_END,
+                                     .state = QUEUE_CANCELLED,
+                                     .error = "its source was deleted"});
+    } else if (item->outcome == QUEUE_NOT_MODIFIED && !vouches_for_store(txn, entry, &record)) {
+        decide(part, (queue_verdict){.action = QUEUE_REFETCH});
+        if (!entry->job.etag && !entry->job.modified)
+            task_fail(part->task, "the server answered 304 to a request with no condition");
+    } else if (item->body.size && access(part->path, F_OK) != 0) {
+        decide(part, (queue_verdict){.action = QUEUE_REFETCH});
+    } else if (item->outcome == QUEUE_FETCHED) {
+        add_document(self, part, INDEX_REPLACE, force || entry->job.force);
+    } else if (rules_say_gone(rules, &record, item, g_get_real_time() / 1000)) {
+        add_document(self, part, INDEX_REMOVE, true);
+    }
+}
+
+static void record_deletion(catalog_txn *txn, step *part) {
+    const char *source = part->task->entry->item.source;
+    const ingest_result *result = &part->document->result;
+    if (result->status != LD_OK) {
+        task_fail(part->task, result->message);
+        return;
+    }
+    g_auto(source_record) record = {0};
+    part->forgets_body = result->state != INGEST_OVERTAKEN;
+    if (part->forgets_body && record_get(txn, source, &record))
+        record_delete(txn, source, &record);
+    task_decide(part->task, (queue_verdict){.action = QUEUE_END,
+                                            .state = QUEUE_DONE,
+                                            .removed = (int64_t)result->removed});
+}
+
+static history_event event_of(const step *part, const store_source *stored, ld_buf *scratch) {
+    const queue_entry *entry = part->task->entry;
+    history_event event = rules_event_without_body(&entry->item, (int64_t)stored->quads);
+    const ingest_result *result = part->document ? &part->document->result : NULL;
+    if (result && entry->item.outcome == QUEUE_FETCHED) {
+        event = history_event_of(result, scratch);
+    } else if (result && result->state == INGEST_DONE && result->existed) {
+        event.result = HISTORY_REMOVED;
+        event.removed = (int64_t)result->removed;
+        event.quads = 0;
+    }
+    if (result && result->state == INGEST_NEEDS_CONTEXT) {
+        scratch->size = 0;
+        ld_buf_printf(scratch, "cannot get its JSON-LD context %s: %s", result->context_url,
+                      entry->context_problem ? entry->context_problem : "it leads to too many");
+        event.message = ld_buf_text(scratch);
+    }
+    event.job = entry->job.id;
+    event.run = entry->job.run;
+    event.http_status = entry->item.http_status;
+    return event;
+}
+
+/* Whether the entry's outcome is still open, so that nothing should be recorded yet. */
+static bool is_postponed(const batch *self, step *part, const source_record *record) {
+    const queue_entry *entry = part->task->entry;
+    const ingest_result *result = &part->document->result;
+    if (result->state == INGEST_NEEDS_CONTEXT && !entry->context_problem &&
+        entry->waits < MAX_CONTEXT_WAITS) {
+        task_decide(part->task,
+                    (queue_verdict){.action = QUEUE_AWAIT, .context_url = result->context_url});
+        return true;
+    }
+    part->confirmed = result->state == INGEST_HELD && !part->document->force &&
+                      rules_confirm(&self->context->rules, record, (int64_t)result->read,
+                                    g_get_real_time() / 1000);
+    return part->confirmed || result->state == INGEST_CANCELLED;
+}
+
+static void remember_body(source_record *record, const queue_item *item,
+                          const ingest_result *result, const store_source *stored) {
+    record->content_us = result->state == INGEST_DONE ? item->accepted_us : stored->accepted_us;
+    memcpy(record->hash, result->hash, sizeof record->hash);
+    record->etag = item->etag;
+    record->modified = item->modified;
+    record->base = item->base;
+    record->content_type = item->content_type;
+}
+
+static void record_refresh(const batch *self, catalog_txn *txn, step *part) {
+    const queue_entry *entry = part->task->entry;
+    const queue_item *item = &entry->item;
+    g_auto(source_record) record = {0};
+    record_get(txn, item->source, &record);
+    if (part->document && is_postponed(self, part, &record))
+        return;
+    store_source stored;
+    bool is_stored = store_source_get(txn, ld_span_of(item->source), &stored) && !stored.removed;
+    g_auto(ld_buf) scratch = {0};
+    history_event event = event_of(part, &stored, &scratch);
+    const ingest_result *result = part->document ? &part->document->result : NULL;
+    bool good_body = result && item->outcome == QUEUE_FETCHED &&
+                     (result->state == INGEST_DONE || result->state == INGEST_UNCHANGED);
+    if (good_body)
+        remember_body(&record, item, result, &stored);
+    rules_update(&self->context->rules, &record, entry, &event, result ? (int64_t)result->read : 0,
+                 is_stored);
+    record_put(txn, item->source, &record);
+    task_decide(part->task, rules_verdict(&self->context->rules, entry, &event));
+    follow_event(part, &record);
+    part->keeps_body &= good_body;
+}
+
+static void record_all(void *context, catalog_txn *txn) {
+    const batch *self = context;
+    for (step *part = self->steps; part < self->steps + self->count; part++) {
+        if (part->decided)
+            continue;
+        if (part->task->entry->job.kind == QUEUE_DELETE)
+            record_deletion(txn, part);
+        else
+            record_refresh(self, txn, part);
+    }
+}
+
+static bool commit(batch *self, bool force, ld_error *error) {
+    catalog_txn *txn = catalog_read(self->target, error);
+    if (!txn)
+        return false;
+    for (step *part = self->steps; part < self->steps + self->count; part++) {
+        if (part->task->entry->job.kind == QUEUE_DELETE)
+            add_document(self, part, INDEX_REMOVE, true);
+        else
+            plan_refresh(self, txn, part, force);
+    }
+    catalog_end(txn);
+    if (self->document_count)
+        return ingest_run(self->context->importer, self->target,
+                          &(ingest_batch){.documents = self->documents,
+                                          .count = self->document_count,
+                                          .stop = self->context->stop,
+                                          .hook = record_all,
+                                          .hook_context = self},
+                          error);
+    txn = catalog_write(self->target, error);
+    if (txn)
+        record_all(self, txn);
+    return txn && catalog_commit(txn, error);
+}
+
+static void keep_bodies(const batch *self) {
+    body_keeper *keeper = body_keeper_new(self->context->data, self->context->settings, self->target);
+    for (const step *part = self->steps; part < self->steps + self->count; part++) {
+        const queue_item *item = &part->task->entry->item;
+        if (part->keeps_body)
+            body_keeper_add(keeper, item->source, &item->body, part->hash);
+        else if (part->forgets_body)
+            body_forget(self->target, item->source);
+    }
+    body_keeper_finish(keeper);
+}
+
+/* Adds to `confirmed` the tasks that are to be imported again by force. */
+static bool attempt(const import_context *context, store *target, import_task *const *tasks,
+                    size_t count, bool force, GPtrArray *confirmed, ld_error *error) {
+    batch self = {context, target, g_new0(step, count), count, g_new(ingest_document, count), 0};
+    for (size_t i = 0; i < count; i++) {
+        self.steps[i].task = tasks[i];
+        self.steps[i].path = spool_path(context->data, tasks[i]->entry->item.body.name);
+    }
+    bool committed = commit(&self, force, error);
+    if (committed)
+        keep_bodies(&self);
+    for (size_t i = 0; i < count; i++) {
+        if (committed && self.steps[i].confirmed)
+            g_ptr_array_add(confirmed, tasks[i]);
+        g_free(self.steps[i].path);
+    }
+    for (size_t i = 0; i < self.document_count; i++)
+        ingest_result_clear(&self.documents[i].result);
+    g_free(self.steps);
+    g_free(self.documents);
+    return committed;
+}
+
+/* The catalog may be unwritable too, so only the job hears of it. */
+static void fail_uncommitted(const import_context *context, import_task *task,
+                             const ld_error *cause) {
+    history_event event = {.result = HISTORY_FAILED,
+                           .transient =
+                               cause->status == LD_IO && task->entry->job.kind == QUEUE_REFRESH,
+                           .message = cause->message};
+    task_decide(task, rules_verdict(&context->rules, task->entry, &event));
+}
+
+static bool import(const import_context *context, store *target, import_task *const *tasks,
+                   size_t count, bool force) {
+    g_autoptr(GPtrArray) confirmed = g_ptr_array_new();
+    ld_error error;
+    if (attempt(context, target, tasks, count, force, confirmed, &error))
+        return !confirmed->len ||
+               import(context, target, (import_task **)confirmed->pdata, confirmed->len, true);
+    if (*context->stop)
+        return false;
+    if (count == 1) {
+        fail_uncommitted(context, tasks[0], &error);
+        return true;
+    }
+    /* One document may be what passes a limit or fills the disk. */
+    return import(context, target, tasks, count / 2, force) &&
+           import(context, target, tasks + count / 2, count - count / 2, force);
+}
+
+bool batch_import(const import_context *context, store *target, import_task *const *tasks,
+                  size_t count) {
+    return import(context, target, tasks, count, false);
+}

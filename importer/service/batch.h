@@ -1,0 +1,42 @@
+/* Imports entries of the queue, and gives each its verdict. Private to the importer service. */
+#pragma once
+
+#include "importer/service/rules.h"
+
+/* What the service's threads share. */
+typedef struct {
+    const char *data;
+    const ld_settings *settings;
+    refresh_rules rules;
+    ingester *importer;
+    const atomic_bool *stop;
+} import_context;
+
+/* Work that is heavier than either goes to the large lane. */
+enum {
+    SMALL_BODY_BYTES = 8 << 20,
+    SMALL_SOURCE_QUADS = 100000,
+};
+
+/* An entry while it is being imported. */
+typedef struct {
+    queue_entry *entry;
+    atomic_bool cancel;
+    GStringChunk *texts; /* keeps the verdict's text */
+} import_task;
+
+/* Copies the verdict's text. */
+void task_decide(import_task *task, queue_verdict verdict);
+/* Ends its job as failed. */
+void task_fail(import_task *task, const char *cause);
+
+/* Each returns false, with verdicts missing, only if the service is stopping. */
+/* Refreshes and deletions of single sources of one store, in one commit. */
+bool batch_import(const import_context *context, store *target, import_task *const *tasks,
+                  size_t count);
+/* The deletion of a prefix or a crawl. */
+bool batch_delete_many(const import_context *context, store *target, import_task *task);
+void batch_cache_context(const import_context *context, import_task *task);
+
+/* Whether it belongs in the large lane. */
+bool batch_is_large(const import_context *context, catalog_txn *txn, const queue_entry *entry);

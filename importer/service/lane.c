@@ -1,0 +1,238 @@
+#include "importer/service/lane.h"
+
+#include "base/log.h"
+#include "base/term.h"
+#include "queue/watch.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    BATCH_ENTRIES = 2000,
+    SMALL_BATCH_BYTES = 32 << 20,
+    /* After this many deaths at one entry, its batch is quartered each time, until it is alone. */
+    DEATHS_BEFORE_SPLITTING = 2,
+    DEATHS_BEFORE_GIVING_UP = 12,
+};
+
+/* Which batch is being imported, in a file, so that the next importer knows if it was fatal. */
+typedef struct {
+    char first_entry[56];
+    int64_t deaths;
+} attempt_mark;
+
+struct lane {
+    const import_context *context;
+    queue_lane which;
+    upkeep *keeper;
+    queue *connection;
+    queue_watch *watch;
+    GThread *thread;
+    int mark_fd;
+
+    GMutex mutex; /* guards the next two */
+    import_task *tasks;
+    size_t task_count;
+};
+
+static void write_mark(const lane *self, const attempt_mark *mark) {
+    if (pwrite(self->mark_fd, mark, sizeof *mark, 0) < 0)
+        return; /* only the count of deaths is lost */
+}
+
+/* Returns how many importers have died on the batch that starts here. */
+static int64_t mark_attempt(const lane *self, const char *first_entry) {
+    attempt_mark old, mark = {0};
+    g_strlcpy(mark.first_entry, first_entry, sizeof mark.first_entry);
+    if (pread(self->mark_fd, &old, sizeof old, 0) == sizeof old &&
+        memcmp(old.first_entry, mark.first_entry, sizeof mark.first_entry) == 0)
+        mark.deaths = old.deaths + 1;
+    write_mark(self, &mark);
+    return mark.deaths;
+}
+
+/* A source's query may hold a key, so the log names only its host. */
+static void log_setback(const queue_entry *entry) {
+    const queue_verdict *verdict = &entry->verdict;
+    if (verdict->action == QUEUE_END && (verdict->state == QUEUE_FAILED || verdict->state == QUEUE_HELD))
+        ld_log("job %" PRId64 " for %.*s: %s; see lodeseek jobs %" PRId64, entry->job.id,
+               LD_SPAN_ARGS(ld_iri_host(ld_span_of(entry->item.source))),
+               queue_state_name(verdict->state), entry->job.id);
+}
+
+/* Waits for Redis if it must: the verdicts are cheap to repeat, and the import is not. */
+static bool settle(lane *self, import_task *const *tasks, size_t count) {
+    g_autofree queue_entry **entries = g_new(queue_entry *, count);
+    for (size_t i = 0; i < count; i++) {
+        entries[i] = tasks[i]->entry;
+        log_setback(entries[i]);
+    }
+    while (!queue_settle(self->connection, self->which, entries, count, NULL)) {
+        if (*self->context->stop)
+            return false;
+        queue_watch_wait(self->watch, 1000);
+    }
+    return true;
+}
+
+static bool settle_all(lane *self, const GPtrArray *tasks) {
+    return settle(self, (import_task **)tasks->pdata, tasks->len);
+}
+
+/* Decides what needs no commit, and sorts the rest into `batched` and `alone`. */
+static bool sort_tasks(lane *self, store *target, const GPtrArray *tasks, GPtrArray *batched,
+                       GPtrArray *alone, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(target, error);
+    if (!txn)
+        return false;
+    g_autoptr(GPtrArray) decided = g_ptr_array_new();
+    for (guint i = 0; i < tasks->len; i++) {
+        import_task *task = tasks->pdata[i];
+        queue_kind kind = task->entry->job.kind;
+        GPtrArray *group = decided;
+        if (kind == QUEUE_CONTEXT)
+            batch_cache_context(self->context, task);
+        else if (self->which == QUEUE_SMALL_LANE && batch_is_large(self->context, txn, task->entry))
+            task_decide(task, (queue_verdict){.action = QUEUE_TO_LARGE});
+        else
+            group = kind == QUEUE_REFRESH || kind == QUEUE_DELETE ? batched : alone;
+        g_ptr_array_add(group, task);
+    }
+    g_clear_pointer(&txn, catalog_end);
+    settle_all(self, decided);
+    return true;
+}
+
+static bool import_store(lane *self, const char *name, const GPtrArray *tasks) {
+    g_autoptr(GPtrArray) batched = g_ptr_array_new();
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    ld_error error;
+    g_autoptr(store) target = store_open(self->context->data, name, STORE_CREATE, &error);
+    if (!target || !sort_tasks(self, target, tasks, batched, alone, &error)) {
+        for (guint i = 0; i < tasks->len; i++)
+            task_fail(tasks->pdata[i], error.message);
+        return settle_all(self, tasks);
+    }
+    if (batched->len &&
+        !(batch_import(self->context, target, (import_task **)batched->pdata, batched->len) &&
+          settle_all(self, batched)))
+        return false;
+    for (guint i = 0; i < alone->len; i++) {
+        import_task *task = alone->pdata[i];
+        if (!batch_delete_many(self->context, target, task) || !settle(self, &task, 1))
+            return false;
+    }
+    upkeep_nudge(self->keeper);
+    return true;
+}
+
+/* Store by store, in the order of their first entries. */
+static void import_tasks(lane *self) {
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_autoptr(GPtrArray) group = g_ptr_array_new();
+    for (size_t i = 0; i < self->task_count; i++)
+        g_ptr_array_add(self->tasks[i].entry->obsolete ? group : waiting, &self->tasks[i]);
+    bool going = settle_all(self, group);
+    while (going && waiting->len) {
+        const char *name = ((import_task *)waiting->pdata[0])->entry->item.store;
+        guint left = 0;
+        g_ptr_array_set_size(group, 0);
+        for (guint i = 0; i < waiting->len; i++) {
+            import_task *task = waiting->pdata[i];
+            if (strcmp(task->entry->item.store, name) == 0)
+                g_ptr_array_add(group, task);
+            else
+                waiting->pdata[left++] = task;
+        }
+        g_ptr_array_set_size(waiting, (gint)left);
+        going = import_store(self, name, group);
+    }
+}
+
+static void publish_tasks(lane *self, import_task *tasks, size_t count) {
+    g_mutex_lock(&self->mutex);
+    self->tasks = tasks;
+    self->task_count = count;
+    g_mutex_unlock(&self->mutex);
+}
+
+static void import_entries(lane *self, const queue_entries *entries) {
+    int64_t deaths = mark_attempt(self, entries->entries->id);
+    int64_t splits = CLAMP(deaths - DEATHS_BEFORE_SPLITTING, 0, 16);
+    size_t count = MAX(entries->count >> (2 * splits), 1);
+    GStringChunk *texts = g_string_chunk_new(4096);
+    g_autofree import_task *tasks = g_new0(import_task, count);
+    for (size_t i = 0; i < count; i++) {
+        tasks[i].entry = &entries->entries[i];
+        tasks[i].texts = texts;
+    }
+    if (deaths >= DEATHS_BEFORE_GIVING_UP) {
+        task_fail(tasks, "the importer died every time that it tried this; is memory short?");
+        settle(self, &tasks, 1);
+    } else {
+        publish_tasks(self, tasks, count);
+        import_tasks(self);
+        publish_tasks(self, NULL, 0);
+    }
+    write_mark(self, &(attempt_mark){0});
+    g_string_chunk_free(texts);
+}
+
+static void *run(void *argument) {
+    lane *self = argument;
+    int64_t most_bytes = self->which == QUEUE_SMALL_LANE ? SMALL_BATCH_BYTES : INT64_MAX;
+    while (!*self->context->stop) {
+        g_auto(queue_entries) entries = {0};
+        queue_peek(self->connection, self->which, BATCH_ENTRIES, most_bytes, &entries, NULL);
+        if (entries.count)
+            import_entries(self, &entries);
+        /* This also reads the signals that came meanwhile, which Redis would otherwise hoard. */
+        queue_watch_wait(self->watch, entries.count ? 0 : 1000);
+    }
+    return NULL;
+}
+
+lane *lane_start(const import_context *context, queue_lane which, upkeep *keeper) {
+    lane *self = g_new0(lane, 1);
+    self->context = context;
+    self->which = which;
+    self->keeper = keeper;
+    self->connection = queue_open(context->data, context->settings);
+    self->watch = queue_watch_new(context->data, context->settings, QUEUE_SIGNAL_IMPORT);
+    g_autofree char *path =
+        g_strdup_printf("%s/" QUEUE_FOLDER "/%s.batch", context->data, queue_lane_name(which));
+    self->mark_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    g_mutex_init(&self->mutex);
+    self->thread = g_thread_new(queue_lane_name(which), run, self);
+    return self;
+}
+
+void lane_notice_cancellations(lane *self, queue *connection) {
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(int64_t));
+    g_mutex_lock(&self->mutex);
+    for (size_t i = 0; i < self->task_count; i++)
+        g_array_append_val(ids, self->tasks[i].entry->job.id);
+    g_mutex_unlock(&self->mutex);
+    g_auto(queue_jobs) jobs = {0};
+    queue_get(connection, (int64_t *)ids->data, ids->len, &jobs, NULL);
+    g_mutex_lock(&self->mutex);
+    for (const queue_job *job = jobs.jobs; job && job < jobs.jobs + jobs.count; job++)
+        for (size_t i = 0; job->state != QUEUE_IMPORTING && i < self->task_count; i++) {
+            const queue_job *own = &self->tasks[i].entry->job;
+            if (own->id == job->id && own->run < job->run)
+                self->tasks[i].cancel = true;
+        }
+    g_mutex_unlock(&self->mutex);
+}
+
+void lane_join(lane *self) {
+    queue_watch_interrupt(self->watch);
+    g_thread_join(self->thread);
+    queue_watch_free(self->watch);
+    queue_close(self->connection);
+    if (self->mark_fd >= 0)
+        close(self->mark_fd);
+    g_mutex_clear(&self->mutex);
+    g_free(self);
+}

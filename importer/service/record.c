@@ -1,0 +1,215 @@
+/* The table "record" maps a source to the fields that `transcribe` lists. The table "due" has an
+ * empty value for each big-endian due time and source. */
+#include "importer/service/record.h"
+
+#include "base/optional.h"
+#include "store/sources.h"
+
+#include <inttypes.h>
+
+enum { MAX_MESSAGE_CHARACTERS = 300 };
+
+const char *history_result_name(history_result result) {
+#define NAME(symbol, name) name,
+    static const char *const names[] = {HISTORY_RESULTS(NAME)};
+    return names[result];
+}
+
+static const char *describe_skipped(const ingest_result *result, ld_buf *out) {
+    out->size = 0;
+    if (result->skipped)
+        ld_buf_printf(out, "%" PRIu64 " skipped", result->skipped);
+    for (size_t i = 0; i < MIN(result->problem_count, 5); i++) {
+        const ingest_problem *problem = &result->problems[i];
+        ld_buf_put_text(out, i ? "; " : ": ");
+        if (problem->member)
+            ld_buf_printf(out, "%s%s", problem->member, problem->line ? " " : ": ");
+        if (problem->line)
+            ld_buf_printf(out, "line %" PRIu64 ": ", problem->line);
+        ld_buf_put_text(out, problem->reason);
+    }
+    if (result->skipped_files)
+        ld_buf_printf(out, "%sfiles that are not RDF: %" PRIu64, out->size ? "; " : "",
+                      result->skipped_files);
+    return out->size ? ld_buf_text(out) : NULL;
+}
+
+history_event history_event_of(const ingest_result *result, ld_buf *scratch) {
+    history_event event = {.time_us = g_get_real_time(),
+                           .result = HISTORY_FAILED,
+                           .transient = result->status == LD_IO,
+                           .bytes = (int64_t)result->bytes,
+                           .quads = (int64_t)result->quads,
+                           .added = (int64_t)result->added,
+                           .removed = (int64_t)result->removed,
+                           .skipped = (int64_t)result->skipped,
+                           .message = result->message};
+    if (result->state == INGEST_DONE) {
+        event.result = HISTORY_DONE;
+        event.message = describe_skipped(result, scratch);
+    } else if (result->state == INGEST_UNCHANGED) {
+        event.result = HISTORY_UNCHANGED;
+    } else if (result->state == INGEST_OVERTAKEN) {
+        event.result = HISTORY_UNCHANGED;
+        event.message = "a later change to this source had already taken effect";
+    } else if (result->state == INGEST_HELD) {
+        event.result = HISTORY_HELD;
+    }
+    return event;
+}
+
+/* Moves fields one way or the other, so that the layout is written once. */
+typedef struct {
+    ld_buf *out; /* NULL when reading */
+    ld_reader in;
+} codec;
+
+static int64_t number(codec *coder, int64_t value) {
+    if (!coder->out)
+        return (int64_t)ld_read_varint(&coder->in);
+    ld_buf_put_varint(coder->out, (uint64_t)value);
+    return value;
+}
+
+static const char *text(codec *coder, const char *value) {
+    if (!coder->out)
+        return ld_read_optional(&coder->in);
+    ld_buf_put_optional(coder->out, value);
+    return value;
+}
+
+static void transcribe_event(codec *coder, history_event *event) {
+    int64_t *const numbers[] = {&event->time_us, &event->job,     &event->run,
+                                &event->http_status, &event->bytes, &event->quads,
+                                &event->added,   &event->removed, &event->skipped};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        *numbers[i] = number(coder, *numbers[i]);
+    event->result = (history_result)number(coder, event->result);
+    coder->in.failed |= event->result > HISTORY_REMOVED;
+    event->transient = number(coder, event->transient);
+    if (coder->out && event->message) {
+        char shortened[MAX_MESSAGE_CHARACTERS * 4 + 1];
+        text(coder, g_utf8_strncpy(shortened, event->message, MAX_MESSAGE_CHARACTERS));
+    } else {
+        event->message = text(coder, NULL);
+    }
+}
+
+static void transcribe(codec *coder, source_record *record) {
+    int64_t *const numbers[] = {&record->asked_us,      &record->content_us,
+                                &record->every_ms,      &record->due_ms,
+                                &record->setbacks,      &record->missing_since_ms,
+                                &record->held_since_ms, &record->held_fetches,
+                                &record->held_statements};
+    const char **const texts[] = {&record->url,      &record->allow, &record->etag,
+                                  &record->modified, &record->base,  &record->content_type};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        *numbers[i] = number(coder, *numbers[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = text(coder, *texts[i]);
+    for (size_t i = 0; record->content_us && i < sizeof record->hash; i++)
+        record->hash[i] = (uint8_t)number(coder, record->hash[i]);
+    record->crawled = number(coder, record->crawled);
+    record->stale = number(coder, record->stale);
+    size_t count = (size_t)number(coder, (int64_t)record->event_count);
+    record->event_count = MIN(count, RECORD_MAX_EVENTS);
+    for (size_t i = 0; i < record->event_count; i++)
+        transcribe_event(coder, &record->events[i]);
+}
+
+void record_clear(source_record *record) {
+    g_free(record->stored);
+    *record = (source_record){0};
+}
+
+bool record_get(catalog_txn *txn, const char *source, source_record *record) {
+    *record = (source_record){0};
+    ld_span value;
+    if (!catalog_get(txn, "record", ld_span_of(source), &value))
+        return false;
+    record->stored = ld_span_dup(value);
+    codec coder = {.in = ld_reader_of((ld_span){record->stored, value.size})};
+    transcribe(&coder, record);
+    record->stored_due_ms = record->due_ms;
+    if (coder.in.failed)
+        record_clear(record);
+    return !coder.in.failed;
+}
+
+static ld_span due_key(int64_t due_ms, const char *source, ld_buf *out) {
+    out->size = 0;
+    ld_buf_put_u64(out, GUINT64_TO_BE((uint64_t)due_ms));
+    ld_buf_put_text(out, source);
+    return ld_buf_span(out);
+}
+
+static void move_due(catalog_txn *txn, const char *source, int64_t from_ms, int64_t to_ms) {
+    g_auto(ld_buf) key = {0};
+    if (from_ms && from_ms != to_ms)
+        catalog_delete(txn, "due", due_key(from_ms, source, &key));
+    if (to_ms && from_ms != to_ms)
+        catalog_put(txn, "due", due_key(to_ms, source, &key), LD_SPAN(""));
+}
+
+void record_put(catalog_txn *txn, const char *source, const source_record *record) {
+    g_auto(ld_buf) value = {0};
+    source_record copy = *record;
+    transcribe(&(codec){.out = &value}, &copy);
+    catalog_put(txn, "record", ld_span_of(source), ld_buf_span(&value));
+    move_due(txn, source, record->stored_due_ms, record->due_ms);
+}
+
+void record_delete(catalog_txn *txn, const char *source, const source_record *record) {
+    catalog_delete(txn, "record", ld_span_of(source));
+    move_due(txn, source, record->stored_due_ms, 0);
+}
+
+void record_add_event(source_record *record, const history_event *event) {
+    record->event_count = MIN(record->event_count + 1, RECORD_MAX_EVENTS);
+    memmove(record->events + 1, record->events, (record->event_count - 1) * sizeof *event);
+    record->events[0] = *event;
+}
+
+void record_note(catalog_txn *txn, const char *source, const history_event *event, bool crawled) {
+    g_auto(source_record) record = {0};
+    record_get(txn, source, &record);
+    record.crawled |= crawled;
+    record.stale = event->result == HISTORY_FAILED || event->result == HISTORY_HELD;
+    record_add_event(&record, event);
+    record_put(txn, source, &record);
+}
+
+bool record_is_current(catalog_txn *txn, const char *source, const source_record *record) {
+    store_source stored;
+    return store_source_get(txn, ld_span_of(source), &stored) && !stored.removed &&
+           stored.accepted_us == record->content_us;
+}
+
+typedef struct {
+    GPtrArray *sources;
+    size_t left;
+    int64_t by_ms;
+} listing;
+
+static bool list_source(void *context, ld_span key, G_GNUC_UNUSED ld_span value) {
+    listing *list = context;
+    g_ptr_array_add(list->sources, ld_span_dup(key));
+    return --list->left > 0;
+}
+
+static bool list_if_due(void *context, ld_span key, ld_span value) {
+    const listing *list = context;
+    return key.size > sizeof(uint64_t) &&
+           (int64_t)GUINT64_FROM_BE(ld_load_u64(key.data)) <= list->by_ms &&
+           list_source(context, ld_span_from(key, sizeof(uint64_t)), value);
+}
+
+void record_list(catalog_txn *txn, const char *prefix, size_t most, GPtrArray *sources) {
+    catalog_scan(txn, "record", ld_span_of(prefix), LD_SPAN(""), list_source,
+                 &(listing){sources, most, 0});
+}
+
+void record_list_due(catalog_txn *txn, int64_t by_ms, size_t most, GPtrArray *sources) {
+    catalog_scan(txn, "due", LD_SPAN(""), LD_SPAN(""), list_if_due,
+                 &(listing){sources, most, by_ms});
+}

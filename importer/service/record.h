@@ -1,0 +1,86 @@
+/* What is remembered about a source beside its statements: how to fetch it, when, and how that has
+ * gone. It lives in the store's catalog, so it changes in the same commit as the statements. */
+#pragma once
+
+#include "importer/ingest.h"
+
+/* The values are stored. */
+#define HISTORY_RESULTS(X)                                                                         \
+    X(HISTORY_DONE, "done")                                                                        \
+    X(HISTORY_UNCHANGED, "unchanged")                                                              \
+    X(HISTORY_HELD, "held")                                                                        \
+    X(HISTORY_FAILED, "failed")                                                                    \
+    X(HISTORY_REMOVED, "removed") /* the server says that it is gone */
+
+#define HISTORY_ENUMERATOR(symbol, name) symbol,
+typedef enum { HISTORY_RESULTS(HISTORY_ENUMERATOR) } history_result;
+const char *history_result_name(history_result result);
+
+/* One fetch or load. */
+typedef struct {
+    int64_t time_us;
+    int64_t job; /* or 0 */
+    int64_t run;
+    history_result result;
+    bool transient; /* a failure that may pass */
+    int64_t http_status;
+    int64_t bytes, quads, added, removed, skipped;
+    const char *message; /* the cause, or for a success what was skipped; or NULL */
+} history_event;
+
+/* The event for an import that has just ended. Its message is borrowed from the result, or written
+ * over `scratch`. */
+history_event history_event_of(const ingest_result *result, ld_buf *scratch);
+
+enum { RECORD_MAX_EVENTS = 10 };
+
+/* Absent text is NULL, and an absent time is 0. */
+typedef struct {
+    const char *url; /* where a refresh fetches it; NULL if no refresh has asked for it */
+    const char *allow;
+    int64_t asked_us; /* when the last refresh was accepted */
+    bool crawled;
+
+    /* The last good body. These hold only while the store's record has this acceptance time. */
+    int64_t content_us;
+    uint8_t hash[INGEST_HASH_BYTES];
+    const char *etag;
+    const char *modified;
+    const char *base;
+    const char *content_type;
+
+    int64_t every_ms;
+    int64_t due_ms;
+    int64_t setbacks; /* jobs in a row that failed or were held */
+    bool stale;       /* the last fetch did not bring it up to date */
+    int64_t missing_since_ms;
+    int64_t held_since_ms; /* with the next two: fetches in a row that agree on a smaller size */
+    int64_t held_fetches;
+    int64_t held_statements;
+
+    history_event events[RECORD_MAX_EVENTS]; /* newest first */
+    size_t event_count;
+
+    char *stored;          /* owns the text that was read */
+    int64_t stored_due_ms; /* its place in the table of due times */
+} source_record;
+
+void record_clear(source_record *record);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(source_record, record_clear)
+
+/* Fills a record that holds nothing; false, with it cleared, if there is none. */
+bool record_get(catalog_txn *txn, const char *source, source_record *record);
+/* Both take a record that record_get filled in this transaction. */
+void record_put(catalog_txn *txn, const char *source, const source_record *record);
+void record_delete(catalog_txn *txn, const char *source, const source_record *record);
+
+void record_add_event(source_record *record, const history_event *event);
+/* Reads, adds the event and writes: for imports that are not refreshes. */
+void record_note(catalog_txn *txn, const char *source, const history_event *event, bool crawled);
+/* Whether the store still holds the body that the record describes. */
+bool record_is_current(catalog_txn *txn, const char *source, const source_record *record);
+
+/* Each appends up to `most` sources, to be freed with g_free: those under a prefix that have a
+ * record, in order; and those that are due by then, earliest first. */
+void record_list(catalog_txn *txn, const char *prefix, size_t most, GPtrArray *sources);
+void record_list_due(catalog_txn *txn, int64_t by_ms, size_t most, GPtrArray *sources);

@@ -1,0 +1,99 @@
+/* Deletes all the sources under a prefix, or those of a crawl. */
+#include "importer/service/batch.h"
+
+#include "importer/service/bodies.h"
+#include "store/sources.h"
+
+enum { SOURCES_PER_COMMIT = 50000 };
+
+typedef struct {
+    int64_t accepted_us;
+    GPtrArray *sources;
+    ingest_document *documents;
+    size_t count;
+} removal;
+
+static bool list_stored(void *context, ld_span url, G_GNUC_UNUSED const store_source *source) {
+    g_ptr_array_add(context, ld_span_dup(url));
+    return true;
+}
+
+/* Those that are stored, and those that have only a schedule or a history; but not those that a
+ * later refresh asked for, even if it found them unchanged. */
+static bool list_doomed(store *target, const char *prefix, removal *work, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(target, error);
+    if (!txn)
+        return false;
+    g_autoptr(GPtrArray) stored = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) recorded = g_ptr_array_new_with_free_func(g_free);
+    store_sources_scan(txn, ld_span_of(prefix), LD_SPAN(""), list_stored, stored);
+    record_list(txn, prefix, SIZE_MAX, recorded);
+    for (guint i = 0; i < stored->len + recorded->len; i++) {
+        bool from_records = i >= stored->len;
+        char **source = (char **)(from_records ? &recorded->pdata[i - stored->len] : &stored->pdata[i]);
+        g_auto(source_record) record = {0};
+        if (record_get(txn, *source, &record) == from_records && record.asked_us <= work->accepted_us)
+            g_ptr_array_add(work->sources, g_steal_pointer(source));
+    }
+    return true;
+}
+
+static void forget_records(void *context, catalog_txn *txn) {
+    const removal *work = context;
+    for (size_t i = 0; i < work->count; i++) {
+        const ingest_document *document = &work->documents[i];
+        g_auto(source_record) record = {0};
+        if (document->result.state != INGEST_DONE || !record_get(txn, document->source, &record))
+            continue;
+        if (record.asked_us <= work->accepted_us) {
+            record_delete(txn, document->source, &record);
+        } else {
+            /* A later refresh found it unchanged while this commit was being built. */
+            record.due_ms = g_get_real_time() / 1000;
+            record_put(txn, document->source, &record);
+        }
+    }
+}
+
+static bool delete_prefix(const import_context *context, store *target, import_task *task,
+                          int64_t *removed, ld_error *error) {
+    const queue_item *item = &task->entry->item;
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
+    removal work = {.accepted_us = item->accepted_us, .sources = sources};
+    bool ok = list_doomed(target, item->source, &work, error);
+    for (size_t first = 0; ok && first < sources->len; first += work.count) {
+        work.count = MIN(sources->len - first, SOURCES_PER_COMMIT);
+        work.documents = g_new(ingest_document, work.count);
+        for (size_t i = 0; i < work.count; i++)
+            work.documents[i] = (ingest_document){.source = sources->pdata[first + i],
+                                                  .action = INDEX_REMOVE,
+                                                  .accepted_us = item->accepted_us,
+                                                  .cancel = &task->cancel};
+        ingest_batch batch = {.documents = work.documents,
+                              .count = work.count,
+                              .stop = context->stop,
+                              .hook = forget_records,
+                              .hook_context = &work};
+        ok = ingest_run(context->importer, target, &batch, error);
+        for (ingest_document *document = work.documents; document < work.documents + work.count;
+             document++) {
+            if (ok && document->result.state == INGEST_DONE)
+                body_forget(target, document->source);
+            *removed += (int64_t)document->result.removed;
+            ingest_result_clear(&document->result);
+        }
+        g_free(work.documents);
+    }
+    return ok;
+}
+
+bool batch_delete_many(const import_context *context, store *target, import_task *task) {
+    ld_error error;
+    int64_t removed = 0;
+    if (!delete_prefix(context, target, task, &removed, &error))
+        task_fail(task, error.message);
+    else if (!task->cancel)
+        task_decide(task,
+                    (queue_verdict){.action = QUEUE_END, .state = QUEUE_DONE, .removed = removed});
+    return !*context->stop;
+}

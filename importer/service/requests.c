@@ -1,0 +1,231 @@
+#include "importer/service/requests.h"
+
+#include "base/log.h"
+#include "base/url.h"
+#include "store/sources.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static bool is_web_url(const char *text) {
+    const char *scheme = g_uri_peek_scheme(text);
+    return g_strcmp0(scheme, "http") == 0 || g_strcmp0(scheme, "https") == 0;
+}
+
+static char *source_of_iri(const char *text, ld_error *error) {
+    if (is_web_url(text))
+        return ld_url_source(text, error);
+    bool plain = g_uri_peek_scheme(text) && g_utf8_validate(text, -1, NULL) &&
+                 strlen(text) <= LD_URL_MAX_BYTES;
+    for (const char *at = text; *at; at++)
+        plain &= (uint8_t)*at > ' ' && !strchr("<>\"{}|\\^`\x7f", *at);
+    if (plain)
+        return g_strndup(text, strcspn(text, "#"));
+    g_autofree char *shown = ld_printable(ld_span_of(text));
+    ld_fail(error, LD_USAGE, "a source must be an absolute IRI, and \"%.200s\" is not", shown);
+    return NULL;
+}
+
+char *request_source_named(const char *text, ld_error *error) {
+    if (g_uri_peek_scheme(text) || !*text)
+        return source_of_iri(text, error);
+    /* The file may be gone by now. */
+    g_autofree char *real = realpath(text, NULL);
+    g_autofree char *path = g_canonicalize_filename(real ? real : text, NULL);
+    return g_filename_to_uri(path, NULL, NULL);
+}
+
+char *request_source_for(const char *url, const char *source, ld_error *error) {
+    g_autofree char *own = ld_url_source(url, error);
+    return own && source ? source_of_iri(source, error) : g_steal_pointer(&own);
+}
+
+bool request_parse_every(const char *text, int64_t *every_ms, ld_error *error) {
+    ld_error cause;
+    if (!ld_parse_setting(LD_SETTING_DURATION, text, every_ms, &cause))
+        return ld_fail(error, LD_USAGE, "every: %s", cause.message);
+    if (!*every_ms)
+        *every_ms = QUEUE_EVERY_NEVER;
+    return *every_ms == QUEUE_EVERY_NEVER || *every_ms >= 1000 ||
+           ld_fail(error, LD_USAGE, "every must be at least 1s, or never");
+}
+
+void request_add_validators(catalog_txn *txn, const source_record *record, queue_job *request) {
+    if (request->force || g_strcmp0(record->url, request->url) != 0 ||
+        !record_is_current(txn, request->source, record))
+        return;
+    request->etag = record->etag;
+    request->modified = record->modified;
+}
+
+/* Requests, and the text that they borrow. */
+typedef struct {
+    GArray *jobs;
+    GStringChunk *texts;
+} request_list;
+
+static request_list request_list_new(void) {
+    return (request_list){g_array_new(false, false, sizeof(queue_job)), g_string_chunk_new(4096)};
+}
+
+static void request_list_free(request_list *list) {
+    g_array_unref(list->jobs);
+    g_string_chunk_free(list->texts);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request_list, request_list_free)
+
+static const char *keep(request_list *list, const char *text) {
+    return text && *text ? g_string_chunk_insert(list->texts, text) : NULL;
+}
+
+static bool submit(queue *connection, const request_list *list, queue_jobs *jobs, ld_error *error) {
+    return queue_submit(connection, (queue_job *)list->jobs->data, list->jobs->len, jobs, error);
+}
+
+/* Spelt as its source would be, so that two spellings make one job, but with its password. */
+static char *url_to_fetch(const char *typed, const char *own_source) {
+    g_autofree char *user_info = ld_url_user_info(typed);
+    if (!user_info)
+        return g_strdup(own_source);
+    g_autofree char *escaped = g_uri_escape_string(user_info, ":", false);
+    int scheme_size = (int)(strstr(own_source, "://") + 3 - own_source);
+    return g_strdup_printf("%.*s%s@%s", scheme_size, own_source, escaped, own_source + scheme_size);
+}
+
+static bool add_refresh(request_list *list, const refresh_request *request, const char *typed,
+                        int64_t every_ms, ld_error *error) {
+    g_autofree char *own = ld_url_source(typed, error);
+    g_autofree char *named = own && request->source ? source_of_iri(request->source, error) : NULL;
+    if (!own || (request->source && !named))
+        return false;
+    g_autofree char *url = url_to_fetch(typed, own);
+    g_auto(ld_buf) allow = {0};
+    ld_buf_put_span(&allow, ld_span_of(request->allow));
+    g_autofree char *ascii = request->allow_own ? ld_url_fetch(own, NULL) : NULL;
+    if (ascii)
+        ld_buf_printf(&allow, "%s%.*s:%d", allow.size ? " " : "",
+                      LD_SPAN_ARGS(ld_url_host(ld_span_of(ascii))), ld_url_port(ld_span_of(ascii)));
+    queue_job job = {.kind = QUEUE_REFRESH,
+                     .store = request->store,
+                     .source = keep(list, named ? named : own),
+                     .url = keep(list, url),
+                     .allow = keep(list, ld_buf_text(&allow)),
+                     .every_ms = every_ms,
+                     .force = request->force};
+    g_array_append_val(list->jobs, job);
+    return true;
+}
+
+static bool add_validators(store *target, request_list *list, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(target, error);
+    for (guint i = 0; txn && i < list->jobs->len; i++) {
+        queue_job *job = &g_array_index(list->jobs, queue_job, i);
+        g_auto(source_record) record = {0};
+        if (record_get(txn, job->source, &record))
+            request_add_validators(txn, &record, job);
+        job->etag = keep(list, job->etag);
+        job->modified = keep(list, job->modified);
+    }
+    return txn != NULL;
+}
+
+bool request_refresh(queue *connection, const refresh_request *request, queue_jobs *jobs,
+                     ld_error *error) {
+    if (!request->url_count)
+        return ld_fail(error, LD_USAGE, "there is no URL to refresh");
+    if (request->source && request->url_count > 1)
+        return ld_fail(error, LD_USAGE, "a source can be named for only one URL");
+    int64_t every_ms = 0;
+    if (request->every && !request_parse_every(request->every, &every_ms, error))
+        return false;
+    g_auto(request_list) list = request_list_new();
+    for (size_t i = 0; i < request->url_count; i++)
+        if (!add_refresh(&list, request, request->urls[i], every_ms, error))
+            return false;
+    g_autoptr(store) target = store_open(queue_data(connection), request->store, STORE_CREATE, error);
+    return target && add_validators(target, &list, error) && submit(connection, &list, jobs, error);
+}
+
+static void add_deletion(request_list *list, store *target, queue_kind kind, const char *what) {
+    queue_job job = {.kind = kind, .store = store_name(target), .source = keep(list, what)};
+    g_array_append_val(list->jobs, job);
+}
+
+static bool is_stored_or_recorded(store *target, const char *source) {
+    g_autoptr(catalog_txn) txn = catalog_read(target, NULL);
+    g_auto(source_record) record = {0};
+    store_source stored;
+    return txn && ((store_source_get(txn, ld_span_of(source), &stored) && !stored.removed) ||
+                   record_get(txn, source, &record));
+}
+
+static bool add_source_deletion(queue *connection, store *target, request_list *list,
+                                const char *typed, ld_error *error) {
+    /* A name that is stored as typed needs no interpreting. */
+    g_autofree char *source = is_stored_or_recorded(target, typed)
+                                  ? g_strdup(typed)
+                                  : request_source_named(typed, error);
+    if (!source)
+        return false;
+    if (!is_stored_or_recorded(target, source)) {
+        g_auto(GStrv) busy = queue_busy_sources(connection, store_name(target), source, error);
+        if (!busy)
+            return false;
+        /* Its first job may have ended between the two looks. */
+        if (!g_strv_contains((const char **)busy, source) && !is_stored_or_recorded(target, source))
+            return ld_fail(error, LD_NOT_FOUND, "the store %s has no source %s", store_name(target),
+                           source);
+    }
+    add_deletion(list, target, QUEUE_DELETE, source);
+    return true;
+}
+
+/* Sources that have jobs under way get deletions of their own, in order behind those jobs. */
+static bool add_prefix_deletion(queue *connection, store *target, request_list *list,
+                                const char *typed, ld_error *error) {
+    g_autofree char *named = request_source_named(typed, error);
+    if (!named)
+        return false;
+    bool is_folder = !g_uri_peek_scheme(typed) && !g_str_has_suffix(named, "/") &&
+                     (g_str_has_suffix(typed, "/") || g_file_test(typed, G_FILE_TEST_IS_DIR));
+    g_autofree char *prefix = g_strconcat(named, is_folder ? "/" : "", NULL);
+    g_auto(GStrv) busy = queue_busy_sources(connection, store_name(target), prefix, error);
+    if (!busy)
+        return false;
+    add_deletion(list, target, QUEUE_DELETE_PREFIX, prefix);
+    for (char **source = busy; *source; source++)
+        add_deletion(list, target, QUEUE_DELETE, *source);
+    return true;
+}
+
+bool request_delete(queue *connection, const char *store_name, queue_kind kind,
+                    const char *const *targets, size_t count, queue_jobs *jobs, ld_error *error) {
+    g_autoptr(store) target = store_open(queue_data(connection), store_name, STORE_READ, error);
+    g_auto(request_list) list = request_list_new();
+    bool ok = target != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        if (kind == QUEUE_DELETE)
+            ok = add_source_deletion(connection, target, &list, targets[i], error);
+        else if (kind == QUEUE_DELETE_PREFIX)
+            ok = add_prefix_deletion(connection, target, &list, targets[i], error);
+        else if ((ok = request_parse_id(targets[i], &(int64_t){0}, error)))
+            add_deletion(&list, target, kind, targets[i]);
+    }
+    return ok && submit(connection, &list, jobs, error);
+}
+
+static bool no_such_job(const char *id, ld_error *error) {
+    g_autofree char *shown = ld_printable(ld_span_of(id));
+    return ld_fail(error, LD_NOT_FOUND, "there is no job %.100s", shown);
+}
+
+bool request_parse_id(const char *text, int64_t *id, ld_error *error) {
+    return g_ascii_string_to_signed(text, 10, 1, INT64_MAX, id, NULL) || no_such_job(text, error);
+}
+
+bool request_job(queue *connection, const char *id, queue_jobs *jobs, ld_error *error) {
+    int64_t number;
+    size_t before = jobs->count;
+    return request_parse_id(id, &number, error) && queue_get(connection, &number, 1, jobs, error) &&
+           (jobs->count > before || no_such_job(id, error));
+}

@@ -1,0 +1,144 @@
+#include "importer/service/rules.h"
+
+#include <xxhash.h>
+
+#define HOUR_MS ((int64_t)3600 * 1000)
+#define DAY_MS (24 * HOUR_MS)
+
+refresh_rules rules_from(const ld_settings *settings) {
+    return (refresh_rules){
+        .attempts = ld_settings_number(settings, "refresh", "attempts"),
+        .backoff_ms = ld_settings_number(settings, "refresh", "backoff"),
+        .recheck_ms = ld_settings_number(settings, "refresh", "recheck"),
+        .missing_after_ms = ld_settings_number(settings, "refresh", "missing_after"),
+        .confirm_fetches = ld_settings_number(settings, "refresh", "confirm_fetches"),
+        .confirm_after_ms = ld_settings_number(settings, "refresh", "confirm_after"),
+    };
+}
+
+bool rules_say_gone(const refresh_rules *rules, const source_record *record, const queue_item *item,
+                    int64_t now_ms) {
+    return item->outcome == QUEUE_GONE ||
+           (item->outcome == QUEUE_MISSING && record->missing_since_ms && rules->missing_after_ms &&
+            now_ms - record->missing_since_ms >= rules->missing_after_ms);
+}
+
+/* Within a fifth, since a live source goes on changing. Emptiness confirms nothing. */
+static bool agrees(const source_record *record, int64_t statements) {
+    return statements && record->held_fetches &&
+           ABS(statements - record->held_statements) <= record->held_statements / 5;
+}
+
+bool rules_confirm(const refresh_rules *rules, const source_record *record, int64_t statements,
+                   int64_t now_ms) {
+    return rules->confirm_fetches && agrees(record, statements) &&
+           record->held_fetches + 1 >= rules->confirm_fetches &&
+           now_ms - record->held_since_ms >= rules->confirm_after_ms;
+}
+
+history_event rules_event_without_body(const queue_item *item, int64_t quads) {
+    history_event event = {.time_us = g_get_real_time(), .result = HISTORY_UNCHANGED, .quads = quads};
+    if (item->outcome != QUEUE_NOT_MODIFIED) {
+        event.result = HISTORY_FAILED;
+        event.transient = item->outcome == QUEUE_TRY_AGAIN;
+        event.message = item->error ? item->error : "the server did not give it";
+    }
+    return event;
+}
+
+static int64_t doubled(int64_t first_ms, int64_t times, int64_t most_ms) {
+    int64_t pause = first_ms;
+    for (; times > 0 && pause && pause < most_ms; times--)
+        pause *= 2;
+    return MAX(first_ms, MIN(pause, most_ms));
+}
+
+static bool will_retry(const refresh_rules *rules, const queue_entry *entry,
+                       const history_event *event) {
+    return event->result == HISTORY_FAILED && event->transient &&
+           entry->job.attempts < rules->attempts;
+}
+
+queue_verdict rules_verdict(const refresh_rules *rules, const queue_entry *entry,
+                            const history_event *event) {
+    if (will_retry(rules, entry, event)) {
+        int64_t demanded_ms = MIN(entry->item.retry_after_ms, DAY_MS);
+        int64_t own_ms = doubled(rules->backoff_ms, entry->job.attempts - 1, HOUR_MS);
+        return (queue_verdict){.action = QUEUE_RETRY,
+                               .error = event->message,
+                               .delay_ms = MAX(demanded_ms, own_ms),
+                               .delay_demanded = demanded_ms > 0};
+    }
+    static const queue_state states[] = {[HISTORY_DONE] = QUEUE_DONE,
+                                         [HISTORY_UNCHANGED] = QUEUE_UNCHANGED,
+                                         [HISTORY_HELD] = QUEUE_HELD,
+                                         [HISTORY_FAILED] = QUEUE_FAILED,
+                                         [HISTORY_REMOVED] = QUEUE_DONE};
+    bool setback = event->result == HISTORY_HELD || event->result == HISTORY_FAILED;
+    return (queue_verdict){.action = QUEUE_END,
+                           .state = states[event->result],
+                           .error = setback ? event->message : NULL,
+                           .warning = setback ? NULL : event->message,
+                           .quads = event->quads,
+                           .added = event->added,
+                           .removed = event->removed,
+                           .skipped = event->skipped};
+}
+
+int64_t rules_next_turn(const char *source, int64_t every_ms, int64_t now_ms) {
+    int64_t offset = (int64_t)(XXH3_64bits(source, strlen(source)) % (uint64_t)every_ms);
+    return now_ms + every_ms - (now_ms + offset) % every_ms;
+}
+
+static void take_request(source_record *record, const queue_job *job) {
+    if (g_strcmp0(job->detail, QUEUE_SCHEDULED) == 0)
+        return;
+    if (job->allow || g_strcmp0(job->url, record->url) != 0)
+        record->allow = job->allow;
+    record->url = job->url;
+    record->asked_us = job->accepted_us;
+    if (job->every_ms)
+        record->every_ms = MAX(job->every_ms, 0);
+}
+
+/* An outage says nothing about size or absence, so it breaks neither run of answers. */
+static void count_answer(source_record *record, const queue_item *item, const history_event *event,
+                         int64_t statements) {
+    int64_t now_ms = event->time_us / 1000;
+    if (item->outcome == QUEUE_MISSING && !record->missing_since_ms)
+        record->missing_since_ms = now_ms;
+    else if (item->outcome == QUEUE_FETCHED || item->outcome == QUEUE_NOT_MODIFIED)
+        record->missing_since_ms = 0;
+
+    if (event->result == HISTORY_HELD && agrees(record, statements)) {
+        record->held_fetches++;
+    } else if (event->result != HISTORY_FAILED) {
+        bool held = event->result == HISTORY_HELD;
+        record->held_fetches = held;
+        record->held_since_ms = held ? now_ms : 0;
+        record->held_statements = held ? statements : 0;
+    }
+}
+
+static int64_t next_due(const refresh_rules *rules, const source_record *record,
+                        const queue_entry *entry, bool stored, int64_t now_ms) {
+    int64_t due_ms =
+        record->every_ms ? rules_next_turn(entry->item.source, record->every_ms, now_ms) : 0;
+    /* A source that nobody polls would otherwise stay stale, or missing, for ever. */
+    bool wanted = stored || record->every_ms;
+    if (record->stale && wanted && rules->recheck_ms && entry->job.every_ms != QUEUE_EVERY_NEVER) {
+        int64_t recheck_ms = now_ms + doubled(rules->recheck_ms, record->setbacks - 1, DAY_MS);
+        due_ms = due_ms ? MIN(due_ms, recheck_ms) : recheck_ms;
+    }
+    return due_ms ? MAX(due_ms, now_ms + MIN(entry->item.retry_after_ms, DAY_MS)) : 0;
+}
+
+void rules_update(const refresh_rules *rules, source_record *record, const queue_entry *entry,
+                  const history_event *event, int64_t statements, bool stored) {
+    take_request(record, &entry->job);
+    count_answer(record, &entry->item, event, statements);
+    record->stale = event->result == HISTORY_HELD || event->result == HISTORY_FAILED;
+    record->setbacks = record->stale ? record->setbacks + !will_retry(rules, entry, event) : 0;
+    record->due_ms = next_due(rules, record, entry, stored, event->time_us / 1000);
+    record_add_event(record, event);
+}

@@ -1,0 +1,37 @@
+/* What the outcome of a fetch means for its source and its job. Nothing here reads or writes. */
+#pragma once
+
+#include "importer/service/record.h"
+#include "queue/imports.h"
+
+/* The [refresh] settings. */
+typedef struct {
+    int64_t attempts;
+    int64_t backoff_ms;
+    int64_t recheck_ms;
+    int64_t missing_after_ms;
+    int64_t confirm_fetches;
+    int64_t confirm_after_ms;
+} refresh_rules;
+
+refresh_rules rules_from(const ld_settings *settings);
+
+/* Whether the answer takes the source away: a 410, or a 404 that has lasted. */
+bool rules_say_gone(const refresh_rules *rules, const source_record *record, const queue_item *item,
+                    int64_t now_ms);
+/* Whether a held version with this many statements is confirmed by the fetches before it. */
+bool rules_confirm(const refresh_rules *rules, const source_record *record, int64_t statements,
+                   int64_t now_ms);
+
+/* The event of a fetch that brought no body, for a source that holds `quads`. */
+history_event rules_event_without_body(const queue_item *item, int64_t quads);
+queue_verdict rules_verdict(const refresh_rules *rules, const queue_entry *entry,
+                            const history_event *event);
+/* Brings the record up to date, but for what it says of the last good body. `statements` is how
+ * many the body had, and `stored` whether the store has the source. */
+void rules_update(const refresh_rules *rules, source_record *record, const queue_entry *entry,
+                  const history_event *event, int64_t statements, bool stored);
+
+/* The source's next turn after now. Turns are `every_ms` apart, and each source has its own offset,
+ * so that a catalogue added at once is not fetched at once ever after. */
+int64_t rules_next_turn(const char *source, int64_t every_ms, int64_t now_ms);

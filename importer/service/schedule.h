@@ -1,0 +1,12 @@
+/* Refreshes that nobody asks for. Private to the importer service. */
+#pragma once
+
+#include "queue/jobs.h"
+#include "store/store.h"
+
+/* Makes the stores' schedules agree with the [dataset] sections. A dataset that is no longer
+ * declared loses its schedule and keeps its statements. */
+bool schedule_declare(const char *data, const ld_settings *settings, ld_error *error);
+
+/* Queues a slice of the store's sources that are due. */
+bool schedule_queue_due(queue *connection, store *target, ld_error *error);

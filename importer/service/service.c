@@ -1,0 +1,135 @@
+/* Two lanes import and two threads merge. This thread does what is done by the clock. */
+#include "importer/service/service.h"
+
+#include "base/files.h"
+#include "base/log.h"
+#include "base/notify.h"
+#include "importer/service/lane.h"
+#include "importer/service/schedule.h"
+#include "queue/status.h"
+#include "queue/worker.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+enum { NAP_MS = 50, ROUND_MS = 500 };
+
+typedef struct {
+    import_context context;
+    queue *connection;
+    queue_worker *worker;
+    lane *lanes[2];
+    GPtrArray *stores; /* held open, so that a batch need not open its store afresh */
+    ld_error trouble;  /* the last that was logged, while it lasts */
+} service;
+
+static void close_store(void *target) {
+    store_close(target);
+}
+
+static bool tend_stores(service *self, ld_error *error) {
+    g_auto(GStrv) names = store_names(self->context.data);
+    g_autoptr(GPtrArray) previous = self->stores;
+    self->stores = g_ptr_array_new_with_free_func(close_store);
+    for (guint i = previous->len; i-- > 0;)
+        if (!store_is_current(previous->pdata[i]))
+            g_ptr_array_remove_index_fast(previous, i);
+    bool well = true;
+    for (char **name = names; *name; name++) {
+        store *target = store_open(self->context.data, *name, STORE_READ, error);
+        if (target)
+            g_ptr_array_add(self->stores, target);
+        /* Taking a snapshot lets go of segments that were merged away. */
+        STORE_SNAPSHOT snapshot = target ? store_snapshot_take(target, error) : NULL;
+        well &= snapshot && schedule_queue_due(self->connection, target, error);
+    }
+    return well;
+}
+
+static void make_round(service *self) {
+    ld_error error = {0};
+    bool well = queue_worker_beat(self->worker, &error);
+    if (well) {
+        for (size_t i = 0; i < G_N_ELEMENTS(self->lanes); i++)
+            lane_notice_cancellations(self->lanes[i], self->connection);
+        well = queue_sweep_spool(self->connection, &error) && tend_stores(self, &error);
+    }
+    if (!well && error.status != self->trouble.status)
+        ld_warn("%s", error.message);
+    self->trouble = well ? (ld_error){0} : error;
+}
+
+/* Returns false if the service is asked to stop first. */
+static bool nap(const atomic_bool *stop, int milliseconds) {
+    for (; milliseconds > 0 && !*stop; milliseconds -= NAP_MS)
+        poll(NULL, 0, NAP_MS);
+    ld_notify_alive();
+    return !*stop;
+}
+
+static void serve(service *self) {
+    const import_context *context = &self->context;
+    upkeep *keeper = upkeep_start(context->data, context->settings, context->stop);
+    self->worker = queue_worker_new(self->connection, "importer");
+    self->stores = g_ptr_array_new();
+    self->lanes[0] = lane_start(context, QUEUE_SMALL_LANE, keeper);
+    self->lanes[1] = lane_start(context, QUEUE_LARGE_LANE, keeper);
+    make_round(self);
+    ld_notify_ready("importing");
+    while (nap(context->stop, ROUND_MS))
+        make_round(self);
+    for (size_t i = 0; i < G_N_ELEMENTS(self->lanes); i++)
+        lane_join(self->lanes[i]);
+    upkeep_join(keeper);
+    g_ptr_array_unref(self->stores);
+    queue_worker_free(self->worker);
+}
+
+/* An outside Redis must be known to be this folder's before anything is taken from it. */
+static bool await_own_queue(service *self, ld_error *error) {
+    if (queue_is_private(self->context.settings))
+        return true;
+    for (bool told = false; !queue_check_server(self->connection, error); told = true) {
+        if (error->status != LD_UNAVAILABLE)
+            return false;
+        if (!told) {
+            ld_warn("%s", error->message);
+            ld_notify_ready("waiting for Redis");
+        }
+        if (!nap(self->context.stop, ROUND_MS))
+            break;
+    }
+    return true;
+}
+
+static bool run_locked(const char *data, const ld_settings *settings, const atomic_bool *stop,
+                       ld_error *error) {
+    g_autoptr(queue) connection = queue_open(data, settings);
+    g_autoptr(ingester) importer = ingester_new(data, settings, error);
+    service self = {.context = {data, settings, rules_from(settings), importer, stop},
+                    .connection = connection};
+    if (!importer || !schedule_declare(data, settings, error) || !await_own_queue(&self, error))
+        return false;
+    if (!*stop)
+        serve(&self);
+    return true;
+}
+
+bool importer_service_run(const char *data, const ld_settings *settings, const atomic_bool *stop,
+                          ld_error *error) {
+    if (!store_prepare_data(data, error) || !queue_make_folder(data, error))
+        return false;
+    g_autofree char *path = g_build_filename(data, IMPORTER_LOCK, NULL);
+    int lock;
+    for (int tries = 0; (lock = ld_lock_file(path, false, error)) < 0; tries++) {
+        if (error->status != LD_UNAVAILABLE)
+            return false;
+        if (tries == 1000 / NAP_MS)
+            ld_notify_ready("standing by for another importer");
+        if (!nap(stop, NAP_MS))
+            return true;
+    }
+    bool ran = run_locked(data, settings, stop, error);
+    close(lock);
+    return ran;
+}

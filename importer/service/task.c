@@ -1,0 +1,78 @@
+/* What is decided about one entry before, or without, a commit. */
+#include "importer/service/batch.h"
+
+#include "importer/service/bodies.h"
+#include "store/sources.h"
+
+enum {
+    /* About how much RDF shrinks. */
+    COMPRESSION_RATIO = 12,
+    /* Removing a source costs about as much as this many statements. */
+    SOURCE_COST_QUADS = 20,
+    MAX_CONTEXT_BYTES = 16 << 20,
+};
+
+static const char *kept(import_task *task, const char *text) {
+    return text ? g_string_chunk_insert(task->texts, text) : NULL;
+}
+
+void task_decide(import_task *task, queue_verdict verdict) {
+    verdict.error = kept(task, verdict.error);
+    verdict.warning = kept(task, verdict.warning);
+    verdict.context_url = kept(task, verdict.context_url);
+    task->entry->verdict = verdict;
+}
+
+void task_fail(import_task *task, const char *cause) {
+    task_decide(task, (queue_verdict){.action = QUEUE_END, .state = QUEUE_FAILED, .error = cause});
+}
+
+static bool weigh_source(void *context, G_GNUC_UNUSED ld_span url, const store_source *source) {
+    uint64_t *quads = context;
+    *quads += source->quads + SOURCE_COST_QUADS;
+    return *quads <= SMALL_SOURCE_QUADS;
+}
+
+bool batch_is_large(const import_context *context, catalog_txn *txn, const queue_entry *entry) {
+    const queue_item *item = &entry->item;
+    if (entry->job.kind == QUEUE_DELETE_CRAWL)
+        return true;
+    if (entry->job.kind == QUEUE_DELETE_PREFIX) {
+        uint64_t quads = 0;
+        store_sources_scan(txn, ld_span_of(item->source), LD_SPAN(""), weigh_source, &quads);
+        return quads > SMALL_SOURCE_QUADS;
+    }
+    if (item->body.size > SMALL_BODY_BYTES ||
+        (item->body.size > SMALL_BODY_BYTES / COMPRESSION_RATIO &&
+         body_is_compressed(context->data, &item->body)))
+        return true;
+    store_source stored;
+    bool may_change = entry->job.kind == QUEUE_DELETE || item->outcome == QUEUE_FETCHED ||
+                      item->outcome == QUEUE_GONE || item->outcome == QUEUE_MISSING;
+    return may_change && store_source_get(txn, ld_span_of(item->source), &stored) &&
+           stored.quads > SMALL_SOURCE_QUADS;
+}
+
+static bool cache_context(const import_context *context, const queue_item *item, ld_error *error) {
+    if (!item->body.size || item->body.size > MAX_CONTEXT_BYTES)
+        return ld_fail(error, LD_BAD_INPUT, "a context must hold between 1 byte and 16 MiB");
+    g_autofree char *path = spool_path(context->data, item->body.name);
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    if (!file || g_mapped_file_get_length(file) < item->body.offset + item->body.size)
+        return ld_fail(error, LD_IO, "the download is missing from the spool");
+    ld_span body = {g_mapped_file_get_contents(file) + item->body.offset, item->body.size};
+    return ingest_cache_context(context->importer, item->source, body, error);
+}
+
+void batch_cache_context(const import_context *context, import_task *task) {
+    const queue_item *item = &task->entry->item;
+    history_event event = rules_event_without_body(item, 0);
+    ld_error error = {0};
+    if (item->outcome == QUEUE_FETCHED) {
+        bool cached = cache_context(context, item, &error);
+        event = (history_event){.result = cached ? HISTORY_DONE : HISTORY_FAILED,
+                                .transient = error.status == LD_IO,
+                                .message = cached ? NULL : error.message};
+    }
+    task_decide(task, rules_verdict(&context->rules, task->entry, &event));
+}
