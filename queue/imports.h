@@ -34,10 +34,10 @@ typedef struct {
 
 typedef struct {
     const char *id;
-    queue_item item; /* a deletion has only the fields that come from its job */
-    queue_job job;   /* cleared for a document of a crawl */
-    bool obsolete;   /* its job was cancelled or has moved on */
-    int64_t waits;   /* for contexts, so far */
+    queue_item item;             /* a deletion has only the fields that come from its job */
+    queue_job job;               /* cleared for a document of a crawl */
+    bool obsolete;               /* its job was cancelled or has moved on */
+    int64_t waits;               /* for contexts, so far */
     const char *context_problem; /* why the last one did not come, or NULL */
     queue_verdict verdict;       /* for the importer to fill in */
 } queue_entry;

@@ -4,12 +4,13 @@
 #include "base/optional.h"
 
 void queue_item_encode(const queue_item *item, ld_buf *out) {
-    const uint64_t numbers[] = {item->job,         item->run,         item->crawl,
-                                item->accepted_us, item->outcome,     item->http_status,
-                                item->retry_after_ms, item->body.offset, item->body.size};
-    const char *const texts[] = {item->store, item->source,       item->allow, item->error,
-                                 item->base,  item->content_type, item->etag,  item->modified,
-                                 item->body.name};
+    const uint64_t numbers[] = {
+        item->job,      item->run,         item->crawl,          item->accepted_us,
+        item->outcome,  item->http_status, item->retry_after_ms, item->body.offset,
+        item->body.size};
+    const char *const texts[] = {item->store, item->source,   item->allow,
+                                 item->error, item->base,     item->content_type,
+                                 item->etag,  item->modified, item->body.name};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         ld_buf_put_varint(out, numbers[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -30,9 +31,9 @@ bool queue_item_decode(ld_span bytes, queue_item *item) {
     item->body.offset = ld_read_varint(&reader);
     item->body.size = ld_read_varint(&reader);
     const char *name = NULL;
-    const char **const texts[] = {&item->store, &item->source,       &item->allow, &item->error,
-                                  &item->base,  &item->content_type, &item->etag,  &item->modified,
-                                  &name};
+    const char **const texts[] = {&item->store, &item->source,   &item->allow,
+                                  &item->error, &item->base,     &item->content_type,
+                                  &item->etag,  &item->modified, &name};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = ld_read_optional(&reader);
     g_strlcpy(item->body.name, name ? name : "", sizeof item->body.name);

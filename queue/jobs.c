@@ -3,7 +3,9 @@
 #include "queue/spool.h"
 
 /* Redis runs one script at a time, so each stays short. */
-enum { JOBS_PER_CALL = 1000 };
+enum {
+    JOBS_PER_CALL = 1000
+};
 
 #define NAME(symbol, name) name,
 static const char *const kind_names[] = {QUEUE_KINDS(NAME) NULL};

@@ -102,8 +102,8 @@ spool_file *spool_file_open(const char *data, int64_t job, ld_error *error) {
             ld_fail_errno(error, "cannot write in %s", file->folder);
             return NULL;
         }
-    bool resumable = file->size && pread(file->fd, file->validator, HEADER_BYTES - 1, 0) > 0 &&
-                     *file->validator;
+    bool resumable =
+        file->size && pread(file->fd, file->validator, HEADER_BYTES - 1, 0) > 0 && *file->validator;
     return resumable || spool_file_restart(file, NULL, error) ? g_steal_pointer(&file) : NULL;
 }
 
@@ -144,7 +144,8 @@ static bool sync_if_due(spool_file *file, ld_error *error) {
     if (file->size - file->flushed < FLUSH_BYTES)
         return true;
     file->flushed = file->size;
-    return sync_file_range(file->fd, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE) == 0 ||
+    return sync_file_range(file->fd, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE) ==
+               0 ||
            ld_fail_errno(error, "cannot sync the spool");
 }
 

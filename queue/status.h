@@ -18,5 +18,6 @@ typedef struct {
 bool queue_status_get(queue *self, queue_status *status, ld_error *error);
 
 /* Checks that an outside Redis serves this data folder alone, and warns if it could lose jobs.
- * LD_USAGE if another folder uses its keys. For the private Redis it only checks that it answers. */
+ * LD_USAGE if another folder uses its keys. For the private Redis it only checks that it answers.
+ */
 bool queue_check_server(queue *self, ld_error *error);

@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 /* How soon to look for a Redis that was away. */
-enum { RECONNECT_MS = 100 };
+enum {
+    RECONNECT_MS = 100
+};
 
 struct queue_watch {
     queue *names; /* never connected; it holds the data folder, settings and prefix */

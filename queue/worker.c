@@ -13,7 +13,7 @@ struct queue_worker {
     queue *connection;
     char *name;
     int64_t beaten_us;
-    int64_t claims; /* whose answers arrived */
+    int64_t claims;   /* whose answers arrived */
     spool_file *pack; /* or NULL */
     int64_t pack_opened_us;
     bool undelivered; /* the pack has bodies that Redis may not know of */
@@ -23,8 +23,8 @@ struct queue_worker {
 queue_worker *queue_worker_new(queue *connection, const char *role) {
     queue_worker *worker = g_new0(queue_worker, 1);
     worker->connection = connection;
-    worker->name = g_strdup_printf("%s-%s-%d-%08x", role, g_get_host_name(), getpid(),
-                                   g_random_int());
+    worker->name =
+        g_strdup_printf("%s-%s-%d-%08x", role, g_get_host_name(), getpid(), g_random_int());
     return worker;
 }
 

@@ -7,7 +7,9 @@
 
 #include <unistd.h>
 
-enum { MAX_CONTEXT_WAITS = 16 };
+enum {
+    MAX_CONTEXT_WAITS = 16
+};
 
 typedef struct {
     import_task *task;
@@ -56,7 +58,7 @@ static void follow_event(step *part, const source_record *record) {
     history_result result = record->events[0].result;
     part->forgets_body = result == HISTORY_REMOVED;
     part->keeps_body = part->task->entry->item.outcome == QUEUE_FETCHED && record->content_us &&
-                       (result == HISTORY_DONE || result == HISTORY_UNCHANGED);
+                       !history_is_setback(result);
     memcpy(part->hash, record->hash, sizeof part->hash);
 }
 
@@ -223,7 +225,8 @@ static bool commit(batch *self, bool force, ld_error *error) {
 }
 
 static void keep_bodies(const batch *self) {
-    body_keeper *keeper = body_keeper_new(self->context->data, self->context->settings, self->target);
+    body_keeper *keeper =
+        body_keeper_new(self->context->data, self->context->settings, self->target);
     for (const step *part = self->steps; part < self->steps + self->count; part++) {
         const queue_item *item = &part->task->entry->item;
         if (part->keeps_body)

@@ -62,7 +62,8 @@ static char *path_of(const store *target, const char *source) {
 static int open_kept(const char *path, const uint8_t hash[INGEST_HASH_BYTES]) {
     uint8_t kept[INGEST_HASH_BYTES];
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0 || (read(fd, kept, sizeof kept) == sizeof kept && memcmp(kept, hash, sizeof kept) == 0))
+    if (fd < 0 ||
+        (read(fd, kept, sizeof kept) == sizeof kept && memcmp(kept, hash, sizeof kept) == 0))
         return fd;
     close(fd);
     return -1;

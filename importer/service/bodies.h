@@ -19,6 +19,7 @@ void body_keeper_finish(body_keeper *keeper);
 
 void body_forget(const store *target, const char *source);
 
-/* Appends the body, as it was fetched, to a pack. LD_NOT_FOUND unless one with this hash is kept. */
+/* Appends the body, as it was fetched, to a pack. LD_NOT_FOUND unless one with this hash is kept.
+ */
 bool body_restore(const store *target, const char *source, const uint8_t hash[INGEST_HASH_BYTES],
                   spool_file *pack, spool_place *place, ld_error *error);

@@ -55,7 +55,8 @@ static int64_t mark_attempt(const lane *self, const char *first_entry) {
 /* A source's query may hold a key, so the log names only its host. */
 static void log_setback(const queue_entry *entry) {
     const queue_verdict *verdict = &entry->verdict;
-    if (verdict->action == QUEUE_END && (verdict->state == QUEUE_FAILED || verdict->state == QUEUE_HELD))
+    if (verdict->action == QUEUE_END &&
+        (verdict->state == QUEUE_FAILED || verdict->state == QUEUE_HELD))
         ld_log("job %" PRId64 " for %.*s: %s; see lodeseek jobs %" PRId64, entry->job.id,
                LD_SPAN_ARGS(ld_iri_host(ld_span_of(entry->item.source))),
                queue_state_name(verdict->state), entry->job.id);

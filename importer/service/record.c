@@ -7,7 +7,9 @@
 
 #include <inttypes.h>
 
-enum { MAX_MESSAGE_CHARACTERS = 300 };
+enum {
+    MAX_MESSAGE_CHARACTERS = 300
+};
 
 const char *history_result_name(history_result result) {
 #define NAME(symbol, name) name,
@@ -79,9 +81,9 @@ static const char *text(codec *coder, const char *value) {
 }
 
 static void transcribe_event(codec *coder, history_event *event) {
-    int64_t *const numbers[] = {&event->time_us, &event->job,     &event->run,
-                                &event->http_status, &event->bytes, &event->quads,
-                                &event->added,   &event->removed, &event->skipped};
+    int64_t *const numbers[] = {&event->time_us,     &event->job,     &event->run,
+                                &event->http_status, &event->bytes,   &event->quads,
+                                &event->added,       &event->removed, &event->skipped};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         *numbers[i] = number(coder, *numbers[i]);
     event->result = (history_result)number(coder, event->result);
@@ -96,11 +98,10 @@ static void transcribe_event(codec *coder, history_event *event) {
 }
 
 static void transcribe(codec *coder, source_record *record) {
-    int64_t *const numbers[] = {&record->asked_us,      &record->content_us,
-                                &record->every_ms,      &record->due_ms,
-                                &record->setbacks,      &record->missing_since_ms,
-                                &record->held_since_ms, &record->held_fetches,
-                                &record->held_statements};
+    int64_t *const numbers[] = {
+        &record->asked_us,      &record->content_us,   &record->every_ms,
+        &record->due_ms,        &record->setbacks,     &record->missing_since_ms,
+        &record->held_since_ms, &record->held_fetches, &record->held_statements};
     const char **const texts[] = {&record->url,      &record->allow, &record->etag,
                                   &record->modified, &record->base,  &record->content_type};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -174,7 +175,7 @@ void record_note(catalog_txn *txn, const char *source, const history_event *even
     g_auto(source_record) record = {0};
     record_get(txn, source, &record);
     record.crawled |= crawled;
-    record.stale = event->result == HISTORY_FAILED || event->result == HISTORY_HELD;
+    record.stale = history_is_setback(event->result);
     record_add_event(&record, event);
     record_put(txn, source, &record);
 }

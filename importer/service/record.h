@@ -13,8 +13,13 @@
     X(HISTORY_REMOVED, "removed") /* the server says that it is gone */
 
 #define HISTORY_ENUMERATOR(symbol, name) symbol,
-typedef enum { HISTORY_RESULTS(HISTORY_ENUMERATOR) } history_result;
+typedef enum {
+    HISTORY_RESULTS(HISTORY_ENUMERATOR)
+} history_result;
 const char *history_result_name(history_result result);
+static inline bool history_is_setback(history_result result) {
+    return result == HISTORY_HELD || result == HISTORY_FAILED;
+}
 
 /* One fetch or load. */
 typedef struct {
@@ -32,7 +37,9 @@ typedef struct {
  * over `scratch`. */
 history_event history_event_of(const ingest_result *result, ld_buf *scratch);
 
-enum { RECORD_MAX_EVENTS = 10 };
+enum {
+    RECORD_MAX_EVENTS = 10
+};
 
 /* Absent text is NULL, and an absent time is 0. */
 typedef struct {

@@ -4,7 +4,9 @@
 #include "importer/service/bodies.h"
 #include "store/sources.h"
 
-enum { SOURCES_PER_COMMIT = 50000 };
+enum {
+    SOURCES_PER_COMMIT = 50000
+};
 
 typedef struct {
     int64_t accepted_us;
@@ -30,9 +32,11 @@ static bool list_doomed(store *target, const char *prefix, removal *work, ld_err
     record_list(txn, prefix, SIZE_MAX, recorded);
     for (guint i = 0; i < stored->len + recorded->len; i++) {
         bool from_records = i >= stored->len;
-        char **source = (char **)(from_records ? &recorded->pdata[i - stored->len] : &stored->pdata[i]);
+        char **source =
+            (char **)(from_records ? &recorded->pdata[i - stored->len] : &stored->pdata[i]);
         g_auto(source_record) record = {0};
-        if (record_get(txn, *source, &record) == from_records && record.asked_us <= work->accepted_us)
+        if (record_get(txn, *source, &record) == from_records &&
+            record.asked_us <= work->accepted_us)
             g_ptr_array_add(work->sources, g_steal_pointer(source));
     }
     return true;

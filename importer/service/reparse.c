@@ -3,7 +3,10 @@
 #include "base/log.h"
 #include "importer/service/bodies.h"
 
-enum { BATCH_SOURCES = 2000, BATCH_BYTES = 1 << 30 };
+enum {
+    BATCH_SOURCES = 2000,
+    BATCH_BYTES = 1 << 30
+};
 
 typedef struct {
     const char *data;

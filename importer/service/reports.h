@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/json.h"
+#include "importer/service/sources.h"
 #include "queue/status.h"
-#include "store/catalog.h"
 
 /* {"id","url","state","attempts","quads","skipped","error",...}. The connection is for the progress
  * of crawls. */
@@ -14,22 +14,17 @@ void report_job(queue *connection, const queue_job *job, bool redact, ld_buf *ou
 void report_jobs(queue *connection, const queue_jobs *jobs, size_t page_size, bool redact,
                  ld_buf *out);
 
-typedef struct {
-    const char *url;    /* only this source, or NULL */
-    const char *prefix; /* or NULL */
-    size_t offset;
-    size_t limit;
-    bool redact;
-} sources_page;
-
 /* {"sources":[{"url","quads","every","stale","history",...}],"total","next"}, where "next" is the
  * following page's offset. An unknown `url` gives an empty list. */
 bool report_sources(store *target, const sources_page *page, ld_buf *out, ld_error *error);
 
 /* A source as a reader without the token sees it: a file without its folders, and a URL without its
- * query unless only a crawl asked for it. Returns `url`, or text written over `scratch`. */
+ * query unless only a crawl asked for it. Returns `url`, or text written over `scratch`. `txn` may
+ * be NULL. */
 ld_span report_public_source(catalog_txn *txn, ld_span url, ld_buf *scratch);
 
 /* Writes the members "status" ("ok" or "degraded"), "redis", "crawlers", "importers", "problems"
  * and "queue" into an open object. True if all is well. */
 bool report_health(queue *connection, ld_json *json);
+/* What is wrong with the services, in words; none if all is well. Freed with g_strfreev. */
+char **report_problems(queue *connection, queue_status *status, bool *redis_answers);

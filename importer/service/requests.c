@@ -142,7 +142,8 @@ bool request_refresh(queue *connection, const refresh_request *request, queue_jo
     for (size_t i = 0; i < request->url_count; i++)
         if (!add_refresh(&list, request, request->urls[i], every_ms, error))
             return false;
-    g_autoptr(store) target = store_open(queue_data(connection), request->store, STORE_CREATE, error);
+    g_autoptr(store) target =
+        store_open(queue_data(connection), request->store, STORE_CREATE, error);
     return target && add_validators(target, &list, error) && submit(connection, &list, jobs, error);
 }
 
@@ -162,9 +163,8 @@ static bool is_stored_or_recorded(store *target, const char *source) {
 static bool add_source_deletion(queue *connection, store *target, request_list *list,
                                 const char *typed, ld_error *error) {
     /* A name that is stored as typed needs no interpreting. */
-    g_autofree char *source = is_stored_or_recorded(target, typed)
-                                  ? g_strdup(typed)
-                                  : request_source_named(typed, error);
+    g_autofree char *source =
+        is_stored_or_recorded(target, typed) ? g_strdup(typed) : request_source_named(typed, error);
     if (!source)
         return false;
     if (!is_stored_or_recorded(target, source)) {

@@ -37,7 +37,8 @@ bool rules_confirm(const refresh_rules *rules, const source_record *record, int6
 }
 
 history_event rules_event_without_body(const queue_item *item, int64_t quads) {
-    history_event event = {.time_us = g_get_real_time(), .result = HISTORY_UNCHANGED, .quads = quads};
+    history_event event = {
+        .time_us = g_get_real_time(), .result = HISTORY_UNCHANGED, .quads = quads};
     if (item->outcome != QUEUE_NOT_MODIFIED) {
         event.result = HISTORY_FAILED;
         event.transient = item->outcome == QUEUE_TRY_AGAIN;
@@ -74,7 +75,7 @@ queue_verdict rules_verdict(const refresh_rules *rules, const queue_entry *entry
                                          [HISTORY_HELD] = QUEUE_HELD,
                                          [HISTORY_FAILED] = QUEUE_FAILED,
                                          [HISTORY_REMOVED] = QUEUE_DONE};
-    bool setback = event->result == HISTORY_HELD || event->result == HISTORY_FAILED;
+    bool setback = history_is_setback(event->result);
     return (queue_verdict){.action = QUEUE_END,
                            .state = states[event->result],
                            .error = setback ? event->message : NULL,
@@ -137,7 +138,7 @@ void rules_update(const refresh_rules *rules, source_record *record, const queue
                   const history_event *event, int64_t statements, bool stored) {
     take_request(record, &entry->job);
     count_answer(record, &entry->item, event, statements);
-    record->stale = event->result == HISTORY_HELD || event->result == HISTORY_FAILED;
+    record->stale = history_is_setback(event->result);
     record->setbacks = record->stale ? record->setbacks + !will_retry(rules, entry, event) : 0;
     record->due_ms = next_due(rules, record, entry, stored, event->time_us / 1000);
     record_add_event(record, event);

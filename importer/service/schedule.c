@@ -29,10 +29,12 @@ static bool read_dataset(const ld_settings *settings, const char *section, datas
     if (!declared->url)
         return ld_fail(error, LD_USAGE, "it has no url");
     if (!store_check_name(declared->store, error) ||
-        !request_parse_every(ld_settings_text(settings, section, "every"), &declared->every_ms, error))
+        !request_parse_every(ld_settings_text(settings, section, "every"), &declared->every_ms,
+                             error))
         return false;
     declared->every_ms = MAX(declared->every_ms, 0);
-    declared->source = request_source_for(declared->url, ld_settings_text(settings, section, "source"), error);
+    declared->source =
+        request_source_for(declared->url, ld_settings_text(settings, section, "source"), error);
     return declared->source != NULL;
 }
 

@@ -12,7 +12,10 @@
 #include <poll.h>
 #include <unistd.h>
 
-enum { NAP_MS = 50, ROUND_MS = 500 };
+enum {
+    NAP_MS = 50,
+    ROUND_MS = 500
+};
 
 typedef struct {
     import_context context;

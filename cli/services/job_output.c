@@ -1,0 +1,96 @@
+#include "cli/services/job_output.h"
+
+#include "base/log.h"
+#include "importer/service/reports.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void put_printable(ld_buf *out, const char *before, const char *text) {
+    g_autofree char *shown = ld_printable(ld_span_of(text));
+    ld_buf_printf(out, "%s%s", before, shown);
+}
+
+static void put_counts(const queue_job *job, ld_buf *out) {
+    if (job->kind == QUEUE_REFRESH || job->kind == QUEUE_CRAWL)
+        ld_buf_printf(out, ": %" PRId64 " statement%s", job->quads, job->quads == 1 ? "" : "s");
+    else if (job->kind != QUEUE_CONTEXT)
+        ld_buf_printf(out, ": %" PRId64 " statement%s removed", job->removed,
+                      job->removed == 1 ? "" : "s");
+    if (job->kind == QUEUE_REFRESH && (job->removed || (job->added && job->added != job->quads)))
+        ld_buf_printf(out, " (%" PRId64 " added, %" PRId64 " removed)", job->added, job->removed);
+}
+
+void cli_describe_job(const queue_job *job, ld_buf *out) {
+    ld_buf_printf(out, "%" PRId64 "  %-9s  ", job->id, queue_state_name(job->state));
+    if (job->kind != QUEUE_REFRESH)
+        ld_buf_printf(out, "%s ", queue_kind_name(job->kind));
+    put_printable(out, "", job->source);
+    if (job->state == QUEUE_DONE || job->state == QUEUE_UNCHANGED)
+        put_counts(job, out);
+    if (job->error)
+        put_printable(out, ": ", job->error);
+}
+
+typedef struct {
+    GHashTable *told; /* of ids whose first failure has been shown */
+    bool on_terminal;
+} progress;
+
+static void clear_line(const progress *self) {
+    if (self->on_terminal)
+        fputs("\r\033[K", stderr);
+}
+
+static void show_progress(void *context, const queue_jobs *unfinished, size_t ended, size_t total) {
+    const progress *self = context;
+    clear_line(self);
+    for (const queue_job *job = unfinished->jobs; job < unfinished->jobs + unfinished->count; job++)
+        if (job->error && g_hash_table_add(self->told, g_memdup2(&job->id, sizeof job->id)))
+            ld_warn("%s: %s; trying again", job->source, job->error);
+    if (self->on_terminal)
+        fprintf(stderr, "%zu of %zu finished; the next is %s", ended, total,
+                queue_state_name(unfinished->jobs->state));
+}
+
+static bool wait_for(cli_session *session, queue_jobs *jobs, ld_error *error) {
+    g_autoptr(GHashTable) told = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    progress shown = {told, isatty(STDERR_FILENO)};
+    bool ended = cli_session_wait(session, jobs, show_progress, &shown, error);
+    clear_line(&shown);
+    if (!ended && error->status == LD_CANCELLED)
+        ld_fail(error, LD_CANCELLED,
+                "interrupted; unfinished jobs stay queued (see lodeseek jobs)");
+    return ended;
+}
+
+int cli_finish_jobs(const cli_context *context, cli_session *session, queue_jobs *jobs, bool wait) {
+    ld_error error;
+    if (!wait)
+        cli_session_warn_if_idle(session);
+    else if (!wait_for(session, jobs, &error))
+        return cli_report(&error);
+    int status = CLI_DONE;
+    g_auto(ld_buf) out = {0};
+    for (const queue_job *job = jobs->jobs; job < jobs->jobs + jobs->count; job++) {
+        if (job->warning)
+            ld_warn("%s: %s", job->source, job->warning);
+        if (job->state >= QUEUE_HELD) {
+            ld_log("%s: %s", job->source, job->error ? job->error : queue_state_name(job->state));
+            status = CLI_FAILED;
+        }
+        if (!context->json) {
+            queue_job brief = *job;
+            brief.error = NULL;
+            out.size = 0;
+            cli_describe_job(&brief, &out);
+            cli_print(ld_buf_span(&out));
+        }
+    }
+    if (context->json) {
+        report_jobs(cli_session_queue(session), jobs, 0, false, &out);
+        cli_print(ld_buf_span(&out));
+    }
+    return status;
+}

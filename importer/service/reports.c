@@ -1,0 +1,178 @@
+#include "importer/service/reports.h"
+
+#include "base/times.h"
+#include "base/url.h"
+#include "importer/service/redact.h"
+
+#include <inttypes.h>
+
+static void put_time(ld_json *json, const char *key, int64_t milliseconds) {
+    ld_json_text(json, key, milliseconds ? ld_format_time(milliseconds).text : NULL);
+}
+
+/* As text, since no client should do arithmetic on one. */
+static void put_id(ld_json *json, const char *key, int64_t id) {
+    char digits[24];
+    g_snprintf(digits, sizeof digits, "%" PRId64, id);
+    ld_json_text(json, key, id ? digits : NULL);
+}
+
+static void put_message(ld_json *json, const char *key, const char *message, const char *source,
+                        bool redact) {
+    g_autofree char *redacted = redact ? redact_message(message, source) : NULL;
+    ld_json_text(json, key, redact ? redacted : message);
+}
+
+static void put_source(ld_json *json, const char *key, catalog_txn *txn, const char *source,
+                       bool redact) {
+    g_auto(ld_buf) scratch = {0};
+    ld_span url = ld_span_of(source);
+    ld_json_span(json, key, redact ? report_public_source(txn, url, &scratch) : url);
+}
+
+/* The URL that was asked for, without its password, or else the source. */
+static char *shown_url(const char *url, const char *source) {
+    char *shown = url && g_strcmp0(url, source) != 0 ? ld_url_source(url, NULL) : NULL;
+    return shown ? shown : g_strdup(source);
+}
+
+static void put_job(G_GNUC_UNUSED queue *connection, ld_json *json, const queue_job *job,
+                    bool redact) {
+    g_autofree char *url = shown_url(job->url, job->source);
+    ld_json_object(json, NULL);
+    put_id(json, "id", job->id);
+    put_source(json, "url", NULL, url, redact);
+    ld_json_text(json, "state", queue_state_name(job->state));
+    ld_json_bool(json, "duplicate", job->duplicate);
+    ld_json_text(json, "kind", queue_kind_name(job->kind));
+    ld_json_text(json, "store", job->store);
+    if (g_strcmp0(url, job->source) != 0)
+        put_source(json, "source", NULL, job->source, redact);
+    ld_json_int(json, "attempts", job->attempts);
+    ld_json_int(json, "quads", job->quads);
+    ld_json_int(json, "added", job->added);
+    ld_json_int(json, "removed", job->removed);
+    ld_json_int(json, "skipped", job->skipped);
+    put_message(json, "error", job->error, job->source, redact);
+    put_message(json, "warning", job->warning, job->source, redact);
+    put_time(json, "accepted", job->accepted_us / 1000);
+    put_time(json, "ended", job->ended_ms);
+    ld_json_end_object(json);
+}
+
+void report_job(queue *connection, const queue_job *job, bool redact, ld_buf *out) {
+    g_autoptr(ld_json) json = ld_json_new(out);
+    put_job(connection, json, job, redact);
+}
+
+void report_jobs(queue *connection, const queue_jobs *jobs, size_t page_size, bool redact,
+                 ld_buf *out) {
+    g_autoptr(ld_json) json = ld_json_new(out);
+    ld_json_object(json, NULL);
+    ld_json_array(json, "jobs");
+    for (size_t i = 0; i < jobs->count; i++)
+        put_job(connection, json, &jobs->jobs[i], redact);
+    ld_json_end_array(json);
+    if (page_size && jobs->count == page_size)
+        put_id(json, "next", jobs->jobs[jobs->count - 1].id);
+    ld_json_end_object(json);
+}
+
+typedef struct {
+    ld_json *json;
+    catalog_txn *txn;
+    bool redact;
+} source_writer;
+
+static void put_event(const source_writer *writer, const char *url, const history_event *event) {
+    ld_json *json = writer->json;
+    bool setback = history_is_setback(event->result);
+    ld_json_object(json, NULL);
+    put_time(json, "time", event->time_us / 1000);
+    ld_json_text(json, "result", history_result_name(event->result));
+    if (event->http_status)
+        ld_json_int(json, "status", event->http_status);
+    ld_json_int(json, "bytes", event->bytes);
+    ld_json_int(json, "quads", event->quads);
+    ld_json_int(json, "added", event->added);
+    ld_json_int(json, "removed", event->removed);
+    ld_json_int(json, "skipped", event->skipped);
+    put_message(json, "error", setback ? event->message : NULL, url, writer->redact);
+    put_message(json, "warning", setback ? NULL : event->message, url, writer->redact);
+    put_id(json, "job", event->job);
+    ld_json_end_object(json);
+}
+
+static void put_source_object(void *context, const char *url, const store_source *stored,
+                              const source_record *record) {
+    const source_writer *writer = context;
+    ld_json *json = writer->json;
+    ld_json_object(json, NULL);
+    put_source(json, "url", writer->txn, url, writer->redact);
+    g_autofree char *fetched_from = shown_url(record->url, url);
+    if (!writer->redact && strcmp(fetched_from, url) != 0)
+        ld_json_text(json, "fetched_from", fetched_from);
+    ld_json_int(json, "quads", (int64_t)stored->quads);
+    ld_json_text(json, "every",
+                 record->every_ms ? ld_format_duration(record->every_ms).text : NULL);
+    ld_json_bool(json, "stale", record->stale);
+    put_time(json, "updated", stored->updated_us / 1000);
+    put_time(json, "due", record->due_ms);
+    ld_json_array(json, "history");
+    for (size_t i = 0; i < record->event_count; i++)
+        put_event(writer, url, &record->events[i]);
+    ld_json_end_array(json);
+    ld_json_end_object(json);
+}
+
+bool report_sources(store *target, const sources_page *page, ld_buf *out, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(target, error);
+    if (!txn)
+        return false;
+    g_autoptr(ld_json) json = ld_json_new(out);
+    ld_json_object(json, NULL);
+    ld_json_array(json, "sources");
+    size_t total =
+        sources_visit(txn, page, put_source_object, &(source_writer){json, txn, page->redact});
+    ld_json_end_array(json);
+    ld_json_int(json, "total", (int64_t)total);
+    if (page->offset < total && page->limit < total - page->offset)
+        ld_json_int(json, "next", (int64_t)(page->offset + page->limit));
+    ld_json_end_object(json);
+    return true;
+}
+
+char **report_problems(queue *connection, queue_status *status, bool *redis_answers) {
+    g_autoptr(GStrvBuilder) problems = g_strv_builder_new();
+    *redis_answers = queue_status_get(connection, status, NULL);
+    if (!*redis_answers)
+        g_strv_builder_add(problems, "Redis does not answer");
+    if (*redis_answers && !status->crawlers)
+        g_strv_builder_add(problems, "no crawler is running");
+    if (*redis_answers && !status->importers)
+        g_strv_builder_add(problems, "no importer is running");
+    ld_error error;
+    if (!spool_check_room(queue_data(connection), &error))
+        g_strv_builder_add(problems, error.message);
+    return g_strv_builder_end(problems);
+}
+
+bool report_health(queue *connection, ld_json *json) {
+    queue_status status;
+    bool redis_answers;
+    g_auto(GStrv) problems = report_problems(connection, &status, &redis_answers);
+    ld_json_text(json, "status", *problems ? "degraded" : "ok");
+    ld_json_bool(json, "redis", redis_answers);
+    ld_json_int(json, "crawlers", status.crawlers);
+    ld_json_int(json, "importers", status.importers);
+    ld_json_array(json, "problems");
+    for (char **problem = problems; *problem; problem++)
+        ld_json_text(json, NULL, *problem);
+    ld_json_end_array(json);
+    ld_json_object(json, "queue");
+    for (queue_state state = 0; !queue_state_ended(state); state++)
+        ld_json_int(json, queue_state_name(state), status.jobs[state]);
+    ld_json_int(json, "spooled_bytes", status.backlog_bytes);
+    ld_json_end_object(json);
+    return !*problems;
+}
