@@ -3,6 +3,10 @@
 #include <errno.h>
 #include <stdarg.h>
 
+#undef ld_fail
+#undef ld_fail_errno
+#undef ld_fail_as
+
 static void set_message(ld_error *error, ld_status status, const char *message) {
     if (!error)
         return;

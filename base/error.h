@@ -28,3 +28,10 @@ bool ld_fail(ld_error *error, ld_status status, const char *format, ...) G_GNUC_
 /* LD_IO, with the text of errno after the message. */
 bool ld_fail_errno(ld_error *error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool ld_fail_as(ld_error *error, const ld_error *cause);
+
+/* The analyser sees one file at a time, and would follow paths where these return true. */
+#ifdef __clang_analyzer__
+#define ld_fail(...) ((ld_fail)(__VA_ARGS__), false)
+#define ld_fail_errno(...) ((ld_fail_errno)(__VA_ARGS__), false)
+#define ld_fail_as(...) ((ld_fail_as)(__VA_ARGS__), false)
+#endif

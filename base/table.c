@@ -29,6 +29,14 @@ uint64_t ld_table_announce(const ld_table *table, ld_span text) {
     return hash;
 }
 
+void ld_table_approach(const ld_table *table, uint64_t hash) {
+    if (table->slots) {
+        uintptr_t sized = table->slots[hash & table->mask] & ADDRESS_BITS;
+        __builtin_prefetch((const void *)(sized - table->record_size));
+        __builtin_prefetch((const void *)(sized + 48));
+    }
+}
+
 static inline void *find(const ld_table *table, ld_span text, uint64_t hash) {
     for (size_t at = hash & table->mask; table->slots && table->slots[at];
          at = (at + 1) & table->mask) {

@@ -26,8 +26,9 @@ void *ld_table_add(ld_table *table, ld_span text);
 /* NULL if the text is absent. */
 void *ld_table_find(const ld_table *table, ld_span text);
 
-/* Many look-ups wait for memory together if all are announced first. */
+/* Many look-ups wait for memory together if all are announced, then all approached, then made. */
 uint64_t ld_table_announce(const ld_table *table, ld_span text);
+void ld_table_approach(const ld_table *table, uint64_t hash);
 void *ld_table_add_announced(ld_table *table, ld_span text, uint64_t hash);
 
 static inline size_t ld_table_count(const ld_table *table) {
@@ -42,7 +43,10 @@ static inline size_t ld_table_memory(const ld_table *table) {
 void ld_table_sort(ld_table *table);
 
 static inline void *ld_table_record_at(const ld_table *table, size_t index) {
-    return (char *)LD_BUF_ITEMS(&table->items, ld_sort_item)[index].value - table->record_size;
+    const ld_sort_item *items = LD_BUF_ITEMS(&table->items, ld_sort_item);
+    /* Callers go through them in order. */
+    __builtin_prefetch(items[MIN(index + 8, ld_table_count(table) - 1)].value);
+    return (char *)items[index].value - table->record_size;
 }
 
 static inline ld_span ld_table_text(const ld_table *table, const void *record) {

@@ -26,7 +26,7 @@ static const ld_known_property last_parts[] = {
     {"description", LD_ROLE_DESCRIPTION},
 };
 
-static ld_span last_part(ld_span iri) {
+ld_span ld_iri_last_part(ld_span iri) {
     if (ld_span_ends(iri, LD_SPAN("/")) || ld_span_ends(iri, LD_SPAN("#")))
         iri.size--;
     size_t start = iri.size;
@@ -39,7 +39,7 @@ ld_role ld_property_role(ld_span property) {
     for (const ld_known_property *known = ld_known_properties; known->iri; known++)
         if (ld_span_equal(property, ld_span_of(known->iri)))
             return known->role;
-    ld_span part = last_part(property);
+    ld_span part = ld_iri_last_part(property);
     for (size_t i = 0; i < G_N_ELEMENTS(last_parts); i++)
         if (part.size == strlen(last_parts[i].iri) &&
             g_ascii_strncasecmp(part.data, last_parts[i].iri, part.size) == 0)

@@ -25,6 +25,8 @@ typedef enum {
     LD_ROLE_OTHER,
 } ld_role;
 
+/* What follows the last slash, hash or colon, ignoring a final slash or hash. */
+ld_span ld_iri_last_part(ld_span iri);
 ld_role ld_property_role(ld_span property);
 
 /* The properties that have a role by their whole IRI, then one whose `iri` is NULL. */

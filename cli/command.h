@@ -18,6 +18,7 @@ typedef struct {
     const char *store;  /* "default" unless given */
     const char *config; /* the settings file's absolute path, or NULL */
     ld_settings *settings;
+    bool store_given;
     bool json;
     char **arguments; /* those that are not options, then NULL */
     int argument_count;

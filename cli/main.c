@@ -137,6 +137,7 @@ static int run(const cli_command *command, GPtrArray *arguments) {
                                   : g_build_filename(g_get_user_data_dir(), "lodeseek", NULL);
     cli_context context = {.data = data,
                            .store = store_option ? store_option : "default",
+                           .store_given = store_option != NULL,
                            .config = config,
                            .settings = settings,
                            .json = json_option,

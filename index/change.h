@@ -31,7 +31,8 @@ typedef enum {
 
 /* Adds a source to the change, and returns its slot. Safe from any thread. Of several slots for one
  * source, and what the store already has, only the one accepted last takes effect; of equal times,
- * the later slot. So put at most one INDEX_APPEND for a source in a change. */
+ * the later slot. An INDEX_APPEND yields only to other slots, so put at most one for a source in a
+ * change. */
 uint32_t index_change_add(index_change *change, ld_span source, index_action action,
                           int64_t accepted_us);
 /* Leaves a slot out, with whatever was fed to it. Safe from any thread. */

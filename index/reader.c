@@ -75,11 +75,15 @@ index_property index_property_at(const dictionary_cursor *entry) {
     return property;
 }
 
+void index_property_key(ld_span iri, row_flavour flavour, ld_buf *out) {
+    ld_buf_put_span(out, iri);
+    ld_buf_put(out, (char[]){0, (char)flavour}, 2);
+}
+
 bool index_property_find(const segment *file, ld_span iri, row_flavour flavour,
                          index_property *property) {
     g_auto(ld_buf) key = {0};
-    ld_buf_put_span(&key, iri);
-    ld_buf_put(&key, (char[]){0, (char)flavour}, 2);
+    index_property_key(iri, flavour, &key);
     g_auto(dictionary_cursor) properties;
     dictionary_open(&properties, file, SECTION_PROPERTIES);
     bool found = dictionary_find(&properties, ld_buf_span(&key));

@@ -49,6 +49,7 @@ typedef struct {
     index_column columns[2]; /* by value_line */
 } index_property;
 
+void index_property_key(ld_span iri, row_flavour flavour, ld_buf *out);
 bool index_property_find(const segment *file, ld_span iri, row_flavour flavour,
                          index_property *property);
 index_property index_property_at(const dictionary_cursor *entry);

@@ -55,13 +55,20 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+static bool has_segments(const char *folder) {
+    g_autofree char *path = g_build_filename(folder, SEGMENTS_FOLDER, NULL);
+    g_autoptr(GDir) segments = g_dir_open(path, 0, NULL);
+    return segments && g_dir_read_name(segments);
+}
+
 char **store_names(const char *data) {
     g_autofree char *stores = g_build_filename(data, "stores", NULL);
     g_autoptr(GDir) folder = g_dir_open(stores, 0, NULL);
     GPtrArray *names = g_ptr_array_new();
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *catalog = g_build_filename(stores, name, CATALOG_FILE, NULL);
-        if (store_check_name(name, NULL) && access(catalog, F_OK) == 0)
+        g_autofree char *path = g_build_filename(stores, name, NULL);
+        g_autofree char *catalog = g_build_filename(path, CATALOG_FILE, NULL);
+        if (store_check_name(name, NULL) && (access(catalog, F_OK) == 0 || has_segments(path)))
             g_ptr_array_add(names, g_strdup(name));
     }
     g_ptr_array_sort(names, compare_names);
@@ -107,10 +114,8 @@ static store *attach(store *self, const char *data, store_mode mode, ld_error *e
         ld_fail_errno(error, "cannot read %s", self->catalog_path);
         return NULL;
     }
-    g_autofree char *segments = g_build_filename(self->folder, SEGMENTS_FOLDER, NULL);
-    g_autoptr(GDir) orphans = g_dir_open(segments, 0, NULL);
     /* A new catalog would disown these segments, and its first commit would remove them. */
-    if (orphans && g_dir_read_name(orphans) && access(self->catalog_path, F_OK) != 0) {
+    if (has_segments(self->folder) && access(self->catalog_path, F_OK) != 0) {
         ld_fail(error, LD_DAMAGED, "the catalog %s is missing", self->catalog_path);
         return NULL;
     }

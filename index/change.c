@@ -1,0 +1,226 @@
+#include "index/change.h"
+
+#include "index/postings.h"
+#include "index/reader.h"
+#include "index/unranked.h"
+#include "index/write/job.h"
+#include "store/sources.h"
+
+#include <sched.h>
+
+/* A change within both bounds takes a fraction of a second, and holds the commit lock throughout.
+ * Any other is large. */
+enum {
+    SMALL_INPUT_BYTES = 24 << 20,
+    SMALL_TOUCHED_ROWS = 30000
+};
+
+struct index_change {
+    job work;
+    index_feed **feeds;
+    GMutex slots_lock;
+    ld_buf slots; /* change_slot */
+};
+
+index_options index_options_from(const ld_settings *settings) {
+    cpu_set_t allowed;
+    int64_t threads = ld_settings_number(settings, "import", "threads");
+    if (!threads && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        threads = CPU_COUNT(&allowed);
+    return (index_options){.memory = (size_t)ld_settings_number(settings, "import", "memory"),
+                           .threads = (unsigned)CLAMP(threads, 1, 64)};
+}
+
+index_change *index_change_new(store *target, const index_options *options, ld_error *error) {
+    g_autoptr(index_change) change = g_new0(index_change, 1);
+    job *work = &change->work;
+    g_mutex_init(&change->slots_lock);
+    change->feeds = g_new0(index_feed *, options->threads);
+    if (!job_start(work, JOB_CHANGE, target, options, error))
+        return NULL;
+    /* Input that stays in memory leaves the rest of the budget to the index. */
+    work->input = sorter_new(work->work, options->threads, options->memory / 8 * 5);
+    for (unsigned i = 0; i < options->threads; i++)
+        change->feeds[i] = feed_new(work->atoms, work->input, i);
+    return g_steal_pointer(&change);
+}
+
+void index_change_free(index_change *change) {
+    for (unsigned i = 0; i < change->work.options.threads; i++)
+        g_clear_pointer(&change->feeds[i], feed_free);
+    g_free(change->feeds);
+    job_free(&change->work);
+    ld_buf_free(&change->slots);
+    g_mutex_clear(&change->slots_lock);
+    g_free(change);
+}
+
+uint32_t index_change_add(index_change *change, ld_span source, index_action action,
+                          int64_t accepted_us) {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&change->slots_lock);
+    *LD_BUF_PUSH(&change->slots, change_slot) =
+        (change_slot){.source = atom_of(change->work.atoms, source),
+                      .action = action,
+                      .accepted_us = accepted_us};
+    return (uint32_t)LD_BUF_COUNT(&change->slots, change_slot) - 1;
+}
+
+void index_change_drop(index_change *change, uint32_t slot) {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&change->slots_lock);
+    LD_BUF_ITEMS(&change->slots, change_slot)[slot].dropped = true;
+}
+
+index_feed *index_change_feed(index_change *change, unsigned number) {
+    return change->feeds[number];
+}
+
+const index_outcome *index_change_outcome(const index_change *change, uint32_t slot) {
+    return &LD_BUF_ITEMS(&change->slots, change_slot)[slot].outcome;
+}
+
+/* Decides which slots take effect, and counts them. */
+static bool choose_slots(job *work, size_t *applied, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(work->target, error);
+    if (!txn)
+        return false;
+    for (uint32_t i = 0; i < work->slot_count; i++) {
+        work->slots[i].source->slot = ATOM_NO_SLOT;
+        work->slots[i].source->replaced = false;
+    }
+    *applied = 0;
+    for (uint32_t i = 0; i < work->slot_count; i++) {
+        change_slot *slot = &work->slots[i];
+        change_slot *rival =
+            slot->source->slot == ATOM_NO_SLOT ? NULL : &work->slots[slot->source->slot];
+        store_source stored;
+        bool recorded = store_source_get(txn, slot->source->text, &stored);
+        slot->stored_us = stored.updated_us;
+        slot->outcome =
+            (index_outcome){.existed = recorded && !stored.removed, .quads = stored.quads};
+        /* An append that lost a race with another is still wanted. */
+        bool overtaken = slot->action != INDEX_APPEND && slot->accepted_us < stored.accepted_us;
+        if (slot->dropped || overtaken || (rival && slot->accepted_us < rival->accepted_us))
+            continue;
+        if (rival)
+            rival->outcome.applied = false;
+        *applied += !rival;
+        slot->outcome.applied = true;
+        slot->source->slot = i;
+        slot->source->replaced = slot->action != INDEX_APPEND;
+    }
+    return true;
+}
+
+static void mark_list(index_list list, uint32_t row_count, ld_buf *docs, uint64_t **rows) {
+    docs->size = 0;
+    uint32_t *decoded = ld_buf_extend(docs, list.count * sizeof *decoded);
+    if (!list.count || !postings_decode(list.data, list.count, decoded))
+        return;
+    if (!*rows)
+        *rows = g_malloc0(store_bitmap_bytes(row_count));
+    for (uint32_t i = 0; i < list.count && decoded[i] < row_count; i++)
+        (*rows)[decoded[i] / 64] |= (uint64_t)1 << decoded[i] % 64;
+}
+
+/* The subjects of the rows that hold anything of a source that is being replaced. */
+static sorter *list_touched_rows(const job *work, ld_error *error) {
+    g_autoptr(sorter) subjects = job_subjects_new(work);
+    g_auto(ld_buf) docs = {0};
+    for (size_t i = 0; i < work->draft.now.view_count; i++) {
+        const store_view *view = &work->draft.now.views[i];
+        g_autofree uint64_t *rows = NULL;
+        for (size_t number = 0; number < work->slot_count; number++) {
+            const change_slot *slot = &work->slots[number];
+            if (!slot->outcome.applied || !slot->outcome.existed || slot->action == INDEX_APPEND)
+                continue;
+            ld_span source = slot->source->text;
+            mark_list(index_term(view->segment, TERM_SOURCE, source), view->row_count, &docs,
+                      &rows);
+            mark_list(index_term(view->segment, TERM_CLAIMER, source), view->row_count, &docs,
+                      &rows);
+        }
+        if (rows)
+            draft_list_subjects(view, rows, subjects);
+    }
+    return sorter_finish(subjects, error) ? g_steal_pointer(&subjects) : NULL;
+}
+
+/* False, having written nothing, if a small job changed one of the sources meanwhile. */
+static bool record_sources(job *work, catalog_txn *txn) {
+    store_source stored;
+    for (const change_slot *slot = work->slots; slot != work->slots + work->slot_count; slot++)
+        if (slot->outcome.applied && store_source_get(txn, slot->source->text, &stored) &&
+            stored.updated_us != slot->stored_us)
+            return false;
+    int64_t changed = 0;
+    for (change_slot *slot = work->slots; slot != work->slots + work->slot_count; slot++) {
+        index_outcome *outcome = &slot->outcome;
+        if (!outcome->applied)
+            continue;
+        outcome->quads += outcome->added - outcome->removed;
+        changed += (int64_t)(outcome->added + outcome->removed);
+        store_source_get(txn, slot->source->text, &stored);
+        store_source_put(txn, slot->source->text,
+                         &(store_source){outcome->quads, MAX(slot->accepted_us, stored.accepted_us),
+                                         MAX(g_get_real_time(), stored.updated_us + 1),
+                                         slot->action == INDEX_REMOVE});
+    }
+    index_unranked_add(txn, changed);
+    return true;
+}
+
+typedef enum {
+    BUILT,
+    BUILD_FAILED,
+    BUILD_NOT_SMALL
+} build_result;
+
+static build_result build(job *work, store_lock_kind lock, ld_error *error) {
+    size_t applied = 0;
+    /* The sources are read before the snapshot, so any commit after that shows in their records. */
+    draft_free(&work->draft);
+    if (!job_lock(work, lock, true, error) || !choose_slots(work, &applied, error) ||
+        !draft_start(&work->draft, work->target, error))
+        return BUILD_FAILED;
+    /* What was fed may still ask for flags, which nothing then needs. */
+    if (!applied)
+        g_clear_pointer(&work->input, sorter_free);
+    g_autoptr(sorter) touched = list_touched_rows(work, error);
+    if (touched && lock == STORE_LOCK_COMMIT && sorter_groups(touched) > SMALL_TOUCHED_ROWS)
+        return BUILD_NOT_SMALL;
+    return touched && job_run(work, touched, error) ? BUILT : BUILD_FAILED;
+}
+
+static bool build_and_commit(job *work, index_commit_hook *hook, void *context, ld_error *error) {
+    bool small = sorter_bytes(work->input) <= SMALL_INPUT_BYTES;
+    for (;; small = false, job_unlock(work)) {
+        build_result result = build(work, small ? STORE_LOCK_COMMIT : STORE_LOCK_LARGE, error);
+        if (result == BUILD_NOT_SMALL)
+            continue;
+        g_autoptr(catalog_txn) txn = result == BUILT ? catalog_write(work->target, error) : NULL;
+        if (!txn)
+            return false;
+        if (!record_sources(work, txn))
+            continue;
+        if (hook)
+            hook(context, txn);
+        return draft_commit(&work->draft, work->work, g_steal_pointer(&txn), error);
+    }
+}
+
+bool index_change_commit(index_change *change, index_commit_hook *hook, void *context,
+                         ld_error *error) {
+    job *work = &change->work;
+    for (unsigned i = 0; i < work->options.threads; i++)
+        feed_flush(change->feeds[i]);
+    work->slots = LD_BUF_ITEMS(&change->slots, change_slot);
+    work->slot_count = LD_BUF_COUNT(&change->slots, change_slot);
+    bool committed =
+        sorter_finish(work->input, error) && build_and_commit(work, hook, context, error);
+    job_unlock(work);
+    draft_free(&work->draft);
+    g_clear_pointer(&work->input, sorter_free);
+    /* A damaged read that ended in another error must not be blamed on this thread's next job. */
+    segment_check_reads(NULL);
+    return committed;
+}

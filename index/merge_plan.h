@@ -1,0 +1,14 @@
+/* Which segments to merge next. */
+#pragma once
+
+#include "store/store.h"
+
+typedef enum {
+    MERGE_SMALL, /* what is due and takes a moment */
+    MERGE_DUE,
+    MERGE_COMPACT, /* whatever makes the store smaller or its segments fewer */
+    MERGE_EVERYTHING,
+} merge_aim;
+
+/* Sets `chosen` for each view of the snapshot, and returns whether any is. */
+bool merge_plan(const store_snapshot *snapshot, merge_aim aim, size_t memory, bool *chosen);

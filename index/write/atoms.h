@@ -1,0 +1,38 @@
+/* The properties, literal tags and sources of one job, each held once, so that they compare by
+ * address and pack into a small number. Safe from any thread; atoms live as long as their table. */
+#pragma once
+
+#include "base/table.h"
+#include "base/vocabulary.h"
+
+#define ATOM_NO_SLOT UINT32_MAX
+
+typedef struct {
+    ld_span text;
+    uint64_t order; /* where its statements come in a row, as a property; the top 2 bits are 0 */
+    uint32_t id;
+    ld_role role;
+    /* As a source: the slot of the change that takes effect, and whether that discards what the
+     * source stated before. Set only while no rows are being composed. */
+    uint32_t slot;
+    bool replaced;
+} atom;
+
+enum {
+    ATOM_PAGE = 1 << 16
+};
+
+typedef struct {
+    GMutex lock;
+    ld_table table;
+    atom **pages[ATOM_PAGE]; /* by id; they never move, so reading needs no lock */
+} atom_table;
+
+atom_table *atom_table_new(void);
+void atom_table_free(atom_table *atoms);
+
+atom *atom_of(atom_table *atoms, ld_span text);
+
+static inline const atom *atom_at(const atom_table *atoms, uint32_t id) {
+    return atoms->pages[id / ATOM_PAGE][id % ATOM_PAGE];
+}

@@ -1,0 +1,198 @@
+#include "index/write/composer.h"
+
+#include "index/write/derive.h"
+
+/* A row is composed in memory, and its offsets have 32 bits. docs/storage.md states these. */
+enum {
+    MOST_ROW_STATEMENTS = 32000000,
+    MOST_ROW_BYTES = 1 << 30
+};
+enum {
+    KEPT_BUFFER_BYTES = 4 << 20
+};
+
+struct composer {
+    const job *work;
+    const round_plan *plan;
+    unsigned lane;
+    slot_counts *counts;
+    loader *rows;
+    deriver *deriving;
+
+    ld_arena text;
+    draft_row row;
+    ld_buf old; /* the stored row's statements */
+    ld_buf scratch;
+    ld_buf last_root; /* the last subject composed that has no fragment */
+};
+
+composer *composer_new(const job *work, const round_plan *plan, unsigned lane,
+                       slot_counts *counts) {
+    composer *self = g_new(composer, 1);
+    *self = (composer){
+        .work = work, .plan = plan, .lane = lane, .counts = counts, .rows = loader_new(work)};
+    self->deriving = deriver_new(self->rows, work->atoms);
+    return self;
+}
+
+void composer_free(composer *self) {
+    deriver_free(self->deriving);
+    loader_free(self->rows);
+    ld_arena_free(&self->text);
+    ld_buf_free(&self->row.statements);
+    ld_buf_free(&self->old);
+    ld_buf_free(&self->scratch);
+    ld_buf_free(&self->last_root);
+    g_free(self);
+}
+
+static void clear(ld_buf *buf) {
+    if (buf->capacity > KEPT_BUFFER_BYTES)
+        ld_buf_free(buf);
+    buf->size = 0;
+}
+
+static bool check_size(const composer *self, ld_error *error) {
+    if (statements_count(&self->row.statements) <= MOST_ROW_STATEMENTS &&
+        self->text.held <= (size_t)MOST_ROW_BYTES * (self->old.size ? 2 : 1))
+        return true;
+    return ld_fail(
+        error, LD_LIMIT,
+        "one subject may have 32 million statements and 1 GiB of text, and %.*s has more",
+        (int)MIN(self->row.subject.size, 200), self->row.subject.data);
+}
+
+/* `*asked` tells whether the subject was listed to be visited. */
+static bool take_groups(composer *self, sorter_reader *groups, composed_row *composed, bool *asked,
+                        ld_error *error) {
+    draft_row *row = &self->row;
+    const char *group = sorter_group(groups);
+    row->subject = ld_arena_copy(&self->text, group_subject(group));
+    do {
+        ld_span body = group_body(group);
+        composed->group_bytes += group_size(group);
+        *asked |= body.size == 0;
+        row->flags |=
+            feed_unpack(body, self->work->atoms, self->work->slots, &self->text, &row->statements);
+        if (!check_size(self, error))
+            return false;
+        sorter_next(groups);
+    } while ((group = sorter_group(groups)) && ld_span_equal(group_subject(group), row->subject));
+    if (!self->plan->is_first)
+        row->flags |= loader_read_input(self->rows, row->subject, &self->text, &row->statements);
+    return true;
+}
+
+static void keep_old_statements(composer *self) {
+    bool has_new = self->row.statements.size > 0;
+    for (size_t i = 0; i < statements_count(&self->old); i++) {
+        const statement *fact = statements_at(&self->old, i);
+        if ((fact->flavour == ROW_STATED || fact->flavour == ROW_CLAIMED) &&
+            !fact->origin->source->replaced)
+            *LD_BUF_PUSH(&self->row.statements, statement) = *fact;
+    }
+    if (has_new)
+        statements_sort(&self->row.statements, 0, &self->scratch);
+}
+
+static void count(const composer *self, const statement *fact, bool added) {
+    uint32_t slot = fact->origin->source->slot;
+    if (self->counts && fact->flavour == ROW_STATED && slot != ATOM_NO_SLOT)
+        (*(added ? &self->counts[slot].added : &self->counts[slot].removed))++;
+}
+
+static bool count_differences(const composer *self) {
+    const ld_buf *now = &self->row.statements;
+    bool differs = false;
+    for (size_t was = 0, is = 0;
+         was < statements_count(&self->old) || is < statements_count(now);) {
+        int order = was == statements_count(&self->old) ? 1 : -1;
+        if (order < 0 && is < statements_count(now))
+            order = statement_compare(statements_at(&self->old, was), statements_at(now, is));
+        if (order)
+            count(self, order > 0 ? statements_at(now, is) : statements_at(&self->old, was),
+                  order > 0);
+        differs |= order != 0;
+        was += order <= 0;
+        is += order >= 0;
+    }
+    return differs;
+}
+
+static void add_dependant(composer *self, ld_span subject) {
+    /* The first round visits every subject of the input, and reads others as they will be. */
+    if (!self->plan->is_first || !loader_input_has(self->rows, subject))
+        sorter_add(self->plan->dependants, self->lane, subject, LD_SPAN(""));
+}
+
+static void add_linked_dependants(composer *self, const ld_buf *list) {
+    for (size_t i = 0; i < statements_count(list); i++) {
+        const statement *fact = statements_at(list, i);
+        bool claims =
+            fact->flavour == ROW_STATED && !fact->is_literal && role_is_claim(fact->property->role);
+        /* Replacing a source visits the targets of its claims. */
+        if ((claims && !(self->plan->is_first && fact->origin->source->replaced)) ||
+            links_to_fragment(self->row.subject, fact))
+            add_dependant(self, statement_text(fact));
+    }
+}
+
+/* A blank node needs nothing here: all that links to it is in its source, and so is visited. */
+static void add_dependants(composer *self, const composed_row *composed) {
+    const draft_row *row = &self->row;
+    /* After the first round the change may be someone else's, and already in the old row. */
+    if (composed->changed || !self->plan->is_first) {
+        add_linked_dependants(self, &self->old);
+        add_linked_dependants(self, &row->statements);
+    }
+    ld_span root = fragment_root(row->subject);
+    if (!root.size) {
+        self->last_root.size = 0;
+        ld_buf_put_span(&self->last_root, row->subject);
+    } else if (((row->flags | composed->old.flags) & ROW_IS_PART || !self->plan->is_first) &&
+               !ld_span_equal(root, ld_buf_span(&self->last_root))) {
+        /* Even if this row is unchanged, the blank nodes below it may not be. */
+        sorter_add(self->plan->dependants, self->lane, root, LD_SPAN(""));
+    }
+}
+
+static uint8_t rank_of(row_place place) {
+    const char *rank = segment_bytes(place.view->ranks, SECTION_RANKS, place.doc, 1);
+    return rank ? (uint8_t)*rank : 0;
+}
+
+bool composer_next(composer *self, sorter_reader *groups, composed_row *composed, ld_error *error) {
+    draft_row *row = &self->row;
+    *composed = (composed_row){0};
+    ld_arena_reset(&self->text);
+    clear(&row->statements);
+    clear(&self->old);
+    row->flags = 0;
+    bool asked = false;
+    if (!take_groups(self, groups, composed, &asked, error))
+        return false;
+    row_place old = composed->old = loader_find_next(self->rows, row->subject);
+    if (!asked && !row->statements.size && !(row->flags & ~old.flags))
+        return true;
+
+    bool moves = self->work->kind == JOB_MERGE;
+    row->rank = old.view ? rank_of(old) : 0;
+    row->flags |= moves ? old.flags : old.flags & ROW_USED;
+    if (old.view)
+        loader_read(self->rows, old, &self->text, moves ? &row->statements : &self->old);
+    if (!moves) {
+        keep_old_statements(self);
+        if (!check_size(self, error))
+            return false;
+        derive_row(self->deriving, row, &self->text);
+    }
+    bool exists = row->statements.size || row->flags & ROW_USED;
+    composed->row = exists ? row : NULL;
+    composed->changed = self->work->kind != JOB_CHANGE || count_differences(self) ||
+                        (exists ? row->flags : 0) != old.flags;
+    if (self->plan->dependants)
+        add_dependants(self, composed);
+    clear(&self->old);
+    clear(&self->scratch);
+    return true;
+}

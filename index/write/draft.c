@@ -1,0 +1,142 @@
+#include "index/write/draft.h"
+
+#include "store/dictionary.h"
+
+static store_view *view_at(draft *self, size_t index) {
+    return (store_view *)&self->now.views[index];
+}
+
+static void add_view(draft *self, store_view view) {
+    size_t index = self->now.view_count++;
+    self->now.views = g_renew(store_view, (store_view *)self->now.views, index + 1);
+    self->bitmaps = g_renew(uint64_t *, self->bitmaps, index + 1);
+    *view_at(self, index) = view;
+    self->bitmaps[index] = NULL;
+}
+
+static draft draft_of(const store_snapshot *base) {
+    draft self = {.base = store_snapshot_retain(base)};
+    for (size_t i = 0; i < base->view_count; i++)
+        add_view(&self, base->views[i]);
+    return self;
+}
+
+bool draft_start(draft *self, store *target, ld_error *error) {
+    STORE_SNAPSHOT base = store_snapshot_take(target, error);
+    *self = base ? draft_of(base) : (draft){0};
+    return base != NULL;
+}
+
+void draft_free(draft *self) {
+    for (size_t i = 0; i < self->now.view_count; i++) {
+        g_free(self->bitmaps[i]);
+        if (i >= self->base->view_count)
+            segment_release(self->now.views[i].segment);
+    }
+    g_free(self->bitmaps);
+    g_free((void *)self->now.views);
+    if (self->base)
+        store_snapshot_release(self->base);
+    *self = (draft){0};
+}
+
+void draft_add_segment(draft *self, segment *file) {
+    uint32_t rows = (uint32_t)segment_summarise(file).rows;
+    add_view(self, (store_view){.segment = file, .row_count = rows, .ranks = file});
+}
+
+static void delete_bits(draft *self, size_t index, size_t word, uint64_t bits) {
+    store_view *view = view_at(self, index);
+    if (!self->bitmaps[index]) {
+        size_t size = store_bitmap_bytes(view->row_count);
+        self->bitmaps[index] = view->deleted ? g_memdup2(view->deleted, size) : g_malloc0(size);
+        view->deleted = self->bitmaps[index];
+    }
+    view->deleted_count += (uint32_t)__builtin_popcountll(bits & ~view->deleted[word]);
+    self->bitmaps[index][word] |= bits;
+}
+
+static size_t word_count(const store_view *view) {
+    return store_bitmap_bytes(view->row_count) / sizeof(uint64_t);
+}
+
+void draft_delete(draft *self, size_t view, const uint64_t *rows) {
+    for (size_t word = 0; rows && word < word_count(&self->now.views[view]); word++)
+        if (rows[word])
+            delete_bits(self, view, word, rows[word]);
+}
+
+typedef void subject_visitor(void *context, ld_span subject);
+
+static void visit_subjects(const store_view *view, const uint64_t *rows, subject_visitor *visit,
+                           void *context) {
+    g_auto(dictionary_cursor) subjects;
+    dictionary_open(&subjects, view->segment, SECTION_SUBJECTS);
+    for (size_t word = 0; word < word_count(view); word++) {
+        uint64_t bits =
+            (rows ? rows[word] : UINT64_MAX) & ~(view->deleted ? view->deleted[word] : 0);
+        for (; bits; bits &= bits - 1)
+            if (dictionary_seek_ordinal(&subjects, (uint32_t)(word * 64 + __builtin_ctzll(bits))))
+                visit(context, subjects.key);
+    }
+}
+
+static void list_subject(void *subjects, ld_span subject) {
+    sorter_add(subjects, 0, subject, LD_SPAN(""));
+}
+
+void draft_list_subjects(const store_view *view, const uint64_t *rows, sorter *subjects) {
+    visit_subjects(view, rows, list_subject, subjects);
+}
+
+typedef struct {
+    draft *next;
+    sorter *changed;
+} rebasing;
+
+static void yield_subject(void *context, ld_span subject) {
+    const rebasing *rebase = context;
+    draft *next = rebase->next;
+    size_t theirs = next->base->view_count;
+    store_snapshot own = {.view_count = next->now.view_count - theirs};
+    own.views = own.view_count ? next->now.views + theirs : NULL;
+    const store_view *view = NULL;
+    uint32_t doc = 0;
+    if (store_find_row(&own, subject, &view, &doc))
+        delete_bits(next, (size_t)(view - next->now.views), doc / 64, (uint64_t)1 << doc % 64);
+    if (rebase->changed)
+        list_subject(rebase->changed, subject);
+}
+
+void draft_rebase(draft *self, const store_snapshot *newer, sorter *changed) {
+    const store_snapshot *older = self->base;
+    draft next = draft_of(newer);
+    for (size_t i = older->view_count; i < self->now.view_count; i++) {
+        draft_add_segment(&next, segment_retain(self->now.views[i].segment));
+        draft_delete(&next, next.now.view_count - 1, self->bitmaps[i]);
+    }
+    rebasing rebase = {&next, changed};
+    for (size_t i = 0; i < older->view_count; i++) {
+        const store_view *was = &older->views[i];
+        const store_view *is =
+            store_view_named(newer->views, newer->view_count, segment_name(was->segment));
+        if (is)
+            draft_delete(&next, (size_t)(is - newer->views), self->bitmaps[i]);
+        if (!is || is->deleted_count != was->deleted_count)
+            visit_subjects(was, is ? is->deleted : NULL, yield_subject, &rebase);
+    }
+    for (const store_view *is = newer->views; is != newer->views + newer->view_count; is++)
+        if (!store_view_named(older->views, older->view_count, segment_name(is->segment)))
+            visit_subjects(is, NULL, yield_subject, &rebase);
+    draft_free(self);
+    *self = next;
+}
+
+bool draft_commit(draft *self, store_work *work, catalog_txn *txn, ld_error *error) {
+    g_autofree store_view *kept = g_new(store_view, self->now.view_count);
+    size_t count = 0;
+    for (size_t i = 0; i < self->now.view_count; i++)
+        if (self->now.views[i].deleted_count < self->now.views[i].row_count)
+            kept[count++] = self->now.views[i];
+    return store_commit(work, txn, self->base, kept, count, error);
+}

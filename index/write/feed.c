@@ -1,0 +1,155 @@
+#include "index/write/feed.h"
+
+enum {
+    BIT_LITERAL = 1,
+    BIT_CLAIMED = 2
+};
+enum {
+    GROUP_BYTES = 8 << 10,
+    KNOWN_TERMS_BYTES = 16 << 20
+};
+
+typedef struct {
+    const atom *atom; /* NULL until it is needed */
+    uint8_t flags;    /* those already asked for its row */
+} known_term;
+
+struct index_feed {
+    atom_table *atoms;
+    sorter *groups;
+    unsigned lane;
+    ld_table known; /* spares the lock of the atoms, and repeated groups of flags */
+    const atom *last_property, *last_tag;
+
+    uint32_t slot; /* of the open group */
+    ld_buf subject, graph, body;
+    ld_buf claim;
+};
+
+index_feed *feed_new(atom_table *atoms, sorter *groups, unsigned lane) {
+    /* Aligned, so that the feeds of two threads share no cache line. */
+    index_feed *feed = g_aligned_alloc0(1, sizeof *feed, 64);
+    *feed = (index_feed){
+        .atoms = atoms, .groups = groups, .lane = lane, .known = LD_TABLE_OF(known_term)};
+    return feed;
+}
+
+void feed_free(index_feed *feed) {
+    ld_table_free(&feed->known);
+    ld_buf_free(&feed->subject);
+    ld_buf_free(&feed->graph);
+    ld_buf_free(&feed->body);
+    ld_buf_free(&feed->claim);
+    g_aligned_free(feed);
+}
+
+void feed_flush(index_feed *feed) {
+    if (feed->body.size)
+        sorter_add(feed->groups, feed->lane, ld_buf_span(&feed->subject), ld_buf_span(&feed->body));
+    feed->body.size = 0;
+}
+
+static known_term *know(index_feed *feed, ld_span term, uint8_t flags) {
+    known_term *known = ld_table_add(&feed->known, term);
+    if (G_UNLIKELY(flags & ~known->flags)) {
+        known->flags |= flags;
+        sorter_add(feed->groups, feed->lane, term, (ld_span){(char[]){0, (char)flags}, 2});
+    }
+    return known;
+}
+
+static inline const atom *intern(index_feed *feed, const atom **last, ld_span text, uint8_t flags) {
+    if (!*last || !ld_span_equal((*last)->text, text)) {
+        known_term *known = know(feed, text, flags);
+        *last = known->atom = known->atom ? known->atom : atom_of(feed->atoms, text);
+    }
+    return *last;
+}
+
+static void start_body(ld_buf *body, uint32_t slot, ld_span graph) {
+    body->size = 0;
+    ld_buf_put_varint(body, (uint64_t)slot + 1);
+    ld_buf_put_sized(body, graph);
+}
+
+/* What a link means for rows other than its subject's. */
+static void note_link(index_feed *feed, const ld_quad *quad, const atom *property) {
+    ld_span object = quad->object.text;
+    if (property->role == LD_ROLE_SUBCLASS && !ld_node_is_blank(quad->subject))
+        know(feed, quad->subject, ROW_USED_AS_CLASS);
+    if (!role_is_claim(property->role)) {
+        if (!ld_node_is_blank(object))
+            know(feed, object, ROW_USED_AS_CLASS);
+    } else if (!ld_span_equal(object, quad->subject)) {
+        start_body(&feed->claim, feed->slot, LD_SPAN(""));
+        ld_buf_put_varint(&feed->claim, (uint64_t)property->id << 2 | BIT_CLAIMED);
+        ld_buf_put_sized(&feed->claim, quad->subject);
+        sorter_add(feed->groups, feed->lane, object, ld_buf_span(&feed->claim));
+    }
+}
+
+static bool start_group(index_feed *feed, uint32_t slot, const ld_quad *quad, ld_error *error) {
+    feed_flush(feed);
+    if (ld_table_memory(&feed->known) > KNOWN_TERMS_BYTES)
+        ld_table_free(&feed->known);
+    feed->slot = slot;
+    feed->subject.size = feed->graph.size = 0;
+    ld_buf_put_span(&feed->subject, quad->subject);
+    ld_buf_put_span(&feed->graph, quad->graph);
+    start_body(&feed->body, slot, quad->graph);
+    return sorter_check(feed->groups, feed->lane, error);
+}
+
+bool index_feed_add(index_feed *feed, uint32_t slot, const ld_quad *quad, ld_error *error) {
+    bool continues = feed->body.size && feed->body.size < GROUP_BYTES && slot == feed->slot &&
+                     ld_span_equal(quad->subject, ld_buf_span(&feed->subject)) &&
+                     ld_span_equal(quad->graph, ld_buf_span(&feed->graph));
+    if (!continues && !start_group(feed, slot, quad, error))
+        return false;
+    const ld_term *object = &quad->object;
+    const atom *property =
+        intern(feed, &feed->last_property, quad->predicate, ROW_USED_AS_PROPERTY);
+    char *start = ld_buf_reserve(&feed->body, 3 * LD_VARINT_MAX_BYTES + object->text.size);
+    char *at = ld_write_varint(start, (uint64_t)property->id << 2 | object->is_literal);
+    if (object->is_literal)
+        at = ld_write_varint(
+            at, object->tag.size ? intern(feed, &feed->last_tag, object->tag, 0)->id + 1 : 0);
+    else if (property->role >= LD_ROLE_TYPE && property->role <= LD_ROLE_SAME_AS)
+        note_link(feed, quad, property);
+    at = ld_write_varint(at, object->text.size);
+    if (object->text.size)
+        at = mempcpy(at, object->text.data, object->text.size);
+    feed->body.size += (size_t)(at - start);
+    return true;
+}
+
+uint8_t feed_unpack(ld_span body, const atom_table *atoms, const change_slot *slots,
+                    ld_arena *arena, ld_buf *list) {
+    ld_reader reader = ld_reader_of(body);
+    uint64_t number = ld_read_varint(&reader);
+    if (number == 0)
+        return ld_read_byte(&reader);
+    const change_slot *slot = &slots[number - 1];
+    if (!slot->outcome.applied || slot->action == INDEX_REMOVE)
+        return 0;
+    reader = ld_reader_of(ld_arena_copy(arena, ld_read_rest(&reader)));
+    origin *from = ld_arena_alloc(arena, sizeof *from);
+    *from = (origin){slot->source, ld_read_sized(&reader)};
+    if (ld_span_equal(from->graph, from->source->text))
+        from->graph.size = 0;
+    while (ld_reader_more(&reader)) {
+        uint64_t first = ld_read_varint(&reader);
+        uint32_t tag = first & BIT_LITERAL ? (uint32_t)ld_read_varint(&reader) : 0;
+        ld_span text = ld_read_sized(&reader);
+        *LD_BUF_PUSH(list, statement) = (statement){
+            .property = atom_at(atoms, (uint32_t)(first >> 2)),
+            .tag = tag ? atom_at(atoms, tag - 1) : NULL,
+            .origin = from,
+            .text = text.data,
+            .size = (uint32_t)text.size,
+            .flavour = first & BIT_CLAIMED ? ROW_CLAIMED : ROW_STATED,
+            .is_literal = first & BIT_LITERAL,
+        };
+    }
+    return 0;
+}

@@ -1,0 +1,34 @@
+/* Packs quads into groups for the sorter, and unpacks them.
+ *
+ * A group's body is one of:
+ *   nothing      its subject's row is to be looked at again
+ *   varint 0     then a byte of row_flag bits that the row is to have
+ *   varint slot + 1, the sized graph, then statements:
+ *       varint   property's atom << 2 | claimed << 1 | literal
+ *       varint   for a literal, its tag's atom + 1, or 0
+ *       the sized object */
+#pragma once
+
+#include "index/change.h"
+#include "index/write/sorter.h"
+#include "index/write/statement.h"
+
+index_feed *feed_new(atom_table *atoms, sorter *groups, unsigned lane);
+/* Hands the sorter the group that is still open. */
+void feed_flush(index_feed *feed);
+void feed_free(index_feed *feed);
+
+/* What a change knows of a source. */
+typedef struct {
+    atom *source;
+    index_action action;
+    int64_t accepted_us;
+    int64_t stored_us; /* when the store's record of the source was written, as last read */
+    bool dropped;
+    index_outcome outcome;
+} change_slot;
+
+/* Appends a body's statements to a list, if their slot is applied, with their text in `arena`.
+ * Returns the row_flag bits that it asks for. */
+uint8_t feed_unpack(ld_span body, const atom_table *atoms, const change_slot *slots,
+                    ld_arena *arena, ld_buf *list);

@@ -1,0 +1,81 @@
+#include "index/write/job.h"
+
+#include "base/stop.h"
+#include "index/write/round.h"
+
+#include <unistd.h>
+
+/* Each catch-up covers a shorter time than the one before, so few are worth doing unlocked. */
+enum {
+    UNLOCKED_CATCH_UPS = 3
+};
+
+bool job_start(job *self, job_kind kind, store *target, const index_options *options,
+               ld_error *error) {
+    *self = (job){.kind = kind,
+                  .target = target,
+                  .options = *options,
+                  .work = store_work_new(target, error),
+                  .atoms = atom_table_new(),
+                  .large_lock = -1,
+                  .commit_lock = -1};
+    return self->work != NULL;
+}
+
+void job_unlock(job *self) {
+    if (self->commit_lock >= 0)
+        close(self->commit_lock);
+    if (self->large_lock >= 0)
+        close(self->large_lock);
+    self->commit_lock = self->large_lock = -1;
+}
+
+void job_free(job *self) {
+    job_unlock(self);
+    draft_free(&self->draft);
+    g_clear_pointer(&self->input, sorter_free);
+    g_clear_pointer(&self->atoms, atom_table_free);
+    g_clear_pointer(&self->work, store_work_free);
+}
+
+bool job_lock(job *self, store_lock_kind kind, bool wait, ld_error *error) {
+    int *lock = kind == STORE_LOCK_LARGE ? &self->large_lock : &self->commit_lock;
+    *lock = store_lock(self->target, kind, wait, self->options.stop, error);
+    return *lock >= 0;
+}
+
+sorter *job_subjects_new(const job *self) {
+    return sorter_new(self->work, self->options.threads, self->options.memory / 8);
+}
+
+static bool visit_with_dependants(job *self, const sorter *subjects, bool first, ld_error *error) {
+    g_autoptr(sorter) dependants = self->kind == JOB_CHANGE ? job_subjects_new(self) : NULL;
+    if (!round_run(self, &(round_plan){subjects, dependants, first}, error))
+        return false;
+    return !dependants || (sorter_finish(dependants, error) &&
+                           round_run(self, &(round_plan){dependants, NULL, false}, error));
+}
+
+static bool catch_up(job *self, ld_error *error) {
+    STORE_SNAPSHOT newest = store_snapshot_take(self->target, error);
+    if (!newest || newest->commit == self->draft.base->commit)
+        return newest != NULL;
+    /* A merge has nothing to add to the rows that others wrote. */
+    g_autoptr(sorter) changed = self->kind == JOB_CHANGE ? job_subjects_new(self) : NULL;
+    draft_rebase(&self->draft, newest, changed);
+    return !changed ||
+           (sorter_finish(changed, error) && visit_with_dependants(self, changed, false, error));
+}
+
+bool job_run(job *self, const sorter *subjects, ld_error *error) {
+    if (!segment_check_reads(error) || !visit_with_dependants(self, subjects, true, error))
+        return false;
+    if (self->commit_lock < 0) {
+        for (int i = 0; i < UNLOCKED_CATCH_UPS; i++)
+            if (!catch_up(self, error))
+                return false;
+        if (!job_lock(self, STORE_LOCK_COMMIT, true, error) || !catch_up(self, error))
+            return false;
+    }
+    return ld_may_go_on(self->options.stop, error) && segment_check_reads(error);
+}

@@ -1,0 +1,45 @@
+/* A job rewrites rows and commits them. Imports, deletions and merges are all jobs.
+ *
+ * It works in rounds over rising subjects (index/write/round.h). The first round visits the
+ * subjects that the job is about. A row can hold copies from other rows, so a second round visits
+ * those that depend on what the first saw. A large job holds no commit lock meanwhile: at its end
+ * it does the same two rounds for the subjects that others changed, until none are left. */
+#pragma once
+
+#include "index/write/draft.h"
+#include "index/write/feed.h"
+
+typedef enum {
+    JOB_CHANGE,  /* applies the input, and leaves equal rows where they are */
+    JOB_MERGE,   /* moves the visited rows, as they are */
+    JOB_REBUILD, /* moves them, and derives their flags and copies again */
+} job_kind;
+
+typedef struct {
+    job_kind kind;
+    store *target;
+    index_options options;
+    store_work *work;
+    atom_table *atoms;
+    sorter *input; /* of a change; finished before the job runs */
+    change_slot *slots;
+    size_t slot_count;
+    draft draft;
+    int large_lock, commit_lock; /* -1 unless held */
+} job;
+
+/* Either way, job_free may follow. */
+bool job_start(job *self, job_kind kind, store *target, const index_options *options,
+               ld_error *error);
+void job_free(job *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_free)
+
+/* Take either lock before starting the draft. */
+bool job_lock(job *self, store_lock_kind kind, bool wait, ld_error *error);
+void job_unlock(job *self);
+
+/* For subjects to visit. Any thread of the job may add to its own lane. */
+sorter *job_subjects_new(const job *self);
+/* Visits the subjects of the input and of `subjects`, which is finished, and ends holding the
+ * commit lock, with the draft on the newest snapshot. */
+bool job_run(job *self, const sorter *subjects, ld_error *error);

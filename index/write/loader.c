@@ -1,0 +1,208 @@
+#include "index/write/loader.h"
+
+enum {
+    CACHED_ATOMS = 1 << 14
+};
+
+typedef struct {
+    const segment *file;
+    uint64_t key;
+    const atom *atom;
+} cached_atom;
+
+typedef struct {
+    dictionary_cursor subjects;
+    bool ended;
+} view_scan;
+
+struct loader {
+    const job *work;
+    row_reader *rows;
+    sorter_reader *input;
+    view_scan *scans;
+    cached_atom *cache; /* spares the lock of the atoms */
+    ld_arena visit_arena;
+    ld_buf visit_list;
+};
+
+loader *loader_new(const job *work) {
+    loader *self = g_new0(loader, 1);
+    const store_snapshot *now = &work->draft.now;
+    self->work = work;
+    self->rows = row_reader_new();
+    self->input = sorter_reader_new((const sorter *[]){work->input}, 1);
+    self->cache = g_new0(cached_atom, CACHED_ATOMS);
+    self->scans = g_new(view_scan, now->view_count);
+    for (size_t i = 0; i < now->view_count; i++) {
+        dictionary_open(&self->scans[i].subjects, now->views[i].segment, SECTION_SUBJECTS);
+        self->scans[i].ended = !dictionary_next(&self->scans[i].subjects);
+    }
+    return self;
+}
+
+void loader_free(loader *self) {
+    for (size_t i = 0; i < self->work->draft.now.view_count; i++)
+        dictionary_close(&self->scans[i].subjects);
+    g_free(self->scans);
+    g_free(self->cache);
+    sorter_reader_free(self->input);
+    row_reader_free(self->rows);
+    ld_arena_free(&self->visit_arena);
+    ld_buf_free(&self->visit_list);
+    g_free(self);
+}
+
+static bool scan_reaches(view_scan *scan, ld_span subject) {
+    /* A large job's next subject is usually a step or two on. */
+    for (int steps = 0; !scan->ended; steps++) {
+        int order = ld_span_compare(scan->subjects.key, subject);
+        if (order >= 0)
+            return order == 0;
+        scan->ended = !(steps < 4 ? dictionary_next(&scan->subjects)
+                                  : dictionary_seek(&scan->subjects, subject));
+    }
+    return false;
+}
+
+static row_place place_of(const store_view *view, uint32_t doc) {
+    return (row_place){view, doc, row_flags(view->segment, doc)};
+}
+
+row_place loader_find_next(loader *self, ld_span subject) {
+    const store_snapshot *now = &self->work->draft.now;
+    for (size_t i = 0; i < now->view_count; i++)
+        if (scan_reaches(&self->scans[i], subject) &&
+            !store_is_deleted(&now->views[i], self->scans[i].subjects.ordinal))
+            return place_of(&now->views[i], self->scans[i].subjects.ordinal);
+    return (row_place){0};
+}
+
+typedef enum {
+    CACHE_PROPERTY,
+    CACHE_SOURCE,
+    CACHE_TAG
+} cache_kind;
+
+/* The entry's atom is NULL if it has yet to be filled. */
+static cached_atom *cache_entry(loader *self, const segment *file, cache_kind kind, uint64_t id) {
+    uint64_t key = id * 3 + kind;
+    cached_atom *entry = &self->cache[(key + (uintptr_t)file) % CACHED_ATOMS];
+    if (entry->file != file || entry->key != key)
+        *entry = (cached_atom){file, key, NULL};
+    return entry;
+}
+
+static const atom *cached(loader *self, cached_atom *entry, ld_span text) {
+    return entry->atom ? entry->atom : (entry->atom = atom_of(self->work->atoms, text));
+}
+
+/* Walks a stored row. */
+typedef struct {
+    const segment *file;
+    row_statement stored;
+    uint32_t source, graph; /* of `origin` */
+    const origin *origin;
+} row_walk;
+
+static row_walk walk_row(loader *self, row_place place) {
+    row_open(self->rows, place.view->segment, place.doc);
+    return (row_walk){.file = place.view->segment, .source = ROW_NO_NODE};
+}
+
+static void read_origin(loader *self, row_walk *walk, ld_arena *arena) {
+    walk->source = walk->stored.source;
+    walk->graph = walk->stored.graph;
+    cached_atom *source = cache_entry(self, walk->file, CACHE_SOURCE, walk->source);
+    origin *from = LD_ARENA_NEW(arena, origin, 1);
+    from->source =
+        source->atom ? source->atom : cached(self, source, row_node(self->rows, walk->source));
+    if (walk->graph != ROW_NO_NODE)
+        from->graph = ld_arena_copy(arena, row_node(self->rows, walk->graph));
+    walk->origin = from;
+}
+
+static bool walk_next(loader *self, row_walk *walk, ld_arena *arena, statement *fact) {
+    const row_statement *stored = &walk->stored;
+    if (!row_next(self->rows, &walk->stored))
+        return false;
+    if (!walk->origin || stored->source != walk->source || stored->graph != walk->graph)
+        read_origin(self, walk, arena);
+    ld_term object = stored->object;
+    ld_span text =
+        ld_arena_copy(arena, object.is_literal ? object.text : row_node(self->rows, stored->node));
+    *fact = (statement){.origin = walk->origin,
+                        .text = text.data,
+                        .size = (uint32_t)text.size,
+                        .flavour = (uint8_t)stored->property.flavour,
+                        .is_literal = object.is_literal};
+    fact->property =
+        cached(self, cache_entry(self, walk->file, CACHE_PROPERTY, stored->property_id),
+               stored->property.text);
+    /* A tag's text lies in the mapped segment, so its address serves as its id. */
+    if (object.tag.size)
+        fact->tag = cached(
+            self, cache_entry(self, walk->file, CACHE_TAG, (uintptr_t)object.tag.data), object.tag);
+    return true;
+}
+
+void loader_read(loader *self, row_place place, ld_arena *arena, ld_buf *list) {
+    row_walk walk = walk_row(self, place);
+    for (statement fact; walk_next(self, &walk, arena, &fact);)
+        *LD_BUF_PUSH(list, statement) = fact;
+}
+
+static const char *input_group(const loader *self, ld_span subject) {
+    const char *group = sorter_group(self->input);
+    return group && ld_span_equal(group_subject(group), subject) ? group : NULL;
+}
+
+bool loader_input_has(loader *self, ld_span subject) {
+    sorter_find(self->input, subject);
+    return input_group(self, subject) != NULL;
+}
+
+uint8_t loader_read_input(loader *self, ld_span subject, ld_arena *arena, ld_buf *list) {
+    uint8_t flags = 0;
+    sorter_find(self->input, subject);
+    for (const char *group; (group = input_group(self, subject)); sorter_next(self->input))
+        flags |= feed_unpack(group_body(group), self->work->atoms, self->work->slots, arena, list);
+    return flags;
+}
+
+static bool visit_stored(loader *self, row_place place, statement_visitor *visit, void *context) {
+    row_walk walk = walk_row(self, place);
+    for (statement fact; walk_next(self, &walk, &self->visit_arena, &fact);) {
+        if (fact.flavour != ROW_STATED)
+            break;
+        if (!fact.origin->source->replaced && !visit(context, &fact))
+            return false;
+        if (self->visit_arena.held > 1 << 20) {
+            ld_arena_free(&self->visit_arena);
+            walk.origin = NULL;
+        }
+    }
+    return true;
+}
+
+uint8_t loader_visit(loader *self, ld_span subject, statement_visitor *visit, void *context) {
+    row_place place = {0};
+    ld_arena_reset(&self->visit_arena);
+    if (store_find_row(&self->work->draft.now, subject, &place.view, &place.doc)) {
+        place = place_of(place.view, place.doc);
+        if (!visit_stored(self, place, visit, context))
+            return 0;
+    }
+    sorter_find(self->input, subject);
+    for (const char *group; (group = input_group(self, subject)); sorter_next(self->input)) {
+        ld_arena_reset(&self->visit_arena);
+        self->visit_list.size = 0;
+        place.flags |= feed_unpack(group_body(group), self->work->atoms, self->work->slots,
+                                   &self->visit_arena, &self->visit_list);
+        for (size_t i = 0; i < statements_count(&self->visit_list); i++) {
+            const statement *fact = statements_at(&self->visit_list, i);
+            if (fact->flavour == ROW_STATED && !visit(context, fact))
+                return 0;
+        }
+    }
+    return place.flags & ROW_USED;
+}

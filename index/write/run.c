@@ -1,0 +1,170 @@
+/* A run's file holds blocks, then a Bloom filter of its subjects. A block is the u32 size and text
+ * of its first subject, the u32 size of its groups, and their u32 size and bytes under LZ4. */
+#include "index/write/run.h"
+
+#include "base/files.h"
+
+#include <lz4.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+enum {
+    BLOCK_BYTES = 16 << 10,
+    WRITE_BYTES = 1 << 20,
+    FILTER_BITS_PER_GROUP = 12
+};
+/* Groups lie in memory in the order they came, so reading them sorted misses the cache. */
+enum {
+    PREFETCH_GROUPS = 8
+};
+
+static size_t item_count(const run *self) {
+    return LD_BUF_COUNT(&self->items, ld_sort_item);
+}
+
+static const char *item_at(const run *self, size_t index) {
+    const ld_sort_item *items = LD_BUF_ITEMS(&self->items, ld_sort_item);
+    if (index + PREFETCH_GROUPS < item_count(self))
+        for (size_t line = 0; line < 4; line++)
+            __builtin_prefetch((const char *)items[index + PREFETCH_GROUPS].value + 64 * line);
+    return index < item_count(self) ? items[index].value : NULL;
+}
+
+void run_free(run *self) {
+    ld_arena_free(&self->groups);
+    ld_buf_free(&self->items);
+    ld_buf_free(&self->block_offsets);
+    if (self->file.size)
+        munmap((void *)self->file.data, self->file.size);
+    *self = (run){0};
+}
+
+uint64_t run_hash(ld_span subject) {
+    return XXH3_64bits(subject.data, subject.size);
+}
+
+/* All of a subject's bits lie in one word, so a test costs one cache miss. */
+static size_t filter_word(uint64_t hash, size_t filter_bytes) {
+    return (hash >> 32) * (filter_bytes / sizeof(uint64_t)) >> 32;
+}
+
+static uint64_t filter_bits(uint64_t hash) {
+    uint64_t bits = 0;
+    for (unsigned shift = 0; shift < 30; shift += 6)
+        bits |= (uint64_t)1 << (hash >> shift & 63);
+    return bits;
+}
+
+bool run_may_have(const run *self, uint64_t hash) {
+    if (!self->filter.size)
+        return true;
+    const char *word = self->filter.data + filter_word(hash, self->filter.size) * sizeof(uint64_t);
+    return (~ld_load_u64(word) & filter_bits(hash)) == 0;
+}
+
+static void put_block(ld_buf *out, ld_span groups) {
+    ld_buf_put(out, groups.data, sizeof(uint32_t) + group_subject(groups.data).size);
+    ld_buf_put_u32(out, (uint32_t)groups.size);
+    int room = LZ4_compressBound((int)groups.size);
+    char *packed = ld_buf_reserve(out, sizeof(uint32_t) + (size_t)room) + sizeof(uint32_t);
+    int size = LZ4_compress_default(groups.data, packed, (int)groups.size, room);
+    ld_buf_put_u32(out, (uint32_t)size);
+    out->size += (size_t)size;
+}
+
+static bool write_file(run *self, int fd, ld_error *error) {
+    g_auto(ld_buf) block = {0};
+    g_auto(ld_buf) out = {0};
+    size_t filter_words = item_count(self) * FILTER_BITS_PER_GROUP / 64 + 1;
+    g_autofree uint64_t *filter = g_new0(uint64_t, filter_words);
+    size_t filter_bytes = filter_words * sizeof(uint64_t);
+    size_t written = 0;
+    for (size_t i = 0; i < item_count(self); i++) {
+        const char *group = item_at(self, i);
+        uint64_t hash = run_hash(group_subject(group));
+        filter[filter_word(hash, filter_bytes)] |= filter_bits(hash);
+        ld_buf_put(&block, group, group_size(group));
+        bool is_last = i + 1 == item_count(self);
+        if (block.size >= BLOCK_BYTES || is_last) {
+            ld_buf_put_u64(&self->block_offsets, written + out.size);
+            put_block(&out, ld_buf_span(&block));
+            block.size = 0;
+        }
+        if (is_last)
+            ld_buf_put(&out, filter, filter_bytes);
+        if (out.size >= WRITE_BYTES || is_last) {
+            if (!ld_write_all(fd, ld_buf_span(&out), "a scratch file", error))
+                return false;
+            written += out.size;
+            out.size = 0;
+        }
+    }
+    const char *map = mmap(NULL, written, PROT_READ, MAP_SHARED, fd, 0);
+    if (map == MAP_FAILED)
+        return ld_fail_errno(error, "cannot map a scratch file");
+    self->file = (ld_span){map, written};
+    self->filter = ld_span_from(self->file, written - filter_bytes);
+    return true;
+}
+
+bool run_spill(run *self, store_work *work, ld_error *error) {
+    int fd = store_work_scratch(work, error);
+    if (fd < 0)
+        return false;
+    bool written = write_file(self, fd, error);
+    close(fd);
+    ld_arena_free(&self->groups);
+    ld_buf_free(&self->items);
+    return written;
+}
+
+size_t run_mark_count(const run *self) {
+    return self->file.size ? LD_BUF_COUNT(&self->block_offsets, uint64_t) : item_count(self);
+}
+
+ld_span run_mark(const run *self, size_t index) {
+    if (self->file.size)
+        return group_subject(self->file.data + LD_BUF_ITEMS(&self->block_offsets, uint64_t)[index]);
+    return group_subject(LD_BUF_ITEMS(&self->items, ld_sort_item)[index].value);
+}
+
+static const char *block_at(run_cursor *cursor, size_t index) {
+    if (index >= run_mark_count(cursor->run))
+        return NULL;
+    if (index != cursor->index || !cursor->block.size) {
+        ld_span subject = run_mark(cursor->run, index);
+        uint32_t size = ld_load_u32(subject.data + subject.size);
+        ld_span packed = ld_sort_text(subject.data + subject.size + sizeof size);
+        cursor->block.size = 0;
+        if (LZ4_decompress_safe(packed.data, ld_buf_extend(&cursor->block, size), (int)packed.size,
+                                (int)size) != (int)size)
+            g_error("a scratch file did not read back as it was written");
+        cursor->index = index;
+    }
+    return cursor->block.data;
+}
+
+void run_next(run_cursor *cursor) {
+    if (!cursor->run->file.size) {
+        cursor->group = item_at(cursor->run, ++cursor->index);
+        return;
+    }
+    cursor->group += group_size(cursor->group);
+    if (cursor->group == cursor->block.data + cursor->block.size)
+        cursor->group = block_at(cursor, cursor->index + 1);
+}
+
+void run_seek(run_cursor *cursor, ld_span subject) {
+    /* The last mark below the subject, since its groups may begin before a mark that equals it. */
+    size_t low = 0;
+    for (size_t count = run_mark_count(cursor->run); count > 1; count -= count / 2)
+        if (ld_span_compare(run_mark(cursor->run, low + count / 2), subject) < 0)
+            low += count / 2;
+    if (cursor->run->file.size)
+        cursor->group = block_at(cursor, low);
+    else
+        cursor->group = item_at(cursor->run, cursor->index = low);
+    while (cursor->group && ld_span_compare(group_subject(cursor->group), subject) < 0)
+        run_next(cursor);
+}

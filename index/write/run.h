@@ -1,0 +1,54 @@
+/* A run: groups sorted by subject, in memory or in a scratch file. A group is a u32 size and a
+ * subject, then a u32 size and a body that only its writer understands. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/sort.h"
+#include "store/commit.h"
+
+static inline ld_span group_subject(const char *group) {
+    return ld_sort_text(group);
+}
+
+static inline ld_span group_body(const char *group) {
+    return ld_sort_text(group + sizeof(uint32_t) + ld_load_u32(group));
+}
+
+static inline size_t group_size(const char *group) {
+    ld_span body = group_body(group);
+    return (size_t)(body.data + body.size - group);
+}
+
+typedef struct {
+    size_t bytes; /* of its groups */
+    /* In memory. */
+    ld_arena groups;
+    ld_buf items; /* ld_sort_item */
+    /* In a file. */
+    ld_span file;
+    ld_buf block_offsets; /* u64 */
+    ld_span filter;
+} run;
+
+void run_free(run *self);
+/* Moves a sorted run from memory to a file. */
+bool run_spill(run *self, store_work *work, ld_error *error);
+
+/* Subjects at even steps through the run, which last as long as it does. */
+size_t run_mark_count(const run *self);
+ld_span run_mark(const run *self, size_t index);
+
+typedef struct {
+    const run *run;
+    const char *group; /* NULL at the end; it lasts until the next move */
+    size_t index;      /* of the item, or of the block */
+    ld_buf block;
+} run_cursor;
+
+/* Moves to the first group whose subject is not below this one. */
+void run_seek(run_cursor *cursor, ld_span subject);
+void run_next(run_cursor *cursor);
+
+/* A quick test that is seldom wrong, and never when it says no. */
+uint64_t run_hash(ld_span subject);
+bool run_may_have(const run *self, uint64_t hash);

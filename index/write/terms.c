@@ -1,0 +1,277 @@
+#include "index/write/terms.h"
+
+#include "base/table.h"
+#include "index/analysis.h"
+#include "index/postings.h"
+#include "index/write/inverter.h"
+
+/* A folded word, as it was written. Each is stemmed once. */
+typedef struct {
+    uint32_t stem; /* the numbers of its TERM_STEM and TERM_NODE_STEM, or 0 until needed */
+    uint32_t node_stem;
+    uint32_t occurrences;
+} word_record;
+
+/* A stem in the current doc. Its occurrences are a chain. */
+typedef struct {
+    uint32_t number;
+    uint32_t first, last;
+    uint32_t frequency;
+    impact_evidence evidence;
+} doc_stem;
+
+typedef struct {
+    uint32_t position;
+    uint32_t next;
+} occurrence;
+
+struct term_writer {
+    ld_table terms; /* a kind and a text, to its number */
+    ld_table words;
+    /* A word's record: a byte of impact, the varint frequency, and varint position gaps. */
+    inverter lists;
+    ld_buf value_offsets;
+    ld_buf values;
+
+    uint32_t doc;
+    uint32_t position;
+    uint32_t text_words;
+    uint32_t last_statement;
+    ld_buf doc_stems;
+    ld_buf occurrences;
+
+    analysis_words split;
+    ld_buf key, name, scratch;
+};
+
+term_writer *term_writer_new(void) {
+    term_writer *writer = g_new0(term_writer, 1);
+    writer->terms = LD_TABLE_OF(uint32_t);
+    writer->words = LD_TABLE_OF(word_record);
+    writer->last_statement = UINT32_MAX;
+    ld_buf_put_u32(&writer->value_offsets, 0);
+    return writer;
+}
+
+void term_writer_free(term_writer *writer) {
+    ld_table_free(&writer->terms);
+    ld_table_free(&writer->words);
+    inverter_free(&writer->lists);
+    analysis_words_free(&writer->split);
+    ld_buf *buffers[] = {&writer->value_offsets, &writer->values, &writer->doc_stems,
+                         &writer->occurrences,   &writer->key,    &writer->name,
+                         &writer->scratch};
+    for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
+        ld_buf_free(buffers[i]);
+    g_free(writer);
+}
+
+size_t term_writer_memory(const term_writer *writer) {
+    return ld_table_memory(&writer->terms) + ld_table_memory(&writer->words) +
+           inverter_memory(&writer->lists) + writer->values.size + writer->value_offsets.size;
+}
+
+static ld_span term_key(term_writer *writer, index_term_kind kind, ld_span text) {
+    writer->key.size = 0;
+    ld_buf_put_byte(&writer->key, kind);
+    ld_buf_put_span(&writer->key, text);
+    return ld_buf_span(&writer->key);
+}
+
+uint32_t term_number(term_writer *writer, index_term_kind kind, ld_span text) {
+    uint32_t *number = ld_table_add(&writer->terms, term_key(writer, kind, text));
+    return *number ? *number : (*number = (uint32_t)ld_table_count(&writer->terms));
+}
+
+void terms_mark(term_writer *writer, uint32_t number) {
+    inverter_mark(&writer->lists, number, writer->doc);
+}
+
+/* `name_weight` is 0 for FIELD_TEXT. */
+static inline void add_occurrence(term_writer *writer, uint32_t number, uint32_t position,
+                                  float name_weight) {
+    inverter_key *key = inverter_key_at(&writer->lists, number);
+    uint32_t index = (uint32_t)LD_BUF_COUNT(&writer->occurrences, occurrence);
+    uint32_t stem_count = (uint32_t)LD_BUF_COUNT(&writer->doc_stems, doc_stem);
+    doc_stem *stem = NULL;
+    /* `scratch` is left over from an earlier doc unless the stem that it points to points back. */
+    if (key->scratch < stem_count &&
+        (stem = &LD_BUF_ITEMS(&writer->doc_stems, doc_stem)[key->scratch])->number == number) {
+        occurrence *last = &LD_BUF_ITEMS(&writer->occurrences, occurrence)[stem->last];
+        if (last->position == position)
+            return;
+        stem->last = last->next = index;
+    } else {
+        key->scratch = stem_count;
+        stem = LD_BUF_PUSH(&writer->doc_stems, doc_stem);
+        *stem = (doc_stem){.number = number, .first = index, .last = index};
+    }
+    LD_BUF_PUSH(&writer->occurrences, occurrence)->position = position;
+    stem->frequency++;
+    stem->evidence.text_frequency += name_weight == 0;
+    stem->evidence.best_name = MAX(stem->evidence.best_name, name_weight);
+}
+
+static uint32_t stem_number(term_writer *writer, index_term_kind kind, size_t word) {
+    return term_number(writer, kind, analysis_stem(analysis_word_text(&writer->split, word)));
+}
+
+/* In stages over a batch, so that the cache misses of its words overlap. */
+static void add_words(term_writer *writer, float name_weight) {
+    enum {
+        BATCH = 32
+    };
+    const analysis_words *split = &writer->split;
+    for (size_t start = 0; start < split->count; start += BATCH) {
+        size_t count = MIN(split->count - start, BATCH);
+        uint64_t hashes[BATCH];
+        uint32_t numbers[BATCH];
+        for (size_t i = 0; i < count; i++)
+            hashes[i] = ld_table_announce(&writer->words, analysis_word_text(split, start + i));
+        for (size_t i = 0; i < count; i++)
+            ld_table_approach(&writer->words, hashes[i]);
+        for (size_t i = 0; i < count; i++) {
+            word_record *word = ld_table_add_announced(
+                &writer->words, analysis_word_text(split, start + i), hashes[i]);
+            if (G_UNLIKELY(!word->stem))
+                word->stem = stem_number(writer, TERM_STEM, start + i);
+            word->occurrences++;
+            __builtin_prefetch(inverter_key_at(&writer->lists, numbers[i] = word->stem));
+        }
+        for (size_t i = 0; i < count; i++)
+            add_occurrence(writer, numbers[i], writer->position + split->words[start + i].position,
+                           name_weight);
+    }
+}
+
+static void add_name(term_writer *writer, const term_text *text) {
+    for (size_t i = 0; text->names_a_term && i < writer->split.count; i++)
+        terms_mark(writer, stem_number(writer, TERM_TERM_STEM, i));
+    if (!writer->split.count || writer->split.count > INDEX_MAX_NAME_KEY_BYTES)
+        return;
+    writer->name.size = 0;
+    analysis_name_key(text->field == FIELD_IRI ? LD_SPAN("") : text->text, &writer->split,
+                      &writer->name);
+    ld_buf_put_byte(&writer->name, text->field);
+    if (writer->name.size <= INDEX_MAX_NAME_KEY_BYTES)
+        terms_mark(writer, term_number(writer, TERM_NAME, ld_buf_span(&writer->name)));
+}
+
+void terms_add_text(term_writer *writer, const term_text *text) {
+    if (text->field == FIELD_IRI)
+        analysis_split_iri(text->text, &writer->split);
+    else
+        analysis_split(text->text, &writer->split);
+    uint32_t length = writer->split.positions;
+    if (text->field == FIELD_TEXT) {
+        add_words(writer, 0);
+        writer->text_words += length;
+    } else {
+        add_words(writer, impact_name_weight(text->field, length));
+        add_name(writer, text);
+    }
+    if (!writer->split.count) {
+        if (text->field == FIELD_IRI)
+            return;
+        add_occurrence(writer, term_number(writer, TERM_STEM, LD_SPAN("")), writer->position, 0);
+        length = 1;
+    }
+    ld_buf_put_varint(&writer->values, (uint32_t)(text->property_id + 1));
+    ld_buf_put_varint(&writer->values, (uint32_t)(text->statement - writer->last_statement));
+    ld_buf_put_varint(&writer->values, length);
+    writer->last_statement = text->statement;
+    writer->position += length + INDEX_VALUE_GAP;
+}
+
+void terms_end_doc(term_writer *writer) {
+    const occurrence *occurrences = LD_BUF_ITEMS(&writer->occurrences, occurrence);
+    float text_weight = impact_text_weight(writer->text_words);
+    writer->scratch.size = 0;
+    for (size_t i = 0; i < LD_BUF_COUNT(&writer->doc_stems, doc_stem); i++) {
+        const doc_stem *stem = &LD_BUF_ITEMS(&writer->doc_stems, doc_stem)[i];
+        char *start = ld_buf_reserve(&writer->scratch, 16 + 5 * (size_t)stem->frequency);
+        *start = (char)impact_of(stem->evidence, text_weight);
+        char *at = ld_write_varint(start + 1, stem->frequency);
+        for (uint32_t index = stem->first, position = 0;; index = occurrences[index].next) {
+            at = ld_write_varint(at, occurrences[index].position - position);
+            position = occurrences[index].position;
+            if (index == stem->last)
+                break;
+        }
+        inverter_add(&writer->lists, stem->number, writer->doc,
+                     (ld_span){start, (size_t)(at - start)});
+    }
+    ld_buf_put_u32(&writer->value_offsets, (uint32_t)writer->values.size);
+    writer->doc_stems.size = writer->occurrences.size = 0;
+    writer->position = writer->text_words = 0;
+    writer->last_statement = UINT32_MAX;
+    writer->doc++;
+}
+
+void terms_add_node(term_writer *writer, ld_span node, uint32_t ordinal) {
+    analysis_split_iri(node, &writer->split);
+    for (size_t i = 0; i < writer->split.count; i++) {
+        word_record *word = ld_table_add(&writer->words, analysis_word_text(&writer->split, i));
+        if (!word->node_stem)
+            word->node_stem = stem_number(writer, TERM_NODE_STEM, i);
+        word->occurrences++;
+        inverter_mark(&writer->lists, word->node_stem, ordinal);
+    }
+}
+
+static uint32_t encode_word_list(term_writer *writer, uint32_t number, ld_buf *out) {
+    inverter_list list = inverter_list_of(&writer->lists, number);
+    /* Each position took a byte or more. */
+    size_t most_positions = (size_t)(list.extra.end - list.extra.at);
+    writer->scratch.size = 0;
+    uint32_t *docs = ld_buf_extend(&writer->scratch, 9 * (size_t)list.count + 4 * most_positions);
+    uint32_t *frequencies = docs + list.count;
+    uint32_t *gaps = frequencies + list.count;
+    uint8_t *impacts = (uint8_t *)(gaps + most_positions);
+    for (uint32_t i = 0, *gap = gaps; i < list.count; i++) {
+        docs[i] = inverter_step(&list);
+        impacts[i] = ld_read_byte(&list.extra);
+        frequencies[i] = (uint32_t)ld_read_varint(&list.extra);
+        for (uint32_t left = frequencies[i]; left; left--)
+            *gap++ = (uint32_t)ld_read_varint(&list.extra);
+    }
+    postings_encode(&(postings_list){list.count, docs, impacts, frequencies, gaps}, out);
+    return list.count;
+}
+
+static void write_words(term_writer *writer, dictionary_writer *dictionary) {
+    ld_table_sort(&writer->words);
+    for (size_t i = 0; i < ld_table_count(&writer->words); i++) {
+        const word_record *word = ld_table_record_at(&writer->words, i);
+        dictionary_add(dictionary, term_key(writer, TERM_WORD, ld_table_text(&writer->words, word)),
+                       word->occurrences);
+    }
+    ld_table_free(&writer->words);
+}
+
+static void write_values(term_writer *writer, ld_buf *section) {
+    for (size_t i = 0; i < LD_BUF_COUNT(&writer->value_offsets, uint32_t); i++)
+        ld_buf_put_u32(section, LD_BUF_ITEMS(&writer->value_offsets, uint32_t)[i] +
+                                    (uint32_t)writer->value_offsets.size);
+    ld_buf_put_span(section, ld_buf_span(&writer->values));
+}
+
+void term_writer_finish(term_writer *writer, ld_buf sections[SECTION_COUNT]) {
+    write_values(writer, &sections[SECTION_VALUES]);
+    inverter_finish(&writer->lists);
+    ld_table_sort(&writer->terms);
+    dictionary_writer dictionary = {0};
+    for (size_t i = 0; i < ld_table_count(&writer->terms); i++) {
+        const uint32_t *number = ld_table_record_at(&writer->terms, i);
+        ld_span key = ld_table_text(&writer->terms, number);
+        if (key.data[0] > TERM_WORD && ld_table_count(&writer->words))
+            write_words(writer, &dictionary);
+        uint32_t count =
+            key.data[0] == TERM_STEM
+                ? encode_word_list(writer, *number, &dictionary.data)
+                : inverter_encode(&writer->lists, *number, &writer->scratch, &dictionary.data);
+        dictionary_add(&dictionary, key, count);
+    }
+    write_words(writer, &dictionary);
+    sections[SECTION_TERMS] = dictionary_finish(&dictionary);
+}

@@ -1,0 +1,33 @@
+/* Builds SECTION_TERMS and SECTION_VALUES: words with their positions, and every plain list. */
+#pragma once
+
+#include "index/impact.h"
+#include "index/reader.h"
+
+typedef struct term_writer term_writer;
+
+term_writer *term_writer_new(void);
+void term_writer_free(term_writer *writer);
+size_t term_writer_memory(const term_writer *writer);
+
+/* A term's number, which is never 0. */
+uint32_t term_number(term_writer *writer, index_term_kind kind, ld_span text);
+
+/* These add to the current doc, from doc 0 on, and terms_end_doc moves to the next. */
+void terms_mark(term_writer *writer, uint32_t number);
+
+typedef struct {
+    ld_span text; /* for FIELD_IRI, the IRI */
+    index_field field;
+    uint32_t property_id;
+    uint32_t statement;
+    bool names_a_term; /* it is a name of a class or property */
+} term_text;
+
+void terms_add_text(term_writer *writer, const term_text *text);
+void terms_end_doc(term_writer *writer);
+
+/* After the last doc, for each linked node in rising order. */
+void terms_add_node(term_writer *writer, ld_span node, uint32_t ordinal);
+/* Call it once, last. */
+void term_writer_finish(term_writer *writer, ld_buf sections[SECTION_COUNT]);
