@@ -57,9 +57,10 @@ typedef struct {
     const char *path;   /* "/jobs/{id}" */
     const char *summary;
     http_access access;
-    const http_parameter *parameters;               /* ended by {0}, or NULL; `store` is implied */
-    const http_parameter *(*list_parameters)(void); /* instead, for a table made at run time */
-    bool ignores_unknown;                           /* undeclared parameters are no error */
+    const http_parameter *parameters; /* ended by {0}, or NULL; `store` is implied */
+    /* Appends more http_parameter, once, for those that another folder declares. */
+    void (*declare_parameters)(GArray *parameters);
+    bool ignores_unknown; /* undeclared parameters are no error */
     http_body_kind body;
     const char *body_types;       /* of HTTP_BODY_BYTES or HTTP_BODY_FILE, between spaces */
     const http_outcome *outcomes; /* ended by {0}; problem documents are implied */
@@ -67,8 +68,8 @@ typedef struct {
     bool (*handle)(http_request *request, ld_error *error);
 } http_route;
 
-/* Every file's table, then NULL. */
-extern const http_route *const http_route_tables[];
+/* Every route, with its `parameters` complete and never NULL, then {0}. */
+const http_route *http_routes(void);
 
 /* Reading the request. Everything is borrowed until its reply has been sent. Parameters are valid
  * UTF-8 of their declared kind; a repeated one ends with NULL. */
@@ -86,12 +87,15 @@ const char *http_body_type(http_request *request);
 /* The index of the media type, among those up to NULL, that Accept likes best; earlier ones win
  * ties. -1, with a 406 error, if it takes none. */
 int http_negotiate(http_request *request, const char *const *types, ld_error *error);
+bool http_accepts_gzip(http_request *request);
 /* Where clients reach this service, with no final slash. Links in replies start with it. */
 const char *http_base_url(http_request *request);
 
 const char *http_data_folder(const http_request *request);
 const ld_settings *http_settings(const http_request *request);
-/* Set when the service is stopping; a handler that waits must watch it. */
+/* Whether the client has left or the service is stopping; a handler that waits must ask often. */
+bool http_is_abandoned(const http_request *request);
+/* Set when the service is stopping. */
 const atomic_bool *http_stop_flag(const http_request *request);
 const char *http_store_name(const http_request *request);
 /* The request's store, opened for reading. */
@@ -121,5 +125,3 @@ void http_add_header(http_request *request, const char *name, const char *value)
 /* As ld_fail, for a status that no ld_status implies. */
 bool http_refuse(http_request *request, unsigned status, ld_error *error, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-/* Adds a number to the problem document, such as where a query is broken. */
-void http_problem_number(http_request *request, const char *key, int64_t value);

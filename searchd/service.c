@@ -17,6 +17,8 @@ static void server_clear(http_server *server) {
     g_clear_pointer(&server->private_stores, g_hash_table_unref);
     g_clear_pointer(&server->stores, http_stores_free);
     g_clear_pointer(&server->pacer, http_pacer_free);
+    g_clear_pointer(&server->traffic, http_traffic_free);
+    g_clear_pointer(&server->queries, query_context_free);
     g_strfreev(server->cors);
     g_free(server->url);
     g_free(server->public_url);
@@ -34,7 +36,9 @@ static bool configure(http_server *server, int listener, ld_error *error) {
     server->on_loopback = http_is_loopback(server->url + strlen("http://"));
     server->stores = http_stores_new(server->data);
     server->pacer = http_pacer_new(timeout_ms);
-    return http_load_origins(server, error) && http_load_grants(server, error);
+    server->traffic = http_traffic_new();
+    server->queries = query_context_new(server->settings, error);
+    return server->queries && http_load_origins(server, error) && http_load_grants(server, error);
 }
 
 /* The usual 1,024 descriptors would run out before max_connections is reached. */

@@ -40,6 +40,7 @@ bool entity_request_set(entity_request *request, const char *name, const char *v
                        value);
     }
     if (strcmp(name, "format") == 0) {
+        request->has_format = true;
         request->as_rdf = g_ascii_strcasecmp(value, "json") != 0;
         return !request->as_rdf || ld_rdf_syntax_named(value, &request->syntax, error);
     }

@@ -24,7 +24,7 @@ typedef struct {
     label_languages languages;
     bool as_rdf; /* leaves out labels and counts, and finds the graphs of links */
     ld_rdf_syntax syntax;
-    bool has_limit, has_links; /* they were given; the defaults depend on `as_rdf` */
+    bool has_format, has_limit, has_links; /* they were given; the defaults depend on `as_rdf` */
 
     /* As in search_request. */
     void (*put_source)(void *context, ld_span source, ld_buf *out);

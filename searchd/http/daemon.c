@@ -85,9 +85,13 @@ static bool run_handler(http_request *request, ld_error *error) {
 
 static enum MHD_Result answer(http_request *request) {
     http_client_answering(client_of(request->connection));
+    int64_t start_us = g_get_monotonic_time();
     if (!request->failed && request->route)
         request->failed = !run_handler(request, &request->error);
-    return http_send(request);
+    enum MHD_Result result = http_send(request);
+    http_traffic_count(request->server->traffic, request->route, request->status,
+                       g_get_monotonic_time() - start_us);
+    return result;
 }
 
 /* Closing a socket with unread bytes resets it, and many clients then lose the reply. So the body

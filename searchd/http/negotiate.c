@@ -1,4 +1,4 @@
-/* The Accept header. */
+/* The Accept and Accept-Encoding headers. */
 #include "searchd/http/server.h"
 
 typedef struct {
@@ -63,4 +63,10 @@ int http_negotiate(http_request *request, const char *const *types, ld_error *er
         http_refuse(request, MHD_HTTP_NOT_ACCEPTABLE, error, "Accept takes none of %s", offered);
     }
     return best;
+}
+
+bool http_accepts_gzip(http_request *request) {
+    request->varies_by_encoding = true;
+    const char *codings = http_header(request, "Accept-Encoding");
+    return codings && liking(codings, "gzip") > 0;
 }

@@ -8,15 +8,8 @@ enum {
 const http_parameter http_store_parameter = {.name = "store",
                                              .help = "The store to use; default unless given."};
 
-const http_parameter *http_route_parameters(const http_route *route) {
-    static const http_parameter none[1];
-    if (route->list_parameters)
-        return route->list_parameters();
-    return route->parameters ? route->parameters : none;
-}
-
 static const http_parameter *declaration(const http_route *route, ld_span name) {
-    for (const http_parameter *known = http_route_parameters(route); known->name; known++)
+    for (const http_parameter *known = route->parameters; known->name; known++)
         if (ld_span_equal(name, ld_span_of(known->name)) ||
             (known->plural && ld_span_equal(name, ld_span_of(known->plural))))
             return known;
@@ -25,7 +18,7 @@ static const http_parameter *declaration(const http_route *route, ld_span name) 
 
 static bool fail_unknown(const http_route *route, ld_span name, ld_error *error) {
     g_auto(ld_buf) names = {0};
-    for (const http_parameter *known = http_route_parameters(route); known->name; known++)
+    for (const http_parameter *known = route->parameters; known->name; known++)
         ld_buf_printf(&names, "%s, ", known->name);
     name.size = MIN(name.size, 100);
     return ld_fail(error, LD_USAGE, "unknown parameter \"%.*s\"; %s takes %sstore",
@@ -91,7 +84,7 @@ bool http_read_query(http_request *request, ld_error *error) {
 }
 
 bool http_check_required(const http_request *request, ld_error *error) {
-    for (const http_parameter *known = http_route_parameters(request->route); known->name; known++)
+    for (const http_parameter *known = request->route->parameters; known->name; known++)
         if (known->required && !http_text(request, known->name))
             return ld_fail(error, LD_USAGE, "the parameter %s is missing", known->name);
     return true;

@@ -40,11 +40,6 @@ bool http_refuse(http_request *request, unsigned status, ld_error *error, const 
     return ld_fail(error, LD_USAGE, "%s", detail);
 }
 
-void http_problem_number(http_request *request, const char *key, int64_t value) {
-    request->problem_key = key;
-    request->problem_number = value;
-}
-
 unsigned http_problem_status(const http_request *request) {
     static const unsigned statuses[] = {
         [LD_OK] = MHD_HTTP_INTERNAL_SERVER_ERROR,
@@ -72,8 +67,6 @@ void http_put_problem(const http_request *request, ld_buf *out) {
     ld_json_text(json, "title", MHD_get_reason_phrase_for(status));
     ld_json_int(json, "status", status);
     ld_json_text(json, "detail", detail->str);
-    if (request->problem_key)
-        ld_json_int(json, request->problem_key, request->problem_number);
     ld_json_end_object(json);
 }
 
@@ -137,6 +130,7 @@ static void add_common_headers(http_request *request) {
     text.size = 0;
     ld_buf_put_text(&text, "Authorization");
     ld_buf_put_text(&text, request->varies_by_accept ? ", Accept" : "");
+    ld_buf_put_text(&text, request->varies_by_encoding ? ", Accept-Encoding" : "");
     ld_buf_put_text(&text, request->varies_by_language ? ", Accept-Language" : "");
     ld_buf_put_text(&text, *request->server->cors ? ", Origin" : "");
     http_add_header(request, "Vary", ld_buf_text(&text));

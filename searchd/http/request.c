@@ -1,6 +1,8 @@
 /* What a handler can learn about its surroundings. */
 #include "searchd/http/server.h"
 
+#include <poll.h>
+
 const char *http_header(const http_request *request, const char *name) {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
@@ -15,6 +17,13 @@ const ld_settings *http_settings(const http_request *request) {
 
 const atomic_bool *http_stop_flag(const http_request *request) {
     return request->server->stop;
+}
+
+bool http_is_abandoned(const http_request *request) {
+    struct pollfd client = {
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        POLLRDHUP, 0};
+    return *request->server->stop || poll(&client, 1, 0) > 0;
 }
 
 const char *http_store_name(const http_request *request) {

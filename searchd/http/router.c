@@ -4,12 +4,38 @@
 #include "searchd/routes.list"
 #undef ROUTES
 
-const http_route *const http_route_tables[] = {
+static const http_route *const tables[] = {
 #define ROUTES(name) http_routes_##name,
 #include "searchd/routes.list"
 #undef ROUTES
     NULL,
 };
+
+static const http_parameter *all_parameters(const http_route *route) {
+    GArray *all = g_array_new(true, true, sizeof(http_parameter));
+    for (const http_parameter *known = route->parameters; known && known->name; known++)
+        g_array_append_vals(all, known, 1);
+    if (route->declare_parameters)
+        route->declare_parameters(all);
+    return (const http_parameter *)g_array_free(all, false);
+}
+
+static void *gather_routes(G_GNUC_UNUSED void *unused) {
+    GArray *routes = g_array_new(true, true, sizeof(http_route));
+    for (const http_route *const *table = tables; *table; table++) {
+        for (const http_route *declared = *table; declared->path; declared++) {
+            http_route route = *declared;
+            route.parameters = all_parameters(declared);
+            g_array_append_val(routes, route);
+        }
+    }
+    return g_array_free(routes, false);
+}
+
+const http_route *http_routes(void) {
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, gather_routes, NULL);
+}
 
 /* With a request, also adds the parameters that the path holds. */
 static bool match_path(const char *pattern, const char *path, http_request *request,
@@ -32,14 +58,12 @@ static bool match_path(const char *pattern, const char *path, http_request *requ
 
 /* Lists the path's other methods in `others`. */
 static const http_route *route_for(const char *method, const char *path, ld_buf *others) {
-    for (const http_route *const *table = http_route_tables; *table; table++) {
-        for (const http_route *route = *table; route->path; route++) {
-            if (!match_path(route->path, path, NULL, NULL))
-                continue;
-            if (strcmp(route->method, method) == 0)
-                return route;
-            ld_buf_printf(others, "%s%s", others->size ? ", " : "", route->method);
-        }
+    for (const http_route *route = http_routes(); route->path; route++) {
+        if (!match_path(route->path, path, NULL, NULL))
+            continue;
+        if (strcmp(route->method, method) == 0)
+            return route;
+        ld_buf_printf(others, "%s%s", others->size ? ", " : "", route->method);
     }
     return NULL;
 }

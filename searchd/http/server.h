@@ -2,9 +2,10 @@
 #pragma once
 
 #include "base/arena.h"
+#include "query/context.h"
 #include "searchd/http/pace.h"
 #include "searchd/http/stores.h"
-#include "searchd/route.h"
+#include "searchd/http/traffic.h"
 
 #include <microhttpd.h>
 #include <zlib.h>
@@ -26,6 +27,8 @@ typedef struct {
     GHashTable *private_stores;
     http_stores *stores;
     http_pacer *pacer;
+    http_traffic *traffic;
+    query_context *queries;
 } http_server;
 
 typedef struct {
@@ -59,10 +62,8 @@ struct http_request {
 
     unsigned status;
     unsigned problem_status; /* 0 if the error implies it */
-    const char *problem_key;
-    int64_t problem_number;
     const char *allowed_methods;
-    bool varies_by_accept, varies_by_language;
+    bool varies_by_accept, varies_by_encoding, varies_by_language;
     GArray *headers; /* of http_pair */
     const char *type;
     ld_buf reply;
@@ -85,7 +86,6 @@ bool http_find_route(http_request *request, const char *path, ld_error *error);
 
 /* parameters.c */
 extern const http_parameter http_store_parameter;
-const http_parameter *http_route_parameters(const http_route *route);
 bool http_add_parameter(http_request *request, ld_span name, ld_span value, ld_error *error);
 bool http_read_query(http_request *request, ld_error *error);
 bool http_check_required(const http_request *request, ld_error *error);

@@ -3,7 +3,7 @@
 #include "searchd/http/server.h"
 #include "searchd/shape.h"
 
-#define PROBLEM_SHAPE "{type:string title:string status:integer detail:string position?:integer}"
+#define PROBLEM_SHAPE "{type:string title:string status:integer detail:string}"
 
 static const char *const kind_shapes[] = {
     [HTTP_TEXT] = "string", [HTTP_COUNT] = "integer", [HTTP_FLAG] = "boolean"};
@@ -38,7 +38,7 @@ static void put_content(ld_json *json, const char *types, const char *shape) {
 static void put_body(ld_json *json, const http_route *route) {
     g_auto(ld_buf) shape = {0};
     ld_buf_put_text(&shape, "{store?:string");
-    for (const http_parameter *known = http_route_parameters(route); known->name; known++)
+    for (const http_parameter *known = route->parameters; known->name; known++)
         ld_buf_printf(&shape, known->plural ? " %s%s:[%s]" : " %s%s:%s",
                       known->plural ? known->plural : known->name, known->required ? "" : "?",
                       kind_shapes[known->kind]);
@@ -90,7 +90,7 @@ static void put_operation(ld_json *json, const http_route *route) {
     ld_json_object(json, method);
     ld_json_text(json, "summary", route->summary);
     ld_json_array(json, "parameters");
-    for (const http_parameter *known = http_route_parameters(route); known->name; known++)
+    for (const http_parameter *known = route->parameters; known->name; known++)
         put_parameter(json, route, known);
     put_parameter(json, route, &http_store_parameter);
     ld_json_end_array(json);
@@ -107,9 +107,8 @@ static int by_path(const void *a, const void *b) {
 
 static void put_paths(ld_json *json) {
     g_autoptr(GPtrArray) routes = g_ptr_array_new();
-    for (const http_route *const *table = http_route_tables; *table; table++)
-        for (const http_route *route = *table; route->path; route++)
-            g_ptr_array_add(routes, (void *)route);
+    for (const http_route *route = http_routes(); route->path; route++)
+        g_ptr_array_add(routes, (void *)route);
     g_ptr_array_sort(routes, by_path);
     ld_json_object(json, "paths");
     for (guint i = 0; i < routes->len;) {

@@ -1,0 +1,19 @@
+/* What the routes that use the queue share. */
+#pragma once
+
+#include "queue/jobs.h"
+#include "searchd/route.h"
+
+#define HTTP_JOB_SHAPE                                                                             \
+    "{id:string url:string state:string duplicate:boolean kind:string store:string "               \
+    "source?:string "                                                                              \
+    "attempts:integer quads:integer added:integer removed:integer skipped:integer "                \
+    "error:string|null warning:string|null accepted:string ended:string|null crawl?:{*:any}}"
+#define HTTP_JOBS_SHAPE "{jobs:[" HTTP_JOB_SHAPE "] next?:string}"
+
+/* This connection's link to Redis. */
+queue *http_queue(const http_request *request);
+
+/* Ends a handler that asked for jobs: 202 with them if they were `accepted`, else the error. */
+bool http_reply_accepted(http_request *request, bool accepted, const queue_jobs *jobs,
+                         ld_error *error);

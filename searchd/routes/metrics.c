@@ -1,0 +1,94 @@
+#include "queue/status.h"
+#include "searchd/http/server.h"
+#include "searchd/queueing.h"
+#include "searchd/totals.h"
+
+static void put_heading(ld_buf *out, const char *name, const char *help) {
+    ld_buf_printf(out, "# HELP lodeseek_%s %s\n# TYPE lodeseek_%s %s\n", name, help, name,
+                  g_str_has_suffix(name, "_total") ? "counter" : "gauge");
+}
+
+static void put_labelled(ld_buf *out, const char *name, const char *label, const char *text,
+                         int64_t value) {
+    ld_buf_printf(out, "lodeseek_%s{%s=\"%s\"} %" G_GINT64_FORMAT "\n", name, label, text, value);
+}
+
+static void put_metric(ld_buf *out, const char *name, const char *help, int64_t value) {
+    put_heading(out, name, help);
+    ld_buf_printf(out, "lodeseek_%s %" G_GINT64_FORMAT "\n", name, value);
+}
+
+static void put_jobs(ld_buf *out, const queue_status *status, bool ended, const char *name,
+                     const char *help) {
+    put_heading(out, name, help);
+    for (queue_state state = 0; state < QUEUE_STATE_COUNT; state++)
+        if (queue_state_ended(state) == ended)
+            put_labelled(out, name, "state", queue_state_name(state), status->jobs[state]);
+}
+
+static void put_queue(http_request *request, ld_buf *out) {
+    queue_status status;
+    bool alive = queue_status_get(http_queue(request), &status, NULL);
+    put_metric(out, "redis_up", "Whether Redis answers.", alive);
+    if (!alive)
+        return;
+    put_metric(out, "crawlers", "Crawlers alive.", status.crawlers);
+    put_metric(out, "importers", "Importers alive.", status.importers);
+    put_metric(out, "backlog_items", "Fetched and not yet imported.", status.backlog_items);
+    put_metric(out, "backlog_bytes", "Fetched and not yet imported.", status.backlog_bytes);
+    put_metric(out, "fetches_total", "Fetches that have ended.", status.fetches);
+    put_metric(out, "fetched_bytes_total", "Bytes fetched.", status.fetched_bytes);
+    put_jobs(out, &status, false, "jobs", "Unfinished jobs.");
+    put_jobs(out, &status, true, "jobs_ended_total", "Jobs that have ended.");
+}
+
+static void put_stores(http_request *request, ld_buf *out) {
+    static const struct {
+        const char *name, *help;
+        size_t offset;
+    } figures[] = {
+        {"store_sources", "Sources stored.", offsetof(searchd_totals, sources)},
+        {"store_quads", "Statements stored.", offsetof(searchd_totals, quads)},
+        {"store_segments", "Segment files.", offsetof(searchd_totals, segments)},
+        {"store_bytes", "Size of the segment files.", offsetof(searchd_totals, bytes)},
+        {"store_commits_total", "Changes committed.", offsetof(searchd_totals, commit)},
+    };
+    ld_buf lines[G_N_ELEMENTS(figures)] = {0};
+    g_auto(GStrv) names = store_names(http_data_folder(request));
+    for (char **name = names; *name; name++) {
+        if (!http_may_read(request, *name))
+            continue;
+        http_held_store *held = http_stores_hold(request->server->stores, *name, NULL);
+        searchd_totals totals;
+        bool known = held && searchd_totals_of(held->store, &totals, NULL);
+        for (size_t i = 0; known && i < G_N_ELEMENTS(figures); i++)
+            put_labelled(&lines[i], figures[i].name, "store", *name,
+                         G_STRUCT_MEMBER(int64_t, &totals, figures[i].offset));
+        g_clear_pointer(&held, http_stores_release);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        put_heading(out, figures[i].name, figures[i].help);
+        ld_buf_put_span(out, ld_buf_span(&lines[i]));
+        ld_buf_free(&lines[i]);
+    }
+}
+
+static bool show_metrics(http_request *request, G_GNUC_UNUSED ld_error *error) {
+    ld_buf *out = http_reply(request, "text/plain; version=0.0.4");
+    put_queue(request, out);
+    put_stores(request, out);
+    put_metric(out, "http_connections", "Clients connected.",
+               (int64_t)http_pacer_count(request->server->pacer));
+    http_traffic_report(request->server->traffic, out);
+    return true;
+}
+
+const http_route http_routes_metrics[] = {
+    {.method = "GET",
+     .path = "/metrics",
+     .summary = "Give figures to Prometheus",
+     .access = HTTP_FOR_ANYONE,
+     .outcomes = (const http_outcome[]){{200, "The text format.", "text/plain", NULL}, {0}},
+     .handle = show_metrics},
+    {0},
+};

@@ -1,0 +1,86 @@
+#include "importer/service/reports.h"
+#include "importer/service/requests.h"
+#include "searchd/queueing.h"
+
+enum {
+    DEFAULT_PAGE = 100,
+    MAX_PAGE = 1000,
+};
+
+static bool list_sources(http_request *request, ld_error *error) {
+    sources_page page = {.url = http_text(request, "url"),
+                         .prefix = http_text(request, "prefix"),
+                         .offset = http_number(request, "offset", 0),
+                         .limit = http_number(request, "limit", DEFAULT_PAGE),
+                         .redact = !http_is_operator(request)};
+    if (page.limit < 1 || page.limit > MAX_PAGE)
+        return ld_fail(error, LD_USAGE, "limit: expected 1 to %d", MAX_PAGE);
+    /* Trying prefixes letter by letter would spell out what redaction hides. */
+    if (page.prefix && page.redact)
+        return http_refuse(request, 401, error, "prefix needs the token");
+    store *target = http_store(request, error);
+    return target && report_sources(target, &page, http_reply(request, HTTP_JSON), error);
+}
+
+static bool delete_sources(http_request *request, ld_error *error) {
+    static const struct {
+        const char *parameter;
+        queue_kind kind;
+    } ways[] = {
+        {"url", QUEUE_DELETE}, {"prefix", QUEUE_DELETE_PREFIX}, {"crawl", QUEUE_DELETE_CRAWL}};
+    size_t given = 0;
+    size_t way = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+        if (http_text(request, ways[i].parameter)) {
+            given++;
+            way = i;
+        }
+    }
+    if (given != 1)
+        return ld_fail(error, LD_USAGE, "give exactly one of url, prefix and crawl");
+    const char *const *targets = http_texts(request, ways[way].parameter);
+    g_auto(queue_jobs) jobs = {0};
+    bool accepted = request_delete(http_queue(request), http_store_name(request), ways[way].kind,
+                                   targets, g_strv_length((char **)targets), &jobs, error);
+    return http_reply_accepted(request, accepted, &jobs, error);
+}
+
+static const http_parameter list_parameters[] = {
+    {"url", HTTP_TEXT, .help = "Only this source."},
+    {"prefix", HTTP_TEXT, .help = "Only sources that start so; needs the token."},
+    {"limit", HTTP_COUNT, .help = "100; up to 1,000."},
+    {"offset", HTTP_COUNT, .help = "The last page's next."},
+    {0},
+};
+
+static const http_outcome list_outcomes[] = {
+    {200, "A page of sources.", HTTP_JSON,
+     "{sources:[{url:string fetched_from?:string quads:integer every:string|null stale:boolean "
+     "updated:string|null due:string|null history:[{time:string result:string status?:integer "
+     "bytes:integer quads:integer added:integer removed:integer skipped:integer "
+     "error:string|null warning:string|null job:string|null}]}] total:integer next?:integer}"},
+    {0}};
+
+static const http_parameter delete_parameters[] = {
+    {"url", HTTP_TEXT, "These sources,", .plural = "urls"},
+    {"prefix", HTTP_TEXT, .help = "or all that start so,"},
+    {"crawl", HTTP_TEXT, .help = "or all that only this crawl brought in."},
+    {0},
+};
+
+const http_route http_routes_sources[] = {
+    {.method = "GET",
+     .path = "/sources",
+     .summary = "List sources with their history",
+     .parameters = list_parameters,
+     .outcomes = list_outcomes,
+     .handle = list_sources},
+    {.method = "DELETE",
+     .path = "/sources",
+     .summary = "Remove sources, in order with their queued refreshes",
+     .access = HTTP_FOR_OPERATOR,
+     .parameters = delete_parameters,
+     .outcomes = (const http_outcome[]){{202, "The jobs.", HTTP_JSON, HTTP_JOBS_SHAPE}, {0}},
+     .handle = delete_sources},
+    {0},
+};

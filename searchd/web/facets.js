@@ -1,0 +1,62 @@
+// Counts by type, site and chosen properties. Choosing a value adds its clause to the query.
+import {read} from './api.js';
+import {field, firstFew, form, h, menu, text} from './dom.js';
+import {columnChart} from './charts.js';
+import {count, cut, number} from './format.js';
+import {changed, go} from './place.js';
+import {hasClause, listed, ranged, toggled} from './query.js';
+
+const TITLES = new Map([['type', 'Type'], ['site', 'Site']]);
+
+// {property, low, high} for a value that is a range.
+function rangeOf({clause}) {
+  const found = /^\((.+):(-?[\d.][\d.e+-]*?)\.\.(-?[\d.][\d.e+-]*)\)$/.exec(clause);
+  return found && {property: found[1], low: found[2], high: found[3]};
+}
+
+function valueItem(q, value) {
+  const chosen = hasClause(q, value.clause);
+  return h('li', h('a.facet-value',
+    {href: toggled(q, value.clause), title: value.clause, 'aria-current': chosen && 'true'},
+    text(cut(value.label || value.value, 60)), h('small', number(value.count))));
+}
+
+function histogram(q, title, values) {
+  const ranges = values.map(rangeOf);
+  const {property} = ranges[0];
+  const [least, most] = [ranges[0].low, ranges[ranges.length - 1].high];
+  const bars = values.map((value, index) => ({
+    value: value.count,
+    label: `${ranges[index].low} to ${ranges[index].high}: ${count(value.count, 'result')}`,
+    href: ranged(q, property, ranges[index].low, ranges[index].high),
+  }));
+  return [columnChart(title, bars, least, most),
+    form('form.range', ({low, high}) => go(ranged(q, property, low.trim(), high.trim())),
+      field('From', h('input', {name: 'low', placeholder: least})),
+      field('To', h('input', {name: 'high', placeholder: most})),
+      h('button.plain', 'Set'))];
+}
+
+function facetSection(place, {name, values}, properties) {
+  const title = TITLES.get(name) || properties.get(name) || name;
+  const ranges = values.filter(rangeOf);
+  const items = values.filter(value => !rangeOf(value)).map(value => valueItem(place.q, value));
+  const others = listed(place.by).filter(other => other !== name).join(',');
+  const remove = !TITLES.has(name) &&
+    h('a.remove', {href: changed({by: others}), 'aria-label': `Remove ${title}`}, '×');
+  return (values.length > 0 || remove) && h('section.facet', h('h2', text(title), remove),
+    ranges.length > 0 && histogram(place.q, title, ranges),
+    items.length > 0 && firstFew(h('ul'), items, 6),
+    !values.length && h('p.note', 'No result has it.'));
+}
+
+export async function facets(place, search, knownProperties, signal) {
+  const names = ['type', ...listed(place.by), 'site'];
+  const asked = Object.assign({}, search,
+    {facets: names.join(','), limit: 0, offset: '', sort: '', facts: false});
+  const [answer, properties] = await Promise.all([read('search', asked, signal), knownProperties]);
+  const unused = [...properties].filter(([name]) => !names.includes(name));
+  const add = name => go(changed({by: [...listed(place.by), name].join(',')}));
+  return [answer.facets.map(facet => facetSection(place, facet, properties)),
+    unused.length > 0 && menu('Narrow by…', unused, add)];
+}

@@ -1,0 +1,74 @@
+// Results as a list, and the panel about the likeliest entity.
+import {read} from './api.js';
+import {h, joined, later, text} from './dom.js';
+import {bareIri, cut, grouped, lastPart} from './format.js';
+import {entityAddress, entityLink, linkedEntities, linkedProse, sourceLink, typeChips}
+  from './links.js';
+import {picture} from './pictures.js';
+import {address} from './place.js';
+
+const SHOWN_SOURCES = 3;
+
+function highlighted({snippet, highlights = []}) {
+  const letters = [...snippet];
+  let done = 0;
+  const pieces = highlights.map(([start, end]) => {
+    const before = letters.slice(done, start).join('');
+    done = end;
+    return [before, h('mark', letters.slice(start, end).join(''))];
+  });
+  return snippet && h('p.snippet', {dir: 'auto'}, pieces, letters.slice(done).join(''));
+}
+
+export const factValue = ({value, label}) =>
+  (label ? entityLink({iri: value, label}) : text(cut(value, 120)));
+
+function facts(name, list) {
+  const groups = grouped(list, fact => fact.property_label || lastPart(fact.property));
+  return list.length > 0 && h(name, [...groups].map(([property, values]) =>
+    h('div', h('dt', text(property)), h('dd', joined(values.map(factValue), ', ')))));
+}
+
+function hitItem(hit) {
+  const unshown = hit.sources.length - SHOWN_SOURCES;
+  return h('li.hit',
+    h('div.heading', h('h2', entityLink(hit)), typeChips(hit.types, 3)),
+    h('p.iri', text(bareIri(hit.iri))),
+    highlighted(hit),
+    facts('dl.matched', hit.matched),
+    h('p.origin', 'From ', joined(hit.sources.slice(0, SHOWN_SOURCES).map(sourceLink), ', '),
+      unshown > 0 && ' and others',
+      hit.same_as && hit.same_as.length > 0 && [' · The same as ', joined(hit.same_as.map(({iri}) =>
+        entityLink({iri, label: bareIri(iri)})), ', ')]));
+}
+
+export const hitList = hits => h('ol.hits', hits.map(hitItem));
+
+// The entity leads the results, and a further search keeps to its neighbours.
+const scopeAddress = ({iri}) => address({q: iri, about: iri});
+
+function meanings(others) {
+  return others.length > 0 && [h('h3', 'Other meanings'), h('ul.meanings', others.map(other =>
+    h('li', h('a', {href: scopeAddress(other)}, text(other.label),
+      h('small', text(other.type ? other.type.label : bareIri(other.iri)))))))];
+}
+
+async function description(iri, signal) {
+  const entity = await read('entity', {iri, limit: 500}, signal);
+  return [picture(entity),
+    entity.description && linkedProse(cut(entity.description, 380), linkedEntities(entity))];
+}
+
+export function entityPanel(hit, entity, signal) {
+  return h('aside.card.panel', {'aria-label': 'The likeliest entity'},
+    h('h2', entityLink(hit)),
+    h('p.chips', typeChips(hit.types, 3)),
+    later('div', description(hit.iri, signal)),
+    facts('dl.facts', entity.facts),
+    entity.related.length > 0 && [h('h3', 'Related'), h('p.chips', entity.related.map(fact =>
+      h('a.chip.linked', {href: entityAddress(fact.value), title: fact.property_label},
+        text(cut(fact.label, 40)))))],
+    h('p.actions', h('a', {href: entityAddress(hit.iri)}, 'Everything about it'),
+      h('a', {href: address({q: '(type:*)', about: hit.iri})}, 'Search around it')),
+    meanings(entity.others));
+}

@@ -1,0 +1,29 @@
+// Edits the text of a query, which is all that the controls do.
+import {changed} from './place.js';
+
+export const without = (q, clause) => q.replace(clause, ' ').replace(/ {2,}/g, ' ').trim();
+
+// A new clause must hold for both sides of an OR.
+function narrowed(q, clause) {
+  let outside = q.replace(/"[^"]*"/g, '');
+  while (/\([^()]*\)/.test(outside)) outside = outside.replace(/\([^()]*\)/g, '');
+  return `${/\sOR\s/.test(outside) ? `(${q})` : q} ${clause}`.trim();
+}
+
+export const hasClause = (q, clause) => ` ${q} `.includes(` ${clause} `);
+
+// The address of this search with the clause added, or taken out if it is there.
+export function toggled(q, clause) {
+  const rest = ` ${q} `.replace(` ${clause} `, ' ').trim();
+  return changed({q: hasClause(q, clause) ? rest : narrowed(q, clause)});
+}
+
+// The same with a range on the property, in place of any earlier one. Either end may be empty.
+export function ranged(q, property, low, high) {
+  const name = property.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  const rest = without(q, new RegExp(`(?<!-)\\(${name}(:[^()]*\\.\\.|[<>])[^()]*\\)`, 'g'));
+  const test = (low && high && `:${low}..${high}`) || (low && `>=${low}`) || (high && `<=${high}`);
+  return changed({q: test ? narrowed(rest, `(${property}${test})`) : rest});
+}
+
+export const listed = value => (value ? value.split(',') : []);

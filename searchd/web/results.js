@@ -1,0 +1,98 @@
+// The page of results.
+import {downloadAttributes, read} from './api.js';
+import {h, later, menu} from './dom.js';
+import {facets} from './facets.js';
+import {count, grouped} from './format.js';
+import {columnsOf, resultTable} from './grid.js';
+import {entityPanel, hitList} from './hits.js';
+import {entityLink} from './links.js';
+import {changed, go} from './place.js';
+import {mistakeView, nothingFound, understanding} from './reading.js';
+
+const SAMPLED_HITS = 5;
+
+// A Map from names that a query can use to labels, for the properties of the first hits.
+async function propertiesOf(hits, signal) {
+  const entities = await Promise.all(hits.slice(0, SAMPLED_HITS).map(({iri}) =>
+    read('entity', {iri, limit: 500, links: 0}, signal).catch(() => ({statements: []}))));
+  const flatten = statement => (statement.statements || [statement]).flatMap(inner =>
+    (inner === statement ? [inner] : flatten(inner)));
+  const byLabel = grouped(entities.flatMap(flatten), statement => statement.property_label);
+  // Words read better in a query, and cover every property of that name.
+  const nameOf = ([label, [{property}]]) =>
+    [/^[\p{L}\p{M} ]+$/u.test(label) ? label : `<${property}>`, label];
+  return new Map([...byLabel].sort(([a], [b]) => a.localeCompare(b)).map(nameOf));
+}
+
+async function sortControls(place, properties) {
+  const descending = (place.sort || '').startsWith('-');
+  const name = (place.sort || '').slice(descending ? 1 : 0);
+  const options = new Map([...(name ? [[name, name]] : []), ...await properties]);
+  return [
+    menu('Sort by relevance', [...options].map(([value, label]) => [value, `Sort by ${label}`]),
+      sort => go(changed({sort})), name),
+    name && h('a.plain', {href: changed({sort: descending ? name : `-${name}`}), title: 'Reverse'},
+      descending ? 'Falling ↓' : 'Rising ↑'),
+  ];
+}
+
+function toolbar(place, search, summary, properties) {
+  const view = (name, label) => h('a',
+    {href: changed({view: name}), 'aria-current': (place.view || '') === name && 'true'}, label);
+  const all = Object.assign({}, search,
+    {format: 'csv', columns: columnsOf(place).join(','), limit: '', offset: ''});
+  return h('div.toolbar', h('p.total', summary),
+    later('div.sort', sortControls(place, properties)),
+    h('div.switch', view('', 'List'), view('table', 'Table')),
+    h('a.plain', downloadAttributes('search', all, 'results.csv'), 'CSV'));
+}
+
+function pager({offset, limit}, answer) {
+  const more = offset + limit < answer.total || !answer.total_exact;
+  return (offset > 0 || more) && h('nav.pager', {'aria-label': 'Pages of results'},
+    offset > 0 && h('a.plain', {href: changed({offset: Math.max(offset - limit, 0) || ''})},
+      'Previous'),
+    h('span', `Page ${Math.ceil(offset / limit) + 1}`),
+    more && h('a.plain', {href: changed({offset: offset + limit})}, 'Next'));
+}
+
+async function scope(iri, signal) {
+  const entity = await read('entity', {iri, limit: 0, links: 0}, signal);
+  return ['Searching around ', entityLink(entity), '. ',
+    h('a', {href: changed({about: ''})}, 'Search everything')];
+}
+
+function refinements(place, search, properties, signal) {
+  const open = Boolean(place.by) || window.matchMedia('(min-width: 60rem)').matches;
+  return h('details.facets', {open}, h('summary', 'Narrow these results'),
+    later('div', facets(place, search, properties, signal)));
+}
+
+export async function resultsView(place, signal) {
+  const asTable = place.view === 'table';
+  const {q, about, sort, relax, kind, lang} = place;
+  const limit = asTable ? 25 : 10;
+  const search = {q, about, sort, relax, kind, lang, limit, offset: Number(place.offset) || 0};
+  const answer = await read('search', search, signal).catch(error => {
+    if (error.status !== 400) throw error;
+    return {error};
+  });
+  if (answer.error) return mistakeView(q, answer.error);
+
+  const summary = `${answer.total_exact ? '' : 'Over '}${count(answer.total, 'result')}`;
+  const found = answer.total > 0;
+  const properties = propertiesOf(answer.hits, signal);
+  // Controls build on the query that was really run.
+  const shown = Object.assign({}, place, {q: answer.relaxed || q});
+  const content = h(asTable ? 'div.results.wide' : 'div.results',
+    h('h1.unseen', `Results for ${q}`),
+    h('div.overview', found && toolbar(place, search, summary, properties),
+      about && later('p.notice', scope(about, signal)), understanding(place, answer)),
+    answer.entity && !asTable && entityPanel(answer.hits[0], answer.entity, signal),
+    h('div.list', !found && nothingFound(place, answer, signal),
+      found && (asTable ? later('div', resultTable(place, search, properties, signal)) :
+        hitList(answer.hits)),
+      pager(search, answer)),
+    found && refinements(shown, search, properties, signal));
+  return {title: q, announcement: summary, content};
+}

@@ -1,0 +1,63 @@
+// An entity's statements, property by property, with numbered sources.
+import {firstFew, h, isWebUrl, outsideLink, text} from './dom.js';
+import {bareIri, cut, grouped, lastPart} from './format.js';
+import {entityAddress, entityLink} from './links.js';
+import {address, here} from './place.js';
+
+const SHOWN_VALUES = 5;
+const LONG_TEXT = 600;
+
+// Gives each source a number as it is first met.
+export class Footnotes {
+  constructor() {
+    this.numbers = new Map();
+  }
+
+  mark(url) {
+    if (!this.numbers.has(url)) this.numbers.set(url, this.numbers.size + 1);
+    return h('a.footnote',
+      {href: address({document: url}), title: url, 'aria-label': `From ${url}`},
+      this.numbers.get(url));
+  }
+}
+
+function languageOrder({language}) {
+  const liked = [...(here().lang || '').split(','), ...navigator.languages, 'en']
+    .map(tag => tag.toLowerCase().split('-')[0]);
+  const place = language ? liked.indexOf(language.split('-')[0]) : liked.length;
+  return place < 0 ? liked.length + 1 : place;
+}
+
+function literal({value, language, datatype}) {
+  const tag = language || (datatype && !datatype.includes('/XMLSchema#') && lastPart(datatype));
+  const short = cut(value, LONG_TEXT);
+  const shown = short === value ? text(value) :
+    h('details.long', h('summary', text(short)), h('p', {dir: 'auto'}, value));
+  return [shown, tag && h('small.tag', tag)];
+}
+
+// Without a name of its own, an address on another site says more than its last word.
+function link({value, label}, subject) {
+  const elsewhere = isWebUrl(value) && value.split('/')[2] !== subject.split('/')[2];
+  return [entityLink({iri: value, label}),
+    elsewhere && h('small.tag', outsideLink(value, bareIri(value).split('/')[0]))];
+}
+
+function valueItem(statement, subject, footnotes) {
+  const marks = statement.sources.slice(0, 5).map(url => footnotes.mark(url));
+  if (statement.statements) {
+    return h('li.part', statementList(statement.statements, subject, footnotes),
+      statement.more && entityLink({iri: statement.value, label: 'More of this part'}));
+  }
+  return h('li', statement.kind === 'literal' ? literal(statement) : link(statement, subject),
+    marks, statement.sources.length > marks.length && h('small.tag', '…'));
+}
+
+export function statementList(statements, subject, footnotes) {
+  return h('dl.statements', [...grouped(statements, ({property}) => property)].map(
+    ([property, values]) => h('div',
+      h('dt', h('a', {href: entityAddress(property), title: property},
+        text(values[0].property_label))),
+      h('dd', firstFew(h('ul'), values.sort((a, b) => languageOrder(a) - languageOrder(b))
+        .map(value => valueItem(value, subject, footnotes)), SHOWN_VALUES)))));
+}
