@@ -44,8 +44,6 @@ typedef struct ingest_body {
 char *ingest_format_names(void);
 /* LD_USAGE lists the names. */
 bool ingest_check_format(const char *name, ld_error *error);
-/* The Accept header that asks for everything that can be parsed, best first. */
-extern const char ingest_accept_header[];
 
 typedef enum {
     INGEST_LINK_ALTERNATE, /* <link rel=alternate>, and likewise meta and describedby */

@@ -1,0 +1,89 @@
+#include "base/log.h"
+#include "cli/command.h"
+#include "cli/load/progress.h"
+#include "cli/load/report.h"
+#include "index/upkeep.h"
+
+static char *source, *format, *memory;
+static char **contexts;
+static gboolean strict, force, prune;
+
+static const GOptionEntry options[] = {
+    {"source", 0, 0, G_OPTION_ARG_FILENAME, &source, "Load everything as this one source", "IRI"},
+    {"format", 0, 0, G_OPTION_ARG_STRING, &format, "The syntax, if the content does not show it", "F"},
+    {"context", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &contexts, "Supply a remote JSON-LD context",
+     "URL=FILE"},
+    {"memory", 0, 0, G_OPTION_ARG_STRING, &memory, "The memory to sort and index in", "SIZE"},
+    {"strict", 0, 0, G_OPTION_ARG_NONE, &strict, "Fail a file rather than skip anything", NULL},
+    {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Load even what is unchanged, empty or much smaller",
+     NULL},
+    {"prune", 0, 0, G_OPTION_ARG_NONE, &prune, "Remove the sources of a folder's vanished files",
+     NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool apply_options(ld_settings *settings, ld_error *error) {
+    for (char **pair = contexts; pair && *pair; pair++)
+        if (!ld_settings_set(settings, "import", "contexts", *pair, error))
+            return false;
+    return (!format || ingest_check_format(format, error)) &&
+           (!memory || ld_settings_set(settings, "import", "memory", memory, error));
+}
+
+static bool import(const cli_context *context, store *target, const load_inputs *inputs,
+                   ld_error *error) {
+    g_autoptr(ingester) importer = ingester_new(context->data, context->settings, error);
+    if (!importer)
+        return false;
+    ingest_progress progress = {0};
+    ingest_batch batch = {.documents = (ingest_document *)inputs->documents->data,
+                          .count = inputs->documents->len,
+                          .stop = cli_stop_flag(),
+                          .progress = &progress};
+    load_progress *bar = load_progress_start(&progress, inputs->endless ? 0 : inputs->bytes);
+    bool imported = ingest_run(importer, target, &batch, error);
+    load_progress_stop(bar);
+    return imported;
+}
+
+static bool merge_and_rank(const cli_context *context, store *target, ld_error *error) {
+    index_options upkeep = index_options_from(context->settings);
+    upkeep.stop = cli_stop_flag();
+    return index_upkeep(target, INDEX_UPKEEP_ALL, &upkeep, error) ||
+           ld_fail(error, error->status, "the data is loaded, but not merged and ranked: %s",
+                   error->message);
+}
+
+static int run(const cli_context *context) {
+    g_autoptr(GTimer) timer = g_timer_new();
+    g_auto(load_inputs) inputs = {
+        .data = context->data, .source = source, .format = format, .strict = strict, .force = force};
+    ld_error error;
+    if (!apply_options(context->settings, &error) ||
+        !load_inputs_find(&inputs, context->arguments, &error))
+        return cli_report(&error);
+    if (prune && !inputs.folders->len) {
+        ld_log("--prune needs a folder");
+        return CLI_USAGE;
+    }
+    if (!inputs.documents->len)
+        ld_warn("there is no file to load");
+    g_autoptr(store) target = store_open(context->data, context->store, STORE_CREATE, &error);
+    if (!target || (prune && !source && !load_inputs_add_vanished(&inputs, target, &error)) ||
+        !import(context, target, &inputs, &error))
+        return cli_report(&error);
+    bool kept_up = merge_and_rank(context, target, &error);
+    bool loaded = load_report(&inputs, g_timer_elapsed(timer, NULL), context->json);
+    if (!kept_up)
+        return cli_report(&error);
+    return loaded ? CLI_DONE : CLI_FAILED;
+}
+
+const cli_command cli_load = {.name = "load",
+                              .arguments = "PATH...",
+                              .summary = "Import RDF files, folders, archives or standard input (-)",
+                              .least_arguments = 1,
+                              .most_arguments = -1,
+                              .reports = true,
+                              .options = options,
+                              .run = run};

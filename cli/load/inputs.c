@@ -1,0 +1,194 @@
+#include "cli/load/inputs.h"
+
+#include "base/url.h"
+#include "importer/syntax/iri.h"
+#include "store/sources.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *keep(load_inputs *inputs, const char *text) {
+    return ld_arena_copy(&inputs->arena, ld_span_of(text)).data;
+}
+
+static const char *file_url(load_inputs *inputs, const char *real_path) {
+    g_autofree char *url = g_filename_to_uri(real_path, NULL, NULL);
+    return keep(inputs, url);
+}
+
+static bool is_new(load_inputs *inputs, const char *url) {
+    return g_hash_table_add(inputs->seen, (char *)url);
+}
+
+static void add_body(load_inputs *inputs, const char *url, ingest_body body) {
+    body.format = inputs->format;
+    if (inputs->source && inputs->documents->len) {
+        ingest_body *last = inputs->last_body ? inputs->last_body : &load_document(inputs, 0)->body;
+        last->next = inputs->last_body = LD_ARENA_NEW(&inputs->arena, ingest_body, 1);
+        *inputs->last_body = body;
+        return;
+    }
+    ingest_document document = {.source = inputs->source ? inputs->source : url,
+                                .action = INDEX_REPLACE,
+                                .accepted_us = inputs->accepted_us,
+                                .body = body,
+                                .force = inputs->force,
+                                .strict = inputs->strict};
+    g_array_append_val(inputs->documents, document);
+}
+
+static void add_file(load_inputs *inputs, const char *path, const char *real_path,
+                     const struct stat *file, bool in_folder) {
+    const char *url = file_url(inputs, real_path);
+    if (!is_new(inputs, url))
+        return;
+    inputs->bytes += (uint64_t)file->st_size;
+    path = keep(inputs, path);
+    add_body(
+        inputs, url,
+        (ingest_body){
+            .origin = INGEST_FROM_FILE, .path = path, .name = path, .may_be_other = in_folder});
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+static bool add_folder(load_inputs *inputs, const char *path, const char *real_path,
+                       ld_error *error);
+
+static bool add_entry(load_inputs *inputs, const char *path, const char *real_path,
+                      ld_error *error) {
+    struct stat file;
+    if (lstat(real_path, &file) != 0)
+        return ld_fail_errno(error, "cannot read %s", path);
+    g_autofree char *target = S_ISLNK(file.st_mode) ? realpath(real_path, NULL) : NULL;
+    if (target && stat(target, &file) == 0)
+        real_path = target;
+    if (S_ISREG(file.st_mode))
+        add_file(inputs, path, real_path, &file, true);
+    return !S_ISDIR(file.st_mode) || add_folder(inputs, path, real_path, error);
+}
+
+static bool add_folder(load_inputs *inputs, const char *path, const char *real_path,
+                       ld_error *error) {
+    if (!is_new(inputs, file_url(inputs, real_path)))
+        return true;
+    g_autofree struct dirent **entries = NULL;
+    int count = scandir(real_path, &entries, is_visible, alphasort);
+    bool added = count >= 0 || ld_fail_errno(error, "cannot read the folder %s", path);
+    for (int i = 0; i < count; i++) {
+        g_autofree struct dirent *entry = entries[i];
+        g_autofree char *child = g_build_filename(path, entry->d_name, NULL);
+        g_autofree char *real_child = g_build_filename(real_path, entry->d_name, NULL);
+        added = added && add_entry(inputs, child, real_child, error);
+    }
+    return added;
+}
+
+static bool add_pipe(load_inputs *inputs, const char *path, ld_error *error) {
+    bool is_input = strcmp(path, "-") == 0;
+    const char *name = is_input ? "standard input" : keep(inputs, path);
+    if (!inputs->source)
+        return ld_fail(error, LD_USAGE, "%s has no lasting name; give it one with --source IRI",
+                       name);
+    if (!is_new(inputs, name))
+        return true;
+    int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return ld_fail_errno(error, "cannot read %s", path);
+    inputs->endless = true;
+    add_body(inputs, NULL, (ingest_body){.origin = INGEST_FROM_DESCRIPTOR, .fd = fd, .name = name});
+    return true;
+}
+
+static bool add_path(load_inputs *inputs, const char *path, ld_error *error) {
+    if (strcmp(path, "-") == 0)
+        return add_pipe(inputs, path, error);
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return g_str_has_prefix(path, "http://") || g_str_has_prefix(path, "https://")
+                   ? ld_fail(error, LD_USAGE, "load reads files; for a URL, use lodeseek refresh")
+                   : ld_fail_errno(error, "cannot read %s", path);
+    if (!S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))
+        return add_pipe(inputs, path, error);
+    g_autofree char *real_path = realpath(path, NULL);
+    if (!real_path)
+        return ld_fail_errno(error, "cannot read %s", path);
+    if (S_ISREG(file.st_mode)) {
+        add_file(inputs, path, real_path, &file, false);
+        return true;
+    }
+    g_ptr_array_add(inputs->folders, g_build_path("/", file_url(inputs, real_path), "/", NULL));
+    return add_folder(inputs, path, real_path, error);
+}
+
+static bool name_source(load_inputs *inputs, ld_error *error) {
+    const char *given = inputs->source;
+    bool is_web =
+        !g_ascii_strncasecmp(given, "http:", 5) || !g_ascii_strncasecmp(given, "https:", 6);
+    if (!is_web && (!iri_is_absolute(ld_span_of(given)) || !g_utf8_validate(given, -1, NULL) ||
+                    strpbrk(given, " \t\r\n<>\"{}|\\^`")))
+        return ld_fail(error, LD_USAGE,
+                       "--source needs an absolute IRI, such as https://example.org/data");
+    g_autofree char *source =
+        is_web ? ld_url_source(given, error) : g_strndup(given, strcspn(given, "#"));
+    inputs->source = source ? keep(inputs, source) : NULL;
+    return source != NULL;
+}
+
+bool load_inputs_find(load_inputs *inputs, char **paths, ld_error *error) {
+    inputs->documents = g_array_new(false, false, sizeof(ingest_document));
+    inputs->folders = g_ptr_array_new_with_free_func(g_free);
+    inputs->seen = g_hash_table_new(g_str_hash, g_str_equal);
+    inputs->accepted_us = g_get_real_time();
+    if (inputs->source && !name_source(inputs, error))
+        return false;
+    g_autofree char *data = realpath(inputs->data, NULL);
+    if (data)
+        is_new(inputs, file_url(inputs, data));
+    for (; *paths; paths++)
+        if (!add_path(inputs, *paths, error))
+            return false;
+    return true;
+}
+
+static bool add_if_vanished(void *context, ld_span url, const store_source *source) {
+    (void)source;
+    load_inputs *inputs = context;
+    g_autofree char *text = ld_span_dup(url);
+    g_autofree char *path =
+        g_hash_table_contains(inputs->seen, text) ? NULL : g_filename_from_uri(text, NULL, NULL);
+    if (path && access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) {
+        ingest_document removal = {.source = keep(inputs, text),
+                                   .action = INDEX_REMOVE,
+                                   .accepted_us = inputs->accepted_us,
+                                   .body.name = keep(inputs, path)};
+        is_new(inputs, removal.source);
+        g_array_append_val(inputs->documents, removal);
+    }
+    return true;
+}
+
+bool load_inputs_add_vanished(load_inputs *inputs, store *target, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(target, error);
+    for (size_t i = 0; txn && i < inputs->folders->len; i++)
+        store_sources_scan(txn, ld_span_of(inputs->folders->pdata[i]), LD_SPAN(""), add_if_vanished,
+                           inputs);
+    return txn != NULL;
+}
+
+void load_inputs_free(load_inputs *inputs) {
+    if (!inputs->documents)
+        return;
+    for (size_t i = 0; i < inputs->documents->len; i++)
+        ingest_result_clear(&load_document(inputs, i)->result);
+    g_array_unref(inputs->documents);
+    g_ptr_array_unref(inputs->folders);
+    g_hash_table_unref(inputs->seen);
+    ld_arena_free(&inputs->arena);
+}

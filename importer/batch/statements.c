@@ -1,0 +1,192 @@
+/* From a file's text to quads in the change: by the scanner alone, or through a parser first. */
+#include "importer/batch/crew.h"
+
+enum {
+    EXCERPT_BYTES = 160
+};
+
+typedef struct {
+    import_lane *lane;
+    const import_file *file;
+    const import_piece *piece; /* NULL for a parser's output, whose lines have no useful number */
+    const char *counted;       /* lines are counted only as far as a problem needs */
+    uint64_t line;
+    uint64_t quads;
+    bool skipped_any;
+} file_reading;
+
+void file_is_rdf(const import_file *file) {
+    import_job *job = file->job;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&job->lock);
+    job->format = job->format ? job->format : file->format;
+}
+
+void file_is_other(const import_file *file, const char *instead) {
+    import_job *job = file->job;
+    /* A file that is named as RDF, and is something else, is a broken file. */
+    bool claims_rdf = file->hint && !format_is_page(file->hint);
+    if (file->optional ? claims_rdf || job->document->strict : file->name != NULL) {
+        ld_error error;
+        ld_fail(&error, LD_BAD_INPUT, "it is not RDF, but %s", instead);
+        job_fail(job, file->name, &error);
+    }
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&job->lock);
+    job->document->result.skipped_files += file->optional;
+    if (!file->name)
+        job->instead = instead;
+}
+
+static void skip(void *context, uint64_t line, ld_span reason) {
+    file_reading *self = context;
+    const import_file *file = self->file;
+    self->skipped_any = true;
+    job_skip(file->job, file->name, file->number, line, reason);
+}
+
+/* Turtle may start with any number of lines that are N-Triples too. The job is then abandoned with
+ * no verdict, which has it read again. */
+static bool turns_into_turtle(const import_file *file, const scanner *scan) {
+    import_job *job = file->job;
+    if (file->format != FORMAT_NTRIPLES || format_is_lines(file->hint) || file->body->format ||
+        !job->rereadable || job->saw_turtle || !scanner_fault_suggests_turtle(scan))
+        return false;
+    job->abandoned = true;
+    return true;
+}
+
+/* A cut may fall inside an escape or a character, which puts the fault a little before the end. */
+static bool is_cut_off(const scanner *scan) {
+    size_t after_fault = (size_t)(scan->line.data + scan->line.size - scan->fault_at);
+    bool began = scan->line.data[0] == '<' || scan->line.data[0] == '_';
+    return began &&
+           (!after_fault || (after_fault < 10 && !memchr(scan->fault_at, '.', after_fault)));
+}
+
+static void skip_line(file_reading *self, const scanner *scan) {
+    const import_file *file = self->file;
+    if (!self->piece) {
+        ld_span excerpt = {scan->line.data, MIN(scan->line.size, EXCERPT_BYTES)};
+        g_autofree char *reason = g_strdup_printf("%s in %.*s", scan->fault, LD_SPAN_ARGS(excerpt));
+        skip(self, 0, ld_span_of(reason));
+        return;
+    }
+    if (turns_into_turtle(file, scan))
+        return;
+    self->line +=
+        scanner_count_lines((ld_span){self->counted, (size_t)(scan->line.data - self->counted)});
+    self->counted = scan->line.data;
+    skip(self, self->line, ld_span_of(scan->fault));
+    if (self->piece->unfinished && scan->at == scan->end && is_cut_off(scan))
+        file->job->cut_off = true;
+}
+
+static bool scan_text(void *context, ld_span text, ld_error *error) {
+    file_reading *self = context;
+    import_lane *lane = self->lane;
+    import_job *job = self->file->job;
+    const ingest_observer *observer = &job->document->observer;
+    scanner *scan = &lane->scanner;
+    scan->scope = self->file->scope;
+    scan->strict = job->document->strict;
+    scan->triples_only = scan->strict && self->file->format == FORMAT_NTRIPLES;
+    scanner_start(scan, text);
+    uint64_t count = 0;
+    ld_quad quad;
+    for (scan_result found; (found = scanner_next(scan, &quad)) != SCAN_END;) {
+        if (G_UNLIKELY(found == SCAN_BAD)) {
+            skip_line(self, scan);
+            if (job->abandoned)
+                break;
+            continue;
+        }
+        count++;
+        if (job->feeds && !index_feed_add(lane->feed, job->slot, &quad, error)) {
+            lane_fail_batch(lane, error);
+            return false;
+        }
+        if (observer->quad) {
+            g_mutex_lock(&job->lock);
+            observer->quad(observer->context, &quad);
+            g_mutex_unlock(&job->lock);
+        }
+    }
+    self->quads += count;
+    lane->progress->quads += count;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&job->lock);
+    job->document->result.read += count;
+    return true;
+}
+
+static void report_link(void *context, ingest_link_kind kind, ld_span url, ld_span media_type) {
+    import_job *job = ((file_reading *)context)->file->job;
+    const ingest_observer *observer = &job->document->observer;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&job->lock);
+    observer->link(observer->context, kind, url, media_type);
+}
+
+static bool reading_interrupted(const void *context) {
+    return job_interrupted(((const file_reading *)context)->file->job);
+}
+
+/* For a file that gave nothing at all: what it must be, if not an empty RDF document. */
+static const char *what_else(const import_file *file, bool parsed) {
+    if (format_is_page(file->format))
+        return parsed ? "an HTML page with no embedded data" : NULL;
+    if (file->hint == file->format || file->body->format)
+        return NULL;
+    if (file->format == FORMAT_JSONLD && (parsed || file->optional))
+        return "JSON that is not JSON-LD";
+    return NULL;
+}
+
+void lane_parse(import_lane *lane, const import_file *file, ld_span head, stream *rest) {
+    import_job *job = file->job;
+    const ingest_document *document = job->document;
+    file_reading reading = {.lane = lane, .file = file};
+    worker_job work = {.format = file->format,
+                       .strict = document->strict,
+                       .base = file->body->base ? file->body->base : document->source,
+                       .media_type = file->body->media_type,
+                       .head = head,
+                       .rest = rest,
+                       .limits = &lane->ingester->limits,
+                       .contexts = lane->ingester->contexts,
+                       .context = &reading,
+                       .interrupted = reading_interrupted,
+                       .quads = scan_text,
+                       .problem = skip,
+                       .link = document->observer.link ? report_link : NULL};
+    ld_error error;
+    bool parsed = worker_parse(lane->ingester->workers, &work, &error);
+    bool judged = parsed || error.status == LD_BAD_INPUT;
+    const char *instead =
+        judged && !reading.quads && !reading.skipped_any ? what_else(file, parsed) : NULL;
+    if (work.cut_off)
+        job->cut_off = true;
+    if (work.missing_context)
+        job_need_context(job, work.missing_context);
+    else if (instead)
+        file_is_other(file, instead);
+    else if (!parsed)
+        job_fail(job, file->name, &error);
+    if (!instead)
+        file_is_rdf(file);
+    g_free(work.missing_context);
+}
+
+void lane_read_piece(import_lane *lane, const import_piece *piece) {
+    ld_span text = ld_buf_span(&piece->text);
+    if (job_interrupted(piece->file.job))
+        return;
+    if (!format_is_lines(piece->file.format)) {
+        lane_parse(lane, &piece->file, text, NULL);
+        return;
+    }
+    file_reading reading = {.lane = lane,
+                            .file = &piece->file,
+                            .piece = piece,
+                            .counted = text.data,
+                            .line = piece->first_line};
+    ld_error error;
+    scan_text(&reading, text, &error);
+}

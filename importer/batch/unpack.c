@@ -1,0 +1,191 @@
+/* From a body to its files: peels off compression and archives, and tells each file's format. */
+#include "importer/batch/crew.h"
+#include "importer/syntax/characters.h"
+
+#include <inttypes.h>
+
+enum {
+    HEAD_BYTES = 64 << 10,
+    PIECE_BYTES = 256 << 10, /* small enough to be scanned from the processor's cache */
+};
+
+static bool read_file(import_lane *lane, import_file *file, stream *input, unsigned depth,
+                      ld_error *error);
+
+/* The size of the whole lines, none of which ends before `from`. A final CR may be half a break. */
+static size_t whole_lines_size(ld_span text, size_t from) {
+    const char *last = memrchr(text.data + from, '\n', text.size - from);
+    last = last ? last : memrchr(text.data + from, '\r', text.size - from - 1);
+    return last ? (size_t)(last + 1 - text.data) : 0;
+}
+
+/* Reads on until the piece has a whole line or the rest of the file, and moves what follows its
+ * last whole line to `tail`. */
+static bool fill_piece(import_piece *piece, stream *input, ld_buf *tail, ld_error *error) {
+    ld_buf *text = &piece->text;
+    uint64_t max_line = input->meter->limits->max_line;
+    for (size_t from = 0; !input->ended; from = text->size - 1) {
+        if (!stream_read(input, text, PIECE_BYTES, error))
+            return false;
+        const char *first_break = memchr(text->data + from, '\n', text->size - from);
+        size_t size = input->ended ? text->size : whole_lines_size(ld_buf_span(text), from);
+        if (first_break
+                ? (size_t)(first_break - text->data) > max_line
+                : !memchr(text->data + from, '\r', text->size - from) && text->size > max_line)
+            return ld_fail(error, LD_LIMIT,
+                           "line %" PRIu64 " is over %" PRIu64
+                           " bytes, the limit that max_line sets",
+                           piece->first_line, max_line);
+        if (size) {
+            ld_buf_put(tail, text->data + size, text->size - size);
+            text->size = size;
+            break;
+        }
+    }
+    return true;
+}
+
+static bool read_lines(import_lane *lane, import_piece *piece, stream *input, ld_error *error) {
+    g_auto(ld_buf) tail = {0};
+    ld_buf *text = &piece->text;
+    for (;; tail.size = 0) {
+        if (!fill_piece(piece, input, &tail, error))
+            return false;
+        piece->unfinished = text->size && !is_line_break(text->data[text->size - 1]);
+        scanner_prepare(text);
+        if (input->ended) {
+            lane_read_piece(lane, piece);
+            return true;
+        }
+        uint64_t lines = scanner_count_lines(ld_buf_span(text));
+        lane_share(lane, piece);
+        piece->first_line += lines;
+        ld_buf_put_span(text, ld_buf_span(&tail));
+    }
+}
+
+static blank_scope scope_of(const import_file *file) {
+    const ingest_document *document = file->job->document;
+    /* Appended statements must not join the blank nodes that the source already has. */
+    g_autofree char *member = g_strdup_printf(
+        "%" PRId64 " %s", document->action == INDEX_APPEND ? document->accepted_us : 0,
+        file->name ? file->name : "");
+    return blank_scope_of(document->source ? document->source : "", member);
+}
+
+static rdf_format identify(const import_file *file, ld_span head, bool whole,
+                           const char **instead) {
+    import_job *job = file->job;
+    g_mutex_lock(&job->lock);
+    job->has_content |= head.size > 0;
+    format_clues clues = {.head = head,
+                          .whole = whole,
+                          .hint = file->hint,
+                          .strict = job->document->strict,
+                          .thorough = !job->rereadable,
+                          .saw_turtle = job->saw_turtle};
+    g_mutex_unlock(&job->lock);
+    *instead = "an empty file";
+    if (!head.size && file->optional && (!file->hint || format_is_page(file->hint)))
+        return FORMAT_NONE;
+    rdf_format sniffed = format_sniff(&clues, instead);
+    /* A format that is named for a whole folder or archive is not meant for its README. */
+    bool unrelated = file->optional && !file->hint && !sniffed;
+    return file->body->format && head.size && !unrelated ? format_named(file->body->format)
+                                                         : sniffed;
+}
+
+/* The lane's buffer holds the head. */
+static bool read_plain(import_lane *lane, import_file *file, stream *input, ld_error *error) {
+    ld_buf *text = &lane->text;
+    if (ld_span_starts(ld_buf_span(text), LD_SPAN(UTF8_MARK))) {
+        text->size -= strlen(UTF8_MARK);
+        memmove(text->data, text->data + strlen(UTF8_MARK), text->size);
+    }
+    const char *instead = NULL;
+    file->format = identify(file, ld_buf_span(text), input->ended, &instead);
+    if (!file->format) {
+        file_is_other(file, instead);
+        return true;
+    }
+    file->number = file->job->files_begun++;
+    file->scope = scope_of(file);
+    import_piece piece = {.file = *file, .text = *text, .first_line = 1};
+    bool read = true;
+    if (format_is_lines(file->format)) {
+        file_is_rdf(file);
+        read = read_lines(lane, &piece, input, error);
+    } else if (input->ended && input->is_unpacked && file->name) {
+        lane_share(lane, &piece);
+    } else {
+        lane_parse(lane, file, ld_buf_span(text), input);
+    }
+    *text = piece.text;
+    return read;
+}
+
+/* macOS adds a file of attributes, with the same extension, beside each real one. */
+static bool is_attribute_file(const char *name) {
+    const char *slash = strrchr(name, '/');
+    return g_str_has_prefix(slash ? slash + 1 : name, "._");
+}
+
+static bool read_archive(import_lane *lane, const import_file *outer, stream *archive,
+                         unsigned depth, ld_error *error) {
+    for (const char *name = NULL; stream_next_member(archive, &name, error);) {
+        if (!name)
+            return true;
+        g_autofree char *path = g_build_path("/", outer->name ? outer->name : "", name, NULL);
+        import_file file = {.job = outer->job, .body = outer->body, .name = path, .optional = true};
+        if (is_attribute_file(name))
+            continue;
+        file.hint = format_hinted(name, NULL);
+        if (!read_file(lane, &file, archive, depth, error))
+            job_fail(file.job, path, error);
+        if (job_interrupted(file.job))
+            return ld_fail(error, LD_CANCELLED, "cancelled");
+    }
+    return false;
+}
+
+static bool read_file(import_lane *lane, import_file *file, stream *input, unsigned depth,
+                      ld_error *error) {
+    if (depth > IMPORT_MAX_PACKING_DEPTH)
+        return ld_fail(error, LD_LIMIT, "it is packed in over %d layers, which is the limit",
+                       IMPORT_MAX_PACKING_DEPTH);
+    lane->text.size = 0;
+    if (!stream_read(input, &lane->text, HEAD_BYTES, error))
+        return false;
+    ld_span head = ld_buf_span(&lane->text);
+    g_autoptr(stream) archive = stream_of_archive(input, head);
+    if (archive)
+        return read_archive(lane, file, archive, depth + 1, error);
+    g_autoptr(stream) decompressed = stream_decompress(input, head);
+    if (decompressed)
+        return read_file(lane, file, decompressed, depth + 1, error);
+    return read_plain(lane, file, input, error);
+}
+
+void lane_read_body(import_lane *lane, import_job *job, const ingest_body *body) {
+    const ingest_document *document = job->document;
+    const char *name = body->name ? body->name : body->base ? body->base : document->source;
+    import_file file = {.job = job,
+                        .body = body,
+                        .name = document->body.next ? (char *)name : NULL,
+                        .hint = format_hinted(name, body->media_type),
+                        .optional = body->may_be_other};
+    stream_meter meter = {.limits = &lane->ingester->limits,
+                          .interrupted = job_interrupted,
+                          .context = job,
+                          .progress = &lane->progress->bytes};
+    ld_error error;
+    g_autoptr(stream) input = stream_of_body(body, &meter, &error);
+    bool read = input && read_file(lane, &file, input, 0, &error);
+    /* The hash of a document of several bodies covers those that were skipped. */
+    if (!read || (document->body.next && !stream_drain(input, &error)))
+        job_fail(job, file.name, &error);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&job->lock);
+    job->document->result.bytes += meter.given;
+    if (input)
+        fingerprint_add_hash(&job->hash, stream_body_hash(input));
+}

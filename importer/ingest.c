@@ -1,0 +1,260 @@
+/* A batch, step by step: recall what the store holds, read what has changed, judge it, commit. */
+#include "importer/ingest.h"
+
+#include "base/log.h"
+#include "importer/batch/crew.h"
+#include "importer/batch/guard.h"
+
+#include <sys/stat.h>
+
+typedef struct {
+    ingester *owner;
+    const ingest_batch *batch;
+    ingest_progress *progress;
+    import_job *jobs;
+    index_change *change; /* NULL if nothing is stored */
+} batch_run;
+
+ingester *ingester_new(const char *data, const ld_settings *settings, ld_error *error) {
+    context_shelf *contexts = context_shelf_new(data, settings, error);
+    if (!contexts)
+        return NULL;
+    ingester *self = g_new(ingester, 1);
+    self->limits = (import_limits){
+        .max_line = (uint64_t)ld_settings_number(settings, "import", "max_line"),
+        .max_document = (uint64_t)ld_settings_number(settings, "import", "max_document"),
+        .max_expansion = (uint64_t)ld_settings_number(settings, "import", "max_expansion"),
+        .parser_memory = (uint64_t)ld_settings_number(settings, "import", "parser_memory")};
+    self->options = index_options_from(settings);
+    self->contexts = contexts;
+    self->workers = worker_pool_new(&self->limits);
+    return self;
+}
+
+void ingester_free(ingester *self) {
+    worker_pool_free(self->workers);
+    context_shelf_free(self->contexts);
+    g_free(self);
+}
+
+bool ingest_cache_context(ingester *self, const char *url, ld_span body, ld_error *error) {
+    return context_shelf_keep(self->contexts, url, body, error);
+}
+
+static bool recall_sources(const batch_run *run, store *target, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(target, error);
+    if (!txn)
+        return false;
+    g_autoptr(GTree) seen = g_tree_new((GCompareFunc)strcmp);
+    for (import_job *job = run->jobs; job < run->jobs + run->batch->count; job++) {
+        const char *source = job->document->source;
+        if (store_source_get(txn, ld_span_of(source), &job->before))
+            fingerprint_get(txn, source, &job->stored);
+        /* What is stored says nothing of what another job of this batch will leave. */
+        import_job *other = g_tree_lookup(seen, source);
+        if (other)
+            job->stored.recipe = other->stored.recipe = 0;
+        g_tree_insert(seen, (char *)source, job);
+    }
+    return true;
+}
+
+static uint64_t given_size(const ingest_document *document) {
+    uint64_t size = 0;
+    struct stat file;
+    for (const ingest_body *body = &document->body; body; body = body->next) {
+        if (body->origin == INGEST_FROM_FILE)
+            size += stat(body->path, &file) == 0 ? (uint64_t)file.st_size : 0;
+        else
+            size += body->origin == INGEST_FROM_BYTES ? body->bytes.size : body->length;
+    }
+    return size;
+}
+
+static bool may_be_unchanged(const import_job *job) {
+    const ingest_document *document = job->document;
+    return job->stored.format && document->action == INDEX_REPLACE && !document->force &&
+           !document->strict && job->stored.recipe == fingerprint_recipe(document);
+}
+
+/* Hashing is far quicker than parsing, so a body of the stored size is first only hashed. */
+static bool is_known_unchanged(const batch_run *run, import_job *job) {
+    if (!job->rereadable || !may_be_unchanged(job) ||
+        given_size(job->document) != job->stored.bytes)
+        return false;
+    stream_meter meter = {
+        .limits = &run->owner->limits, .interrupted = job_interrupted, .context = job};
+    XXH128_hash_t hash = {0};
+    for (const ingest_body *body = &job->document->body; body; body = body->next) {
+        g_autoptr(stream) input = stream_of_body(body, &meter, NULL);
+        if (!input || !stream_drain(input, NULL))
+            return false;
+        fingerprint_add_hash(&hash, stream_body_hash(input));
+    }
+    return XXH128_isEqual(hash, job->stored.hash);
+}
+
+static void begin_feeding(const batch_run *run, import_job *job) {
+    const ingest_document *document = job->document;
+    job->feeds = run->change != NULL;
+    if (job->feeds)
+        job->slot = index_change_add(run->change, ld_span_of(document->source), document->action,
+                                     document->accepted_us);
+}
+
+static void stop_feeding(const batch_run *run, import_job *job) {
+    if (job->feeds)
+        index_change_drop(run->change, job->slot);
+    job->feeds = false;
+}
+
+/* Returns whether its bodies must be read. */
+static bool plan(const batch_run *run, import_job *job) {
+    ingest_document *document = job->document;
+    if (!is_known_unchanged(run, job)) {
+        begin_feeding(run, job);
+        return document->action != INDEX_REMOVE;
+    }
+    if (document->observer.quad || document->observer.link)
+        return true;
+    job->hash = job->stored.hash;
+    job->format = job->stored.format;
+    document->result.bytes = job->stored.bytes;
+    run->progress->bytes += job->stored.bytes;
+    run->progress->documents++;
+    return false;
+}
+
+static void judge(const batch_run *run, import_job *job) {
+    ingest_result *result = &job->document->result;
+    job_finish(job);
+    result->format = format_name(job->format);
+    XXH128_canonicalFromHash((XXH128_canonical_t *)result->hash, job->hash);
+    if (job_interrupted(job))
+        job_refuse(job, INGEST_CANCELLED, LD_CANCELLED, "cancelled");
+    else if (may_be_unchanged(job) && XXH128_isEqual(job->hash, job->stored.hash))
+        result->state = INGEST_UNCHANGED;
+    else if (run->change && !job->feeds)
+        job_refuse(job, INGEST_FAILED, LD_IO, "it changed while it was being read");
+    else if (job->document->action != INDEX_REMOVE)
+        guard_judge(job);
+    if (result->state != INGEST_DONE)
+        stop_feeding(run, job);
+}
+
+static bool read_and_judge(const batch_run *run, ld_error *error) {
+    import_job *end = run->jobs + run->batch->count;
+    g_autoptr(GPtrArray) unread = g_ptr_array_new();
+    for (import_job *job = run->jobs; job < end; job++)
+        if (plan(run, job))
+            g_ptr_array_add(unread, job);
+    bool read = true;
+    while (read && unread->len) {
+        read = crew_read(run->owner, (import_job **)unread->pdata, unread->len, run->change,
+                         run->progress, error);
+        g_ptr_array_set_size(unread, 0);
+        for (import_job *job = run->jobs; read && job < end; job++) {
+            if (!job->abandoned || job->document->result.state != INGEST_DONE)
+                continue;
+            run->progress->bytes -= job->document->result.bytes;
+            run->progress->quads -= job->document->result.read;
+            run->progress->documents--;
+            job_reset(job);
+            job->saw_turtle = true;
+            stop_feeding(run, job);
+            begin_feeding(run, job);
+            g_ptr_array_add(unread, job);
+        }
+    }
+    for (import_job *job = run->jobs; job < end; job++)
+        judge(run, job);
+    const atomic_bool *stop = run->batch->stop;
+    return read &&
+           (!stop || !*stop || ld_fail(error, LD_CANCELLED, "stopped; nothing was changed"));
+}
+
+static void record_applied(import_job *job, const index_outcome *outcome, catalog_txn *txn) {
+    ingest_document *document = job->document;
+    ingest_result *result = &document->result;
+    result->existed = outcome->existed;
+    result->quads = outcome->quads;
+    result->added = outcome->added;
+    result->removed = outcome->removed;
+    if (document->action != INDEX_REPLACE) {
+        fingerprint_put(txn, document->source, NULL);
+        return;
+    }
+    fingerprint print = {job->hash, result->bytes, fingerprint_recipe(document),
+                         document->accepted_us, job->format};
+    g_autofree char *twin =
+        result->quads ? fingerprint_find_twin(txn, document->source, job->hash) : NULL;
+    result->twin = twin ? ld_printable(ld_span_of(twin)) : NULL;
+    fingerprint_put(txn, document->source, &print);
+}
+
+/* The source takes this job's time, so that an older job cannot change it afterwards. */
+static void record_unchanged(import_job *job, store_source *source, catalog_txn *txn) {
+    ingest_document *document = job->document;
+    fingerprint print;
+    if (source->accepted_us > document->accepted_us)
+        return;
+    if (!fingerprint_get(txn, document->source, &print) || !XXH128_isEqual(print.hash, job->hash)) {
+        job_refuse(job, INGEST_FAILED, LD_IO, "another job changed the source meanwhile");
+        return;
+    }
+    print.accepted_us = source->accepted_us = document->accepted_us;
+    store_source_put(txn, ld_span_of(document->source), source);
+    fingerprint_put(txn, document->source, &print);
+}
+
+static void record_results(void *context, catalog_txn *txn) {
+    const batch_run *run = context;
+    for (import_job *job = run->jobs; job < run->jobs + run->batch->count; job++) {
+        ingest_result *result = &job->document->result;
+        const index_outcome *outcome =
+            job->feeds ? index_change_outcome(run->change, job->slot) : NULL;
+        if (outcome && outcome->applied) {
+            record_applied(job, outcome, txn);
+            continue;
+        }
+        store_source source;
+        result->existed =
+            store_source_get(txn, ld_span_of(job->document->source), &source) && !source.removed;
+        result->quads = source.quads;
+        if (outcome)
+            result->state = INGEST_OVERTAKEN;
+        else if (result->state == INGEST_UNCHANGED)
+            record_unchanged(job, &source, txn);
+    }
+    if (run->batch->hook)
+        run->batch->hook(run->batch->hook_context, txn);
+}
+
+bool ingest_run(ingester *self, store *target, const ingest_batch *batch, ld_error *error) {
+    ingest_progress unwatched = {0};
+    g_autofree import_job *jobs = g_new(import_job, batch->count);
+    for (size_t i = 0; i < batch->count; i++)
+        job_init(&jobs[i], &batch->documents[i], batch->stop);
+    batch_run run = {self, batch, batch->progress ? batch->progress : &unwatched, jobs, NULL};
+    index_options options = self->options;
+    options.stop = batch->stop;
+    options.permille = &run.progress->permille;
+    g_autoptr(index_change) change = run.change = index_change_new(target, &options, error);
+    if (!change || !recall_sources(&run, target, error) || !read_and_judge(&run, error))
+        return false;
+    run.progress->writing = true;
+    return index_change_commit(change, record_results, &run, error);
+}
+
+bool ingest_parse(ingester *self, ingest_document *document, ld_error *error) {
+    ingest_progress unwatched = {0};
+    import_job job;
+    job_init(&job, document, NULL);
+    /* The observer sees each statement once, so there is no second reading. */
+    job.rereadable = false;
+    batch_run run = {self, &(ingest_batch){.documents = document, .count = 1}, &unwatched, &job,
+                     NULL};
+    const ingest_result *result = &document->result;
+    return read_and_judge(&run, error) &&
+           (result->state == INGEST_DONE || ld_fail(error, result->status, "%s", result->message));
+}

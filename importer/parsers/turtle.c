@@ -1,0 +1,241 @@
+/* Turtle, TriG and plain N3, by serd. It is given a byte at a time, so that the line of each
+ * statement is known. */
+#include "importer/parsers/parser.h"
+#include "importer/syntax/iri.h"
+
+#include <inttypes.h>
+#include <serd/serd.h>
+
+/* serd renames a document's _:b1 to _:B1, to keep it from its own labels, and so confuses it with
+ * the document's _:B1. This noncharacter is slipped in after every "_:B", and taken out again
+ * wherever that was not a label. */
+#define LABEL_MARK "\xf3\xaf\xbf\xbf"
+
+enum {
+    LABEL_START = '_' << 16 | ':' << 8 | 'B',
+    MAX_STACK_BYTES = 1 << 20, /* serd recurses; this is some thousands of levels */
+};
+
+typedef struct {
+    const parse_job *job;
+    ld_span input;
+    ld_span held_input; /* while the mark is being read */
+    uint32_t recent;    /* the last bytes */
+    bool marking, marked_any, ended;
+    uint64_t line;
+
+    ld_buf base;
+    GTree *prefixes;
+    ld_buf terms[5];
+    const char *stack_start;
+    uint64_t skipped_line;
+    ld_error *error; /* once it is set, reading stops */
+} turtle_reader;
+
+static bool refill(turtle_reader *self) {
+    self->input = self->marking ? self->held_input : parse_read();
+    if (self->marking && !self->input.size)
+        self->input = parse_read();
+    self->marking = false;
+    self->ended = !self->input.size;
+    return !self->ended;
+}
+
+static size_t next_byte(void *out, size_t size, size_t count, void *context) {
+    (void)size, (void)count;
+    turtle_reader *self = context;
+    if (G_UNLIKELY(self->error->status != LD_OK || (!self->input.size && !refill(self))))
+        return 0;
+    /* serd looks one byte ahead, so a line has ended only when the byte after its break is read. */
+    self->line += (self->recent & 0xff) == '\n';
+    uint8_t byte = *(uint8_t *)out = (uint8_t)*self->input.data++;
+    self->input.size--;
+    self->recent = self->recent << 8 | byte;
+    if (G_UNLIKELY((self->recent & 0xffffff) == LABEL_START)) {
+        self->held_input = self->input;
+        self->input = LD_SPAN(LABEL_MARK);
+        self->marking = self->marked_any = true;
+    }
+    return 1;
+}
+
+static int no_stream_error(void *context) {
+    (void)context;
+    return 0;
+}
+
+static ld_span text_of(const SerdNode *node) {
+    return (ld_span){(const char *)node->buf, node->n_bytes};
+}
+
+/* `text` may be the content of `out`. */
+static ld_span unmark(const turtle_reader *self, ld_span text, ld_buf *out) {
+    static const char marked[] = "_:B" LABEL_MARK;
+    if (!self->marked_any || !memmem(text.data, text.size, marked, strlen(marked)))
+        return text;
+    ld_buf clean = {0};
+    for (const char *at; (at = memmem(text.data, text.size, marked, strlen(marked)));) {
+        ld_buf_put(&clean, text.data, (size_t)(at - text.data) + strlen("_:B"));
+        text = ld_span_from(text, (size_t)(at - text.data) + strlen(marked));
+    }
+    ld_buf_put_span(&clean, text);
+    ld_buf_free(out);
+    *out = clean;
+    return ld_buf_span(out);
+}
+
+static void report(turtle_reader *self, const char *reason) {
+    if (self->error->status != LD_OK)
+        return;
+    /* Skipping part of a formula would turn what it merely quotes into facts. */
+    if (self->job->format == FORMAT_N3)
+        ld_fail(self->error, LD_BAD_INPUT,
+                "line %" PRIu64 ": %s; N3 is read only if it is a plain graph", self->line, reason);
+    else if (self->job->strict)
+        ld_fail(self->error, LD_BAD_INPUT, "line %" PRIu64 ": %s", self->line, reason);
+    else if (self->line != self->skipped_line)
+        parse_skip(self->line, "%s", reason);
+    self->skipped_line = self->line;
+}
+
+static bool expand_name(turtle_reader *self, ld_span name, ld_buf *out) {
+    const char *colon = memchr(name.data, ':', name.size);
+    size_t size = colon ? (size_t)(colon - name.data) : name.size;
+    ld_buf_put(out, name.data, size);
+    const char *namespace = colon ? g_tree_lookup(self->prefixes, ld_buf_text(out)) : NULL;
+    if (!namespace) {
+        g_autofree char *reason =
+            g_strdup_printf("the prefix %s: is not declared", ld_buf_text(out));
+        report(self, reason);
+        return false;
+    }
+    out->size = 0;
+    ld_buf_put_text(out, namespace);
+    ld_buf_put_span(out, ld_span_from(name, size + 1));
+    return true;
+}
+
+static bool expand(turtle_reader *self, const SerdNode *node, ld_buf *out, ld_span *text) {
+    out->size = 0;
+    if (node->type == SERD_BLANK) {
+        ld_buf_put_text(out, "_:");
+        ld_buf_put_span(out, text_of(node));
+        *text = ld_buf_span(out);
+        return true;
+    }
+    if (node->type == SERD_URI)
+        iri_resolve(ld_buf_span(&self->base), text_of(node), out);
+    else if (node->type == SERD_CURIE && !expand_name(self, text_of(node), out))
+        return false;
+    *text = unmark(self, node->type == SERD_LITERAL ? text_of(node) : ld_buf_span(out), out);
+    return true;
+}
+
+static SerdStatus on_base(void *context, const SerdNode *iri) {
+    turtle_reader *self = context;
+    ld_buf base = {0};
+    iri_resolve(ld_buf_span(&self->base), text_of(iri), &base);
+    ld_buf_free(&self->base);
+    self->base = base;
+    return SERD_SUCCESS;
+}
+
+static SerdStatus on_prefix(void *context, const SerdNode *name, const SerdNode *iri) {
+    turtle_reader *self = context;
+    g_tree_insert(self->prefixes, ld_span_dup(text_of(name)),
+                  iri_resolved(ld_buf_text(&self->base), (const char *)iri->buf));
+    return SERD_SUCCESS;
+}
+
+static SerdStatus on_statement(void *context, SerdStatementFlags flags, const SerdNode *graph,
+                               const SerdNode *subject, const SerdNode *predicate,
+                               const SerdNode *object, const SerdNode *datatype,
+                               const SerdNode *language) {
+    (void)flags;
+    turtle_reader *self = context;
+    if (self->stack_start - (const char *)__builtin_frame_address(0) > MAX_STACK_BYTES)
+        ld_fail(self->error, LD_LIMIT, "line %" PRIu64 ": brackets are nested too deeply",
+                self->line);
+    if (self->error->status != LD_OK)
+        return SERD_ERR_UNKNOWN;
+    ld_buf *terms = self->terms;
+    ld_quad quad = {.object.is_literal = object->type == SERD_LITERAL};
+    if (language && language->buf)
+        quad.object.tag = parse_language_tag(text_of(language), &terms[3]);
+    if (expand(self, subject, &terms[0], &quad.subject) &&
+        expand(self, predicate, &terms[1], &quad.predicate) &&
+        expand(self, object, &terms[2], &quad.object.text) &&
+        (!datatype || !datatype->buf || expand(self, datatype, &terms[3], &quad.object.tag)) &&
+        (!graph || !graph->buf || expand(self, graph, &terms[4], &quad.graph)))
+        parse_emit(&quad);
+    return SERD_SUCCESS;
+}
+
+static SerdStatus on_error(void *context, const SerdError *failure) {
+    turtle_reader *self = context;
+    va_list arguments;
+    va_copy(arguments, *failure->args);
+    g_autofree char *reason = g_strdup_vprintf(failure->fmt, arguments);
+    va_end(arguments);
+    report(self, self->ended ? "it ends in the middle of a statement" : g_strchomp(reason));
+    if (self->ended)
+        parse_cut_off();
+    return SERD_SUCCESS;
+}
+
+/* After a bad statement, reading goes on behind the next full stop that ends a line. */
+static void skip_statement(turtle_reader *self) {
+    uint8_t last = (uint8_t)(self->recent >> 8);
+    for (uint8_t byte = (uint8_t)self->recent; last != '.' || (byte != '\n' && byte != '\r');) {
+        last = g_ascii_isspace(byte) ? last : byte;
+        if (!next_byte(&byte, 1, 1, self))
+            break;
+    }
+}
+
+/* serd's own lenient mode keeps altered terms and goes on from the next line, in the middle of a
+ * statement, so it is always strict, and is started again after each fault. */
+static void read_statements(turtle_reader *self) {
+    const parse_job *job = self->job;
+    bool is_turtle = job->format == FORMAT_N3 || (job->strict && job->format == FORMAT_TURTLE);
+    SerdReader *reader = serd_reader_new(is_turtle ? SERD_TURTLE : SERD_TRIG, self, NULL, on_base,
+                                         on_prefix, on_statement, NULL);
+    serd_reader_set_strict(reader, true);
+    serd_reader_set_error_sink(reader, on_error, self);
+    while (!self->ended && self->error->status == LD_OK) {
+        SerdStatus status =
+            serd_reader_read_source(reader, next_byte, no_stream_error, self, NULL, 1);
+        if (self->ended && status > SERD_FAILURE) {
+            report(self, "it ends in the middle of a statement");
+            parse_cut_off();
+        } else if (!self->ended) {
+            report(self, "a statement is not valid");
+            skip_statement(self);
+        }
+    }
+    serd_reader_free(reader);
+}
+
+static int compare_names(const void *name, const void *other, void *context) {
+    (void)context;
+    return strcmp(name, other);
+}
+
+bool parse_turtle(const parse_job *job, ld_error *error) {
+    g_autoptr(GTree) prefixes = g_tree_new_full(compare_names, NULL, g_free, g_free);
+    turtle_reader self = {.job = job,
+                          .line = 1,
+                          .prefixes = prefixes,
+                          .stack_start = __builtin_frame_address(0),
+                          .error = error};
+    ld_buf_put_text(&self.base, job->base);
+    /* N3 declares the empty prefix in advance. */
+    if (job->format == FORMAT_N3)
+        g_tree_insert(prefixes, g_strdup(""), iri_resolved(job->base, "#"));
+    error->status = LD_OK;
+    read_statements(&self);
+    ld_buf_free(&self.base);
+    for (size_t i = 0; i < G_N_ELEMENTS(self.terms); i++)
+        ld_buf_free(&self.terms[i]);
+    return error->status == LD_OK;
+}

@@ -1,0 +1,49 @@
+/* The syntaxes, and how to tell which one a file is in. */
+#pragma once
+
+#include "base/span.h"
+
+typedef enum {
+    FORMAT_NONE,
+    FORMAT_NTRIPLES,
+    FORMAT_NQUADS,
+    FORMAT_TURTLE,
+    FORMAT_TRIG,
+    FORMAT_N3,
+    FORMAT_RDFXML,
+    FORMAT_JSONLD,
+    FORMAT_HTML,
+    FORMAT_XHTML,
+    FORMAT_FEED,
+    FORMAT_COUNT
+} rdf_format;
+
+const char *format_name(rdf_format format);
+/* By its name or a file extension. */
+rdf_format format_named(const char *name);
+/* What a media type, else a file name or URL, claims. Either may be NULL. */
+rdf_format format_hinted(const char *name, const char *media_type);
+
+static inline bool format_is_lines(rdf_format format) {
+    return format == FORMAT_NTRIPLES || format == FORMAT_NQUADS;
+}
+
+static inline bool format_is_turtle_like(rdf_format format) {
+    return format == FORMAT_TURTLE || format == FORMAT_TRIG || format == FORMAT_N3;
+}
+
+static inline bool format_is_page(rdf_format format) {
+    return format == FORMAT_HTML || format == FORMAT_XHTML;
+}
+
+typedef struct {
+    ld_span head; /* the file's first bytes, without a byte order mark */
+    bool whole;   /* there are no more */
+    rdf_format hint;
+    bool strict;     /* within the Turtle family, the hint is binding */
+    bool thorough;   /* look at every line of the head, since a wrong guess cannot be undone */
+    bool saw_turtle; /* an earlier reading met Turtle beyond the head */
+} format_clues;
+
+/* FORMAT_NONE comes with what the file is instead, as "an HTML page". */
+rdf_format format_sniff(const format_clues *clues, const char **instead);
