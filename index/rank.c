@@ -47,8 +47,10 @@ static bool table_open(rank_table *table, uint32_t rows, store_work *work, size_
                       fits ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, fd, 0);
     if (fd >= 0)
         close(fd);
-    if (map == MAP_FAILED)
-        return ld_fail_errno(error, "cannot map the table of ranks");
+    if (map == MAP_FAILED) {
+        ld_fail_errno(error, "cannot map the table of ranks");
+        return false;
+    }
     madvise(map, table->bytes, MADV_HUGEPAGE);
     table->shares = map;
     table->link_counts = (void *)(map + rows);

@@ -4,10 +4,13 @@
 #include "base/stop.h"
 #include "store/internal.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
+
+#define BODIES_FOLDER "bodies"
 
 enum {
     COPY_STEP_BYTES = 64 << 20
@@ -81,16 +84,40 @@ static bool hold_files(store *source, const char *folder, GArray *files, ld_erro
     return snapshot != NULL;
 }
 
-static bool copy_file(const held_file *held, ld_error *error) {
-    int fd = open(held->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+static bool copy_file(int from, const char *path, ld_error *error) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     ssize_t sent = -1;
-    while (fd >= 0 && (sent = sendfile(fd, held->fd, NULL, COPY_STEP_BYTES)) > 0)
+    while (fd >= 0 && (sent = sendfile(fd, from, NULL, COPY_STEP_BYTES)) > 0)
         continue;
-    bool copied =
-        (sent == 0 && fsync(fd) == 0) || ld_fail_errno(error, "cannot write %s", held->path);
+    bool copied = (sent == 0 && fsync(fd) == 0) || ld_fail_errno(error, "cannot write %s", path);
     if (fd >= 0)
         close(fd);
     return copied;
+}
+
+/* The importer replaces a body by renaming a ".new" file, and knows a stale one by its hash. */
+static bool copy_bodies(const store *source, const char *folder, const atomic_bool *stop,
+                        ld_error *error) {
+    g_autofree char *from = g_build_filename(source->folder, BODIES_FOLDER, NULL);
+    g_autofree char *to = g_build_filename(folder, BODIES_FOLDER, NULL);
+    g_autoptr(GDir) bodies = g_dir_open(from, 0, NULL);
+    if (!bodies)
+        return true;
+    bool copied = ld_make_folder(to, error);
+    for (const char *name; copied && (name = g_dir_read_name(bodies));) {
+        g_autofree char *body = g_build_filename(from, name, NULL);
+        g_autofree char *copy = g_build_filename(to, name, NULL);
+        if (g_str_has_suffix(name, ".new") || link(body, copy) == 0)
+            continue;
+        int fd = open(body, O_RDONLY | O_CLOEXEC);
+        if (fd < 0) {
+            copied = errno == ENOENT || ld_fail_errno(error, "cannot read %s", body);
+            continue;
+        }
+        copied = ld_may_go_on(stop, error) && copy_file(fd, copy, error);
+        close(fd);
+    }
+    return copied && ld_sync_path(to, error);
 }
 
 static bool copy_store(store *source, const char *folder, const atomic_bool *stop,
@@ -107,9 +134,10 @@ static bool copy_store(store *source, const char *folder, const atomic_bool *sto
     for (size_t i = 0; copied && i < files->len; i++) {
         const held_file *held = &g_array_index(files, held_file, i);
         copied = ld_may_go_on(stop, error) && segment_verify(held->file, error) &&
-                 (held->fd < 0 || copy_file(held, error));
+                 (held->fd < 0 || copy_file(held->fd, held->path, error));
     }
-    return copied && ld_sync_path(segments, error) && ld_sync_path(folder, error);
+    return copied && ld_sync_path(segments, error) && copy_bodies(source, folder, stop, error) &&
+           ld_sync_path(folder, error);
 }
 
 bool store_backup(store *source, const char *data, const atomic_bool *stop, ld_error *error) {

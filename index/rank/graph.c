@@ -182,8 +182,9 @@ static bool merge_range(merger *self, ld_span start, ld_span end) {
     for (size_t i = 0; i < input_count; i++) {
         input *from = &inputs[i];
         from->lists_nodes = i >= snapshot->view_count;
-        from->view = &snapshot->views[i % snapshot->view_count];
-        from->first_row = self->job->graph->first_rows[i % snapshot->view_count];
+        size_t view = from->lists_nodes ? i - snapshot->view_count : i;
+        from->view = &snapshot->views[view];
+        from->first_row = self->job->graph->first_rows[view];
         const segment *file = from->view->segment;
         from->flags = segment_bytes(file, SECTION_ROW_FLAGS, 0, from->view->row_count);
         dictionary_open(&from->cursor, file, from->lists_nodes ? SECTION_NODES : SECTION_SUBJECTS);

@@ -1,0 +1,30 @@
+#include "cli/maintenance.h"
+#include "store/transit.h"
+
+static bool back_up(cli_store_report *report, store *source, ld_error *error) {
+    g_autofree char *data = g_canonicalize_filename(report->context->arguments[0], NULL);
+    if (!store_backup(source, data, cli_stop_flag(), error))
+        return false;
+    g_autoptr(store) copy = store_open(data, store_name(source), STORE_READ, error);
+    return copy && cli_show_store(report, copy, "backed up", error);
+}
+
+/* Making no copy is a failure, or a mistyped data folder would pass for a backup. */
+static int run(const cli_context *context) {
+    g_auto(GStrv) names = store_names(context->data);
+    ld_error error;
+    if (*names)
+        return cli_visit_stores(context, back_up);
+    ld_fail(&error, LD_NOT_FOUND, "%s has no stores to back up", context->data);
+    return cli_report(&error);
+}
+
+const cli_command cli_backup = {
+    .name = "backup",
+    .arguments = "DIR",
+    .summary = "Copy the stores, while in use, into a new data folder",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .reports = true,
+    .run = run,
+};

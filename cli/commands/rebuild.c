@@ -1,0 +1,46 @@
+#include "cli/maintenance.h"
+#include "importer/service/reparse.h"
+#include "index/upkeep.h"
+
+#include <inttypes.h>
+
+static gboolean reparse_option;
+
+static const GOptionEntry options[] = {
+    {"reparse", 0, 0, G_OPTION_ARG_NONE, &reparse_option,
+     "First parse the kept bodies of fetched sources again", NULL},
+    CLI_MEMORY_OPTION,
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool rebuild(cli_store_report *report, store *target, ld_error *error) {
+    const cli_context *context = report->context;
+    reparse_totals totals = {0};
+    if (reparse_option &&
+        !reparse_store(context->data, context->settings, target, cli_stop_flag(), &totals, error))
+        return false;
+    g_auto(ld_buf) outcome = {0};
+    ld_buf_put_text(&outcome, "rebuilt");
+    if (reparse_option && report->json) {
+        ld_json_int(report->json, "reparsed", (int64_t)totals.reparsed);
+        ld_json_int(report->json, "failed", (int64_t)totals.failed);
+    } else if (reparse_option) {
+        ld_buf_printf(&outcome, "; bodies: %" PRIu64 " parsed again, %" PRIu64 " failed",
+                      totals.reparsed, totals.failed);
+    }
+    return cli_upkeep(context, index_rebuild, target, error) &&
+           cli_show_store(report, target, ld_buf_text(&outcome), error) && !totals.failed;
+}
+
+static int run(const cli_context *context) {
+    return cli_visit_stores(context, rebuild);
+}
+
+const cli_command cli_rebuild = {
+    .name = "rebuild",
+    .arguments = "",
+    .summary = "Derive the index again from the stored statements",
+    .reports = true,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,221 @@
+"""Whatever stops a writer, the old data stays whole and served; damage is named, never served."""
+
+import itertools
+import os
+import random
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from conftest import Lodeseek
+from store_files import document, exported, load_text, segment_files, store_files, total
+
+SOURCE = "http://example.org/data"
+OLD = document(300, "walrus")
+NEW = document(1500, "narwhal", first=100)
+# The calls by which a change reaches the disk and becomes visible.
+STEPS = ["fsync", "fdatasync", "rename", "renameat", "renameat2", "link", "unlink", "unlinkat"]
+
+
+@pytest.fixture
+def loaded(lodeseek):
+    load_text(lodeseek, SOURCE, OLD)
+    return lodeseek
+
+
+@pytest.fixture
+def replace(tmp_path):
+    """The arguments of a load that spills, and writes several segments."""
+    (tmp_path / "new.nt").write_text(NEW)
+    return ["load", tmp_path / "new.nt", "--source", SOURCE, "--memory", "256K"]
+
+
+def version(lodeseek):
+    """OLD or NEW, once rows, index and catalog are seen to agree."""
+    lines = lodeseek.export()
+    text = NEW if len(lines) == NEW.count("\n") else OLD
+    assert lines == exported(SOURCE, text)
+    assert (total(lodeseek, "walrus"), total(lodeseek, "narwhal")) == (
+        (300, 0) if text is OLD else (0, 1500)
+    )
+    lodeseek.run("check")
+    return text
+
+
+def assert_next_writer_clears_up(lodeseek):
+    load_text(lodeseek, "http://example.org/other", document(1, "seal"))
+    [report] = lodeseek.json("check")["stores"]
+    files = [path for path in store_files(lodeseek) if "catalog" not in path.name]
+    assert sum(path.stat().st_size for path in files) == report["bytes"]
+
+
+def interfered_runs(loaded, tmp_path, arguments, call, effect):
+    """Runs a command on copies of a store, interfering with its first such call, then its second,
+    and so on. Past the first few it takes longer strides."""
+    if subprocess.run(["strace", "-o", os.devnull, "true"]).returncode:
+        pytest.skip("processes cannot be traced here")
+    trace = tmp_path / "trace"
+    # LeakSanitizer does not work in a traced process.
+    environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0:exitcode=99"}
+    for number in itertools.accumulate(itertools.count(), lambda at, i: at + 1 + i // 4, initial=1):
+        copy = Lodeseek(tmp_path / f"{call}-{number}")
+        shutil.copytree(loaded.data, copy.data)
+        tracer = ["strace", "-f", "-o", trace, "-e", f"trace=?{call}"]
+        tracer += ["-e", f"inject=?{call}:{effect}:when={number}"]
+        done = subprocess.run(
+            tracer + copy.command(*arguments), env=environment, capture_output=True, text=True
+        )
+        if not any(sign in trace.read_text() for sign in ("INJECTED", "SIGKILL", "SIGINT")):
+            assert done.returncode == 0, done.stderr
+            return
+        yield copy, done
+
+
+def test_kill_at_each_step_of_a_load_leaves_one_whole_version(loaded, tmp_path, replace):
+    seen = set()
+    for call in STEPS:
+        for copy, done in interfered_runs(loaded, tmp_path, replace, call, "signal=KILL"):
+            assert done.returncode != 0
+            seen.add(version(copy))
+            assert_next_writer_clears_up(copy)
+    assert seen == {OLD, NEW}
+
+
+@pytest.mark.parametrize("command", ["compact", "rebuild"])
+def test_kill_at_each_step_of_upkeep_changes_nothing(loaded, tmp_path, replace, command):
+    loaded.run(*replace)
+    runs = 0
+    for call in ("fdatasync", "unlink"):
+        for copy, _ in interfered_runs(loaded, tmp_path, [command], call, "signal=KILL"):
+            assert version(copy) is NEW
+            assert_next_writer_clears_up(copy)
+            runs += 1
+    assert runs
+
+
+@pytest.mark.parametrize("effect", ["signal=INT", "error=ENOSPC"])
+def test_the_exit_status_tells_whether_a_disturbed_load_took_effect(
+    loaded, tmp_path, replace, effect
+):
+    failures = 0
+    for call in ("pwrite64", "fdatasync", "fsync"):
+        for copy, done in interfered_runs(loaded, tmp_path, replace, call, effect):
+            assert done.returncode in (0, 1), done.stderr
+            assert version(copy) is (OLD if done.returncode else NEW), done.stderr
+            failures += done.returncode
+    assert failures
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_load_that_is_stopped_while_reading_changes_nothing(loaded, sent):
+    command = loaded.command("load", "-", "--source", SOURCE, "--memory", "256K")
+    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True) as load:
+        # More than a pipe holds, so the load is under way; it then waits for the rest.
+        load.stdin.write(NEW * 4)
+        load.stdin.flush()
+        load.send_signal(sent)
+        assert load.wait(timeout=60) != 0
+    assert version(loaded) is OLD
+    assert_next_writer_clears_up(loaded)
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A file system of 4 MB, which is mounted only in the namespace of a waiting process."""
+    point = tmp_path / "disk"
+    point.mkdir()
+    script = 'mount -t tmpfs -o size=4m disk "$0" && echo mounted && cat'
+    with subprocess.Popen(
+        ["unshare", "--map-root-user", "--mount", "sh", "-c", script, point],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as holder:
+        if not holder.stdout.readline():
+            pytest.skip("a file system cannot be mounted here")
+        yield Path(f"/proc/{holder.pid}/root{point}")
+
+
+def test_a_full_disk_fails_the_load_and_keeps_the_old_data(small_disk, replace):
+    lodeseek = Lodeseek(small_disk / "data")
+    load_text(lodeseek, SOURCE, OLD)
+    filler = small_disk / "filler"
+    filler.write_bytes(bytes(shutil.disk_usage(small_disk).free))
+    for attempt in itertools.count():
+        done = lodeseek.run(*replace, status=None)
+        if done.returncode == 0:
+            break
+        assert done.returncode == 1 and "space" in done.stderr, done.stderr
+        assert version(lodeseek) is OLD
+        os.truncate(filler, filler.stat().st_size - 4096 * 2 ** (attempt // 2))
+    assert attempt > 2 and version(lodeseek) is NEW
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        os.unlink,
+        lambda path: os.truncate(path, 0),
+        lambda path: os.truncate(path, path.stat().st_size - 4096),
+        lambda path: path.write_bytes(bytes(path.stat().st_size)),
+    ],
+    ids=["missing", "empty", "truncated", "zeroed"],
+)
+def test_a_lost_segment_is_named(loaded, harm):
+    segment = segment_files(loaded)[0]
+    harm(segment)
+    assert segment.name in loaded.run("check", status=1).stdout
+    for command in (["search", "walrus"], ["export"], ["describe", "http://example.org/e1"]):
+        done = loaded.run(*command, status=1)
+        assert segment.name in done.stderr and not done.stdout
+
+
+def test_check_names_every_damaged_segment(loaded, replace):
+    loaded.run(*replace)
+    first, second = segment_files(loaded)[:2]
+    first.unlink()
+    os.truncate(second, 4096)
+    [report] = loaded.json("check", status=1)["stores"]
+    assert [sum(s.name in fault for fault in report["faults"]) for s in (first, second)] == [1, 1]
+
+
+def test_a_flipped_bit_never_gives_a_wrong_answer(loaded):
+    def answers(status=None):
+        return [
+            loaded.run(*command, status=status)
+            for command in (["export"], ["search", "walrus 7"], ["check"])
+        ]
+
+    def steady(done):
+        return [line for line in done.stdout.splitlines() if " ms" not in line]
+
+    right = answers(status=0)
+    segment = segment_files(loaded)[0]
+    whole = segment.read_bytes()
+    used = [offset for offset, byte in enumerate(whole) if byte]
+    dice = random.Random(1)
+    caught = 0
+    # LMDB's own headers are in the first pages.
+    for offset in dice.sample(used[:120], 30) + dice.sample(used, 40):
+        damaged = bytearray(whole)
+        damaged[offset] ^= 1 << dice.randrange(8)
+        segment.write_bytes(damaged)
+        runs = answers()
+        for done, expected in zip(runs, right):
+            if done.returncode:
+                assert done.returncode == 1 and segment.name in done.stderr + done.stdout, offset
+                assert runs[-1].returncode == 1, offset
+            else:
+                assert steady(done) == steady(expected), offset
+        caught += runs[-1].returncode
+    assert caught > 30
+
+
+def test_a_newer_format_is_refused_and_left_alone(loaded, replace):
+    (loaded.data / "format").write_text("999\n")
+    before = {path: path.read_bytes() for path in store_files(loaded)}
+    for command in (["search", "walrus"], ["export"], ["check"], ["compact"], ["stores"], replace):
+        assert "newer" in loaded.run(*command, status=1).stderr
+    assert {path: path.read_bytes() for path in store_files(loaded)} == before
