@@ -111,6 +111,7 @@ typedef struct {
 typedef enum {
     BACKEND_WORDS,      /* folded words, with their occurrences */
     BACKEND_STEMS,      /* with their rows */
+    BACKEND_TERM_STEMS, /* stems in the names of classes and properties, with their rows */
     BACKEND_NAMES,      /* whole names as folded words with a space between, with their rows */
     BACKEND_PROPERTIES, /* property IRIs, with their stated statements */
     BACKEND_NODES,      /* objects, with their links; sources and graphs too, which may have none */

@@ -1,0 +1,167 @@
+/* Numbers and dates, counted in ranges of one round width. */
+#include "query/engine/facets.h"
+#include "query/engine/match/column.h"
+
+#include <float.h>
+#include <math.h>
+
+/* A doc's ranges are the bits of one word. */
+enum {
+    MOST_RANGES = 64
+};
+
+typedef struct {
+    uint32_t doc;
+    double value;
+} point;
+
+/* Range i runs from edges[i] up to edges[i + 1]. */
+typedef struct {
+    double edges[MOST_RANGES + 2];
+    size_t count;
+} scale;
+
+/* The points of the matches, a run for each column, each in doc order. */
+typedef struct {
+    ld_buf points;
+    ld_buf run_ends;    /* size_t */
+    size_t *runs_until; /* for each segment, the runs so far */
+    double least, greatest;
+} sample;
+
+static void sample_column(sample *self, index_column stored, const uint64_t *matches) {
+    column_cursor column = column_open(stored);
+    for (uint32_t i = 0; i < column.count; i++) {
+        uint32_t doc = column_doc(&column, i);
+        if (!facet_has(matches, doc))
+            continue;
+        double value = column_value(&column, i);
+        if (!isfinite(value))
+            continue;
+        *LD_BUF_PUSH(&self->points, point) = (point){doc, value};
+        self->least = MIN(self->least, value);
+        self->greatest = MAX(self->greatest, value);
+    }
+    if (column.count)
+        *LD_BUF_PUSH(&self->run_ends, size_t) = LD_BUF_COUNT(&self->points, point);
+}
+
+/* Dividing by a power of ten gives 0.3 where multiplying by its inverse would not. */
+static double times_power(double whole, int exponent) {
+    return exponent < 0 ? whole / pow(10, -exponent) : whole * pow(10, exponent);
+}
+
+static bool try_width(scale *out, double least, double greatest, size_t limit, int digit,
+                      int exponent) {
+    double first = floor(least / times_power(digit, exponent));
+    first -= times_power(first * digit, exponent) > least;
+    first += times_power((first + 1) * digit, exponent) <= least;
+    out->edges[0] = MAX(times_power(first * digit, exponent), -DBL_MAX);
+    for (out->count = 1; out->count <= limit; out->count++) {
+        out->edges[out->count] = times_power((first + (double)out->count) * digit, exponent);
+        if (out->edges[out->count] > greatest)
+            return true;
+    }
+    return false;
+}
+
+/* The finest of the widths 1, 2, 5, 10... that needs no more than `limit` ranges. */
+static scale round_scale(double least, double greatest, size_t limit, bool is_whole) {
+    static const int digits[] = {1, 2, 5};
+    double size = MAX(fabs(least), fabs(greatest));
+    double spread = greatest > least ? MAX(greatest / 2 - least / 2, size * 1e-12) : size;
+    int exponent = spread > 1e-290 ? (int)floor(log10(spread / (double)limit)) : 0;
+    scale found;
+    for (exponent = is_whole ? MAX(exponent, 0) : exponent; exponent <= DBL_MAX_10_EXP; exponent++)
+        for (size_t i = 0; i < G_N_ELEMENTS(digits); i++)
+            if (isfinite(times_power(digits[i], exponent)) &&
+                try_width(&found, least, greatest, limit, digits[i], exponent))
+                return found;
+    return (scale){{least, nextafter(greatest, INFINITY)}, 1};
+}
+
+static scale scale_of(const sample *values, value_line line, size_t limit) {
+    if (line == VALUE_NUMBER) {
+        bool is_whole = values->least == floor(values->least) &&
+                        values->greatest == floor(values->greatest) &&
+                        values->greatest - values->least != 1;
+        return round_scale(values->least, values->greatest, limit, is_whole);
+    }
+    scale years = round_scale((double)value_date_of(values->least).year,
+                              (double)value_date_of(values->greatest).year, limit, true);
+    for (size_t i = 0; i <= years.count; i++)
+        years.edges[i] = value_time_of((int64_t)years.edges[i], 1, 1);
+    return years;
+}
+
+static size_t range_of(const scale *ranges, double value) {
+    size_t low = 0;
+    for (size_t count = ranges->count; count > 1; count -= count / 2)
+        low += ranges->edges[low + count / 2] <= value ? count / 2 : 0;
+    return low;
+}
+
+/* Merges one segment's runs by doc, so that a row counts once in each range. */
+static void count_runs(call *work, const sample *values, size_t first_run, size_t end_run,
+                       const scale *ranges, uint64_t *counts) {
+    const point *points = LD_BUF_ITEMS(&values->points, point);
+    const size_t *ends = LD_BUF_ITEMS(&values->run_ends, size_t);
+    size_t *at = CALL_NEW(work, size_t, end_run);
+    for (size_t run = first_run; run < end_run; run++)
+        at[run] = run ? ends[run - 1] : 0;
+    for (uint32_t doc = 0, next; doc != POSTINGS_END && call_spend(work, end_run - first_run);
+         doc = next) {
+        uint64_t seen = 0;
+        next = POSTINGS_END;
+        for (size_t run = first_run; run < end_run; run++) {
+            for (; at[run] < ends[run] && points[at[run]].doc == doc; at[run]++) {
+                size_t range = range_of(ranges, points[at[run]].value);
+                counts[range] += !(seen >> range & 1);
+                seen |= UINT64_C(1) << range;
+            }
+            if (at[run] < ends[run])
+                next = MIN(next, points[at[run]].doc);
+        }
+    }
+}
+
+static size_t count_line(call *work, const property_set *properties, uint64_t *const *matches,
+                         value_line line, size_t limit, backend_range_count *out) {
+    sample values = {.least = INFINITY, .greatest = -INFINITY};
+    values.runs_until = CALL_NEW(work, size_t, work->scope_count + 1);
+    for (size_t i = 0; i < work->scope_count; i++) {
+        for (size_t p = 0; p < properties[i].count; p++) {
+            index_column column = properties[i].items[p].columns[line];
+            if (call_spend(work, (uint64_t)column.count * WORK_PROBE))
+                sample_column(&values, column, matches[i]);
+        }
+        values.runs_until[i + 1] = LD_BUF_COUNT(&values.run_ends, size_t);
+    }
+    size_t count = 0;
+    if (values.points.size) {
+        scale ranges = scale_of(&values, line, limit);
+        uint64_t counts[MOST_RANGES] = {0};
+        for (size_t i = 0; i < work->scope_count; i++)
+            count_runs(work, &values, values.runs_until[i], values.runs_until[i + 1], &ranges,
+                       counts);
+        for (size_t i = 0; i < ranges.count; i++)
+            if (counts[i])
+                out[count++] =
+                    (backend_range_count){line, ranges.edges[i], ranges.edges[i + 1], counts[i]};
+    }
+    ld_buf_free(&values.points);
+    ld_buf_free(&values.run_ends);
+    return count;
+}
+
+void facet_count_ranges(call *work, const property_set *properties, uint64_t *const *matches,
+                        size_t limit, backend_facet_counts *counts) {
+    /* Values on both sides of zero need two. */
+    limit = CLAMP(limit, 2, MOST_RANGES);
+    backend_range_count *ranges =
+        LD_ARENA_NEW(&work->owner->results, backend_range_count, VALUE_NONE * limit);
+    counts->ranges = ranges;
+    for (value_line line = VALUE_NUMBER; line < VALUE_NONE; line++)
+        counts->range_count +=
+            count_line(work, properties, matches, line, limit, ranges + counts->range_count);
+}

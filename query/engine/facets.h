@@ -1,0 +1,29 @@
+/* Counts over a search's matches, which are a bitmap for each segment, or NULL for none. */
+#pragma once
+
+#include "query/engine/match/matcher.h"
+
+/* The counts live as long as the back end. Follow it with call_check. */
+backend_facet_counts facet_count(call *work, const backend_facet *facet, uint64_t *const *matches);
+
+/* The rest is shared by the files that count. */
+
+static inline bool facet_has(const uint64_t *matches, uint32_t doc) {
+    return matches[doc / 64] >> doc % 64 & 1;
+}
+
+/* `properties` has a set for each segment. */
+void facet_count_ranges(call *work, const property_set *properties, uint64_t *const *matches,
+                        size_t limit, backend_facet_counts *counts);
+
+/* What one property links to in one segment. The index has no such list, so it comes from a scan of
+ * the segment's nodes, and is kept for later requests. */
+typedef struct {
+    uint32_t ordinal; /* in SECTION_NODES; rising */
+    uint32_t count;   /* with the next two, its list of docs in that section */
+    uint32_t size;
+    uint64_t offset;
+} facet_object;
+
+/* An array of facet_object, which the caller releases. It is cut short if the work runs out. */
+GBytes *facet_objects(const scope *in, uint32_t property_id);

@@ -1,0 +1,93 @@
+#include "query/engine/lookup.h"
+
+void lookup_terms(const scope *in, index_term_kind kind, tree_set texts, ld_buf *lists) {
+    for (size_t i = 0; i < texts.count && call_spend(in->call, WORK_LOOKUP); i++)
+        lists_add(lists, index_term(in->file, kind, texts.items[i]));
+}
+
+void lookup_prefix(const scope *in, index_term_kind kind, ld_span prefix, ld_buf *lists) {
+    g_auto(ld_buf) key = {0};
+    ld_buf_put_byte(&key, kind);
+    ld_buf_put_span(&key, prefix);
+    g_auto(dictionary_cursor) terms;
+    dictionary_open(&terms, in->file, SECTION_TERMS);
+    for (bool more = dictionary_seek(&terms, ld_buf_span(&key));
+         more && ld_span_starts(terms.key, ld_buf_span(&key)) && call_spend(in->call, 2 * WORK_KEY);
+         more = dictionary_next(&terms))
+        lists_add(lists, (index_list){terms.count, terms.data});
+}
+
+matcher *lookup_nodes(const scope *in, const tree_word *words, size_t count) {
+    g_auto(dictionary_cursor) nodes;
+    dictionary_open(&nodes, in->file, SECTION_NODES);
+    scope *ordinals = CALL_NEW(in->call, scope, 1);
+    *ordinals = *in;
+    ordinals->doc_count = nodes.key_count;
+
+    matcher **children = CALL_NEW(in->call, matcher *, count);
+    g_auto(ld_buf) lists = {0};
+    for (size_t i = 0; i < count; i++) {
+        lists.size = 0;
+        lookup_terms(in, TERM_NODE_STEM, words[i].stems, &lists);
+        children[i] = match_lists(ordinals, &lists, 0);
+        if (!children[i])
+            return NULL;
+    }
+    return match_and(ordinals, children, count);
+}
+
+typedef struct {
+    const scope *in;
+    const tree_node *node;
+    property_set properties;
+    bool has_properties; /* they are looked up at the first link, since most words have none */
+    ld_buf *lists;
+} link_search;
+
+static bool wants_property(link_search *search, uint32_t id) {
+    const tree_node *node = search->node;
+    if (!node->properties.count)
+        return row_symbol_at(search->in->file, id).flavour <=
+               (node->stated_only ? ROW_STATED : ROW_COPIED);
+    if (!search->has_properties)
+        search->properties = scope_properties(search->in, node->properties, node->stated_only);
+    search->has_properties = true;
+    return property_set_has(search->properties, id);
+}
+
+static void add_links(link_search *search, const dictionary_cursor *object) {
+    for (index_links links = index_links_at(object); index_links_next(&links);) {
+        call_spend(search->in->call, WORK_KEY);
+        if (wants_property(search, links.property_id))
+            lists_add(search->lists, links.docs);
+    }
+}
+
+void lookup_links(const scope *in, const tree_node *node, ld_buf *lists) {
+    const tree_link *link = &node->link;
+    if (!link->objects.count && !link->word_count)
+        return;
+    link_search search = {.in = in, .node = node, .lists = lists};
+    g_auto(dictionary_cursor) nodes;
+    dictionary_open(&nodes, in->file, SECTION_NODES);
+    for (size_t i = 0; i < link->objects.count && call_spend(in->call, WORK_LOOKUP); i++)
+        if (dictionary_find(&nodes, link->objects.items[i]))
+            add_links(&search, &nodes);
+
+    matcher *named = link->word_count ? lookup_nodes(in, link->words, link->word_count) : NULL;
+    batch ordinals;
+    for (uint32_t from = 0; named && from != POSTINGS_END && call_spend(in->call, 0);) {
+        from = named->next(named, from, SCORE_NO_FLOOR, &ordinals);
+        call_spend(in->call, ordinals.count * WORK_LOOKUP / 2);
+        for (size_t i = 0; i < ordinals.count; i++)
+            if (dictionary_seek_ordinal(&nodes, ordinals.docs[i]))
+                add_links(&search, &nodes);
+    }
+}
+
+uint64_t lists_total(const ld_buf *lists) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < LD_BUF_COUNT(lists, index_list); i++)
+        total += LD_BUF_ITEMS(lists, index_list)[i].count;
+    return total;
+}

@@ -1,0 +1,115 @@
+#include "query/engine/match/places.h"
+
+/* One stem in one doc, chained to the word's other stems there. */
+typedef struct {
+    postings_positions positions;
+    uint32_t earlier; /* counts from 1; 0 ends the chain */
+} sighting;
+
+typedef struct {
+    postings_cursor *cursors;
+    size_t cursor_count;
+    uint32_t *positions;
+    size_t position_room;
+    uint32_t latest[BATCH_DOCS]; /* the start of each doc's chain */
+} word_state;
+
+struct places {
+    const scope *in;
+    const tree_word *words;
+    size_t count;
+    word_state *states; /* made on first use, which pruning often spares */
+    sighting *sightings;
+    size_t sighting_count, sighting_room;
+};
+
+places *places_new(const scope *in, const tree_word *words, size_t count) {
+    places *self = CALL_NEW(in->call, places, 1);
+    *self = (places){.in = in, .words = words, .count = count};
+    return self;
+}
+
+static void open_word(const scope *in, tree_set stems, word_state *state) {
+    state->cursors = call_alloc(in->call, stems.count * sizeof *state->cursors);
+    state->cursor_count = state->position_room = 0;
+    for (size_t i = 0; i < stems.count && call_spend(in->call, WORK_LOOKUP); i++) {
+        index_list list = index_term(in->file, TERM_STEM, stems.items[i]);
+        if (list.count)
+            postings_open(&state->cursors[state->cursor_count++], list.data, list.count, true);
+    }
+}
+
+static void make_room(places *self, size_t extra) {
+    if (self->sighting_count + extra <= self->sighting_room)
+        return;
+    self->sighting_room = 2 * (self->sighting_count + extra);
+    sighting *larger = call_alloc(self->in->call, self->sighting_room * sizeof *larger);
+    if (self->sighting_count)
+        memcpy(larger, self->sightings, self->sighting_count * sizeof *larger);
+    self->sightings = larger;
+}
+
+static void find_stem(places *self, word_state *state, postings_cursor *cursor, const batch *docs) {
+    make_room(self, docs->count);
+    for (size_t at = 0, found = 1; at < docs->count && found; at += found) {
+        uint8_t slots[BATCH_DOCS];
+        found = postings_find(cursor, docs->docs + at, docs->count - at, slots);
+        for (size_t i = 0; i < found; i++) {
+            if (slots[i] == KERNEL_ABSENT)
+                continue;
+            self->sightings[self->sighting_count++] =
+                (sighting){postings_positions_at(cursor, slots[i]), state->latest[at + i]};
+            state->latest[at + i] = (uint32_t)self->sighting_count;
+        }
+    }
+    call_spend(self->in->call, docs->count * 2);
+}
+
+void places_find(places *self, const batch *docs) {
+    if (!self->states) {
+        self->states = call_alloc(self->in->call, self->count * sizeof *self->states);
+        for (size_t word = 0; word < self->count; word++)
+            open_word(self->in, self->words[word].stems, &self->states[word]);
+    }
+    self->sighting_count = 0;
+    for (word_state *state = self->states; state < self->states + self->count; state++) {
+        memset(state->latest, 0, docs->count * sizeof *state->latest);
+        for (size_t i = 0; i < state->cursor_count; i++)
+            find_stem(self, state, &state->cursors[i], docs);
+    }
+}
+
+/* Merges a stem's positions into the `count` that the word has so far, which it first moves up. */
+static void merge_positions(uint32_t *out, size_t count, postings_positions adding) {
+    const uint32_t *old = memmove(out + (adding.end - adding.index), out, count * sizeof *out);
+    const uint32_t *old_end = old + count;
+    while (postings_next_position(&adding)) {
+        while (old < old_end && *old < adding.position)
+            *out++ = *old++;
+        *out++ = adding.position;
+    }
+}
+
+word_places places_of(places *self, size_t word, size_t index) {
+    word_state *state = &self->states[word];
+    size_t total = 0, count = 0;
+    for (uint32_t at = state->latest[index]; at; at = self->sightings[at - 1].earlier)
+        total += self->sightings[at - 1].positions.end - self->sightings[at - 1].positions.index;
+    if (total >= state->position_room) {
+        state->position_room = 2 * total + 32;
+        state->positions = call_alloc(self->in->call, state->position_room * sizeof(uint32_t));
+    }
+    for (uint32_t at = state->latest[index]; at; at = self->sightings[at - 1].earlier) {
+        postings_positions adding = self->sightings[at - 1].positions;
+        if (count) {
+            merge_positions(state->positions, count, adding);
+            count += adding.end - adding.index;
+        } else {
+            while (postings_next_position(&adding))
+                state->positions[count++] = adding.position;
+        }
+        call_spend(self->in->call, WORK_POSITIONS + count);
+    }
+    state->positions[count] = POSTINGS_END;
+    return state->positions;
+}
