@@ -10,7 +10,7 @@ enum {
     RUN_ROWS = 256,
     /* A run with more text than this waits for its turn, and then streams. */
     HELD_BYTES = 4 << 20,
-    KNOWN_NODES = 64,
+    KNOWN_TERMS = 8192,
 };
 
 typedef struct {
@@ -28,28 +28,46 @@ typedef struct {
     uint32_t writing_run;
 } export_job;
 
+/* A few properties, sources and linked nodes fill most lines, so their N-Quads are kept. */
 typedef struct {
-    uint32_t node;
-    ld_buf text;
-} known_node;
+    uint32_t id;
+    uint32_t size; /* 0 for an unused slot */
+    char text[120];
+} known_term;
 
 typedef struct {
     export_job *job;
     row_reader *reader;
     uint32_t run;
+    uint32_t wanted_source; /* its node id, once it has been met */
     ld_buf subject;
     ld_buf out;
-    known_node sources[KNOWN_NODES], graphs[KNOWN_NODES]; /* a few recur on every line */
+    known_term *nodes, *properties;
 } exporter;
 
-static ld_span recall(row_reader *reader, known_node *known, uint32_t node) {
-    known += node % KNOWN_NODES;
-    if (known->node != node || !known->text.size) {
-        known->node = node;
-        known->text.size = 0;
-        ld_buf_put_span(&known->text, row_node(reader, node));
+static bool put_known(ld_buf *out, const known_term *table, uint32_t id) {
+    const known_term *known = &table[id % KNOWN_TERMS];
+    if (known->id != id || !known->size)
+        return false;
+    ld_buf_put(out, known->text, known->size);
+    return true;
+}
+
+static void put_and_keep(ld_buf *out, known_term *table, uint32_t id, ld_span node) {
+    size_t start = out->size;
+    ld_buf_put_byte(out, ' ');
+    ld_put_node(out, node);
+    known_term *known = &table[id % KNOWN_TERMS];
+    if (out->size - start <= sizeof known->text) {
+        known->id = id;
+        known->size = (uint32_t)(out->size - start);
+        memcpy(known->text, out->data + start, known->size);
     }
-    return ld_buf_span(&known->text);
+}
+
+static void put_node(exporter *self, uint32_t id) {
+    if (!put_known(&self->out, self->nodes, id))
+        put_and_keep(&self->out, self->nodes, id, row_node(self->reader, id));
 }
 
 static void write_in_turn(exporter *self) {
@@ -71,17 +89,26 @@ static void pass_turn(export_job *job) {
     g_mutex_unlock(&job->lock);
 }
 
+static bool is_wanted(exporter *self, uint32_t source) {
+    if (self->job->source.size && self->wanted_source == ROW_NO_NODE &&
+        ld_span_equal(row_node(self->reader, source), self->job->source))
+        self->wanted_source = source;
+    return !self->job->source.size || source == self->wanted_source;
+}
+
 static void put_statement(exporter *self, const row_statement *statement) {
-    ld_span source = recall(self->reader, self->sources, statement->source);
-    if (self->job->source.size && !ld_span_equal(source, self->job->source))
-        return;
-    ld_quad quad = {ld_buf_span(&self->subject), statement->property.text, statement->object,
-                    source};
-    if (statement->graph != ROW_NO_NODE)
-        quad.graph = recall(self->reader, self->graphs, statement->graph);
-    if (statement->node != ROW_NO_NODE)
-        quad.object.text = row_node(self->reader, statement->node);
-    ld_put_quad(&self->out, &quad);
+    ld_buf *out = &self->out;
+    ld_buf_put_span(out, ld_buf_span(&self->subject));
+    if (!put_known(out, self->properties, statement->property_id))
+        put_and_keep(out, self->properties, statement->property_id, statement->property.text);
+    if (statement->object.is_literal) {
+        ld_buf_put_byte(out, ' ');
+        ld_put_term(out, &statement->object);
+    } else {
+        put_node(self, statement->node);
+    }
+    put_node(self, statement->graph == ROW_NO_NODE ? statement->source : statement->graph);
+    ld_buf_put_text(out, " .\n");
 }
 
 static void put_row(exporter *self, uint32_t doc) {
@@ -90,10 +117,11 @@ static void put_row(exporter *self, uint32_t doc) {
         return;
     uint32_t count = row_open(self->reader, view->segment, doc)->stated_count;
     self->subject.size = 0;
-    ld_buf_put_span(&self->subject, row_subject(self->reader));
+    ld_put_node(&self->subject, row_subject(self->reader));
     row_statement statement;
     for (uint32_t i = 0; i < count && row_next(self->reader, &statement); i++) {
-        put_statement(self, &statement);
+        if (is_wanted(self, statement.source))
+            put_statement(self, &statement);
         if (self->out.size >= HELD_BYTES)
             write_in_turn(self);
     }
@@ -102,7 +130,12 @@ static void put_row(exporter *self, uint32_t doc) {
 static void export_runs(void *context, G_GNUC_UNUSED unsigned number) {
     export_job *job = context;
     g_autoptr(row_reader) reader = row_reader_new();
-    exporter self = {.job = job, .reader = reader};
+    g_autofree known_term *known = g_new0(known_term, 2 * KNOWN_TERMS);
+    exporter self = {.job = job,
+                     .reader = reader,
+                     .wanted_source = ROW_NO_NODE,
+                     .nodes = known,
+                     .properties = known + KNOWN_TERMS};
     while (!job->failed) {
         self.run = job->next_run++;
         uint64_t first = (uint64_t)self.run * RUN_ROWS;
@@ -112,10 +145,6 @@ static void export_runs(void *context, G_GNUC_UNUSED unsigned number) {
             put_row(&self, job->docs ? job->docs[i] : (uint32_t)i);
         write_in_turn(&self);
         pass_turn(job);
-    }
-    for (size_t i = 0; i < KNOWN_NODES; i++) {
-        ld_buf_free(&self.sources[i].text);
-        ld_buf_free(&self.graphs[i].text);
     }
     ld_buf_free(&self.subject);
     ld_buf_free(&self.out);
