@@ -54,18 +54,23 @@ static void place(ld_table *table, ld_sort_item item) {
     table->slots[at] = (item.key & ~ADDRESS_BITS) | (uintptr_t)item.value;
 }
 
-static void grow(ld_table *table) {
-    table->mask = MAX(2 * table->mask + 1, 63);
+static void make_slots(ld_table *table, size_t mask) {
+    ld_sort_item *items = LD_BUF_ITEMS(&table->items, ld_sort_item);
+    bool sorted = !table->slots;
     g_free(table->slots);
-    table->slots = g_new0(uint64_t, table->mask + 1);
-    ld_prefer_huge_pages(table->slots, (table->mask + 1) * sizeof(uint64_t));
-    for (size_t i = 0; i < ld_table_count(table); i++)
-        place(table, LD_BUF_ITEMS(&table->items, ld_sort_item)[i]);
+    table->mask = mask;
+    table->slots = g_new0(uint64_t, mask + 1);
+    ld_prefer_huge_pages(table->slots, (mask + 1) * sizeof(uint64_t));
+    for (size_t i = 0; i < ld_table_count(table); i++) {
+        if (sorted)
+            items[i].key = ld_table_announce(table, ld_sort_text(items[i].value));
+        place(table, items[i]);
+    }
 }
 
 G_GNUC_NO_INLINE static void *insert(ld_table *table, ld_span text, uint64_t hash) {
     if (ld_table_count(table) >= table->mask / 8 * 5)
-        grow(table);
+        make_slots(table, 2 * table->mask + 1);
     uint32_t size = (uint32_t)text.size;
     char *record = ld_arena_alloc(&table->entries, table->record_size + sizeof size + size);
     char *sized = record + table->record_size;
@@ -79,6 +84,8 @@ G_GNUC_NO_INLINE static void *insert(ld_table *table, ld_span text, uint64_t has
 }
 
 void *ld_table_add_announced(ld_table *table, ld_span text, uint64_t hash) {
+    if (G_UNLIKELY(!table->slots))
+        make_slots(table, MAX(table->mask, 63));
     void *record = find(table, text, hash);
     return record ? record : insert(table, text, hash);
 }

@@ -39,7 +39,8 @@ static inline size_t ld_table_memory(const ld_table *table) {
     return table->mask * sizeof(uint64_t) + table->items.size + table->entries.held;
 }
 
-/* Entries are oldest first, until ld_table_sort puts them in byte order and ends look-ups. */
+/* Entries are oldest first, until ld_table_sort puts them in byte order. It also frees the slots,
+ * so ld_table_find finds nothing until the next ld_table_add. */
 void ld_table_sort(ld_table *table);
 
 static inline void *ld_table_record_at(const ld_table *table, size_t index) {

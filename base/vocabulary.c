@@ -35,6 +35,10 @@ ld_span ld_iri_last_part(ld_span iri) {
     return ld_span_from(iri, start);
 }
 
+ld_span ld_iri_namespace(ld_span iri) {
+    return (ld_span){iri.data, (size_t)(ld_iri_last_part(iri).data - iri.data)};
+}
+
 ld_role ld_property_role(ld_span property) {
     for (const ld_known_property *known = ld_known_properties; known->iri; known++)
         if (ld_span_equal(property, ld_span_of(known->iri)))

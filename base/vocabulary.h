@@ -27,6 +27,8 @@ typedef enum {
 
 /* What follows the last slash, hash or colon, ignoring a final slash or hash. */
 ld_span ld_iri_last_part(ld_span iri);
+/* What comes before that. */
+ld_span ld_iri_namespace(ld_span iri);
 ld_role ld_property_role(ld_span property);
 
 /* The properties that have a role by their whole IRI, then one whose `iri` is NULL. */

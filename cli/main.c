@@ -1,4 +1,5 @@
 #include "base/log.h"
+#include "base/owner.h"
 #include "base/version.h"
 #include "cli/command.h"
 
@@ -135,6 +136,9 @@ static int run(const cli_command *command, GPtrArray *arguments) {
     named = named ? named : ld_settings_text(settings, "data", "folder");
     g_autofree char *data = named ? g_canonicalize_filename(named, NULL)
                                   : g_build_filename(g_get_user_data_dir(), "lodeseek", NULL);
+    /* A backup goes where the administrator, not the folder's owner, may write. */
+    if (strcmp(command->name, "backup") != 0 && !ld_become_owner(data, &error))
+        return cli_report(&error);
     cli_context context = {.data = data,
                            .store = store_option ? store_option : "default",
                            .store_given = store_option != NULL,

@@ -3,7 +3,7 @@
 #include "index/postings.h"
 #include "index/reader.h"
 #include "index/unranked.h"
-#include "index/write/job.h"
+#include "index/write/summaries.h"
 #include "store/sources.h"
 
 #include <sched.h>
@@ -36,12 +36,12 @@ index_change *index_change_new(store *target, const index_options *options, ld_e
     job *work = &change->work;
     g_mutex_init(&change->slots_lock);
     change->feeds = g_new0(index_feed *, options->threads);
-    if (!job_start(work, JOB_CHANGE, target, options, error))
+    if (!job_start(work, JOB_CHANGE, target, STORE_ENTITIES, options, error))
         return NULL;
     /* Input that stays in memory leaves the rest of the budget to the index. */
     work->input = sorter_new(work->work, options->threads, options->memory / 8 * 5);
     for (unsigned i = 0; i < options->threads; i++)
-        change->feeds[i] = feed_new(work->atoms, work->input, i);
+        change->feeds[i] = feed_new(work->atoms, work->input, i, ROW_USED_AS_PROPERTY);
     return g_steal_pointer(&change);
 }
 
@@ -145,15 +145,23 @@ static sorter *list_touched_rows(const job *work, ld_error *error) {
     return sorter_finish(subjects, error) ? g_steal_pointer(&subjects) : NULL;
 }
 
-/* False, having written nothing, if a small job changed one of the sources meanwhile. */
-static bool record_sources(job *work, catalog_txn *txn) {
+/* Whether a small job changed one of the sources since the slots were chosen. */
+static bool sources_moved(const job *work, catalog_txn *txn) {
     store_source stored;
-    for (const change_slot *slot = work->slots; slot != work->slots + work->slot_count; slot++)
+    for (size_t i = 0; i < work->slot_count; i++) {
+        const change_slot *slot = &work->slots[i];
         if (slot->outcome.applied && store_source_get(txn, slot->source->text, &stored) &&
             stored.updated_us != slot->stored_us)
-            return false;
+            return true;
+    }
+    return false;
+}
+
+static void record_sources(job *work, catalog_txn *txn) {
+    store_source stored;
     int64_t changed = 0;
-    for (change_slot *slot = work->slots; slot != work->slots + work->slot_count; slot++) {
+    for (size_t i = 0; i < work->slot_count; i++) {
+        change_slot *slot = &work->slots[i];
         index_outcome *outcome = &slot->outcome;
         if (!outcome->applied)
             continue;
@@ -166,46 +174,56 @@ static bool record_sources(job *work, catalog_txn *txn) {
                                          slot->action == INDEX_REMOVE});
     }
     index_unranked_add(txn, changed);
-    return true;
 }
 
 typedef enum {
     BUILT,
     BUILD_FAILED,
-    BUILD_NOT_SMALL
+    BUILD_AGAIN_AS_LARGE
 } build_result;
 
 static build_result build(job *work, store_lock_kind lock, ld_error *error) {
     size_t applied = 0;
     /* The sources are read before the snapshot, so any commit after that shows in their records. */
-    draft_free(&work->draft);
     if (!job_lock(work, lock, true, error) || !choose_slots(work, &applied, error) ||
-        !draft_start(&work->draft, work->target, error))
+        !job_start_draft(work, error))
         return BUILD_FAILED;
+    g_clear_pointer(&work->tallies, sorter_free);
+    work->tallies = job_subjects_new(work);
     /* What was fed may still ask for flags, which nothing then needs. */
     if (!applied)
         g_clear_pointer(&work->input, sorter_free);
     g_autoptr(sorter) touched = list_touched_rows(work, error);
     if (touched && lock == STORE_LOCK_COMMIT && sorter_groups(touched) > SMALL_TOUCHED_ROWS)
-        return BUILD_NOT_SMALL;
-    return touched && job_run(work, touched, error) ? BUILT : BUILD_FAILED;
+        return BUILD_AGAIN_AS_LARGE;
+    g_autoptr(catalog_txn) txn =
+        touched && job_run(work, touched, error) ? catalog_read(work->target, error) : NULL;
+    if (!txn)
+        return BUILD_FAILED;
+    return sources_moved(work, txn) ? BUILD_AGAIN_AS_LARGE : BUILT;
 }
 
 static bool build_and_commit(job *work, index_commit_hook *hook, void *context, ld_error *error) {
     bool small = sorter_bytes(work->input) <= SMALL_INPUT_BYTES;
-    for (;; small = false, job_unlock(work)) {
-        build_result result = build(work, small ? STORE_LOCK_COMMIT : STORE_LOCK_LARGE, error);
-        if (result == BUILD_NOT_SMALL)
-            continue;
-        g_autoptr(catalog_txn) txn = result == BUILT ? catalog_write(work->target, error) : NULL;
-        if (!txn)
-            return false;
-        if (!record_sources(work, txn))
-            continue;
-        if (hook)
-            hook(context, txn);
-        return draft_commit(&work->draft, work->work, g_steal_pointer(&txn), error);
+    build_result result = build(work, small ? STORE_LOCK_COMMIT : STORE_LOCK_LARGE, error);
+    while (result == BUILD_AGAIN_AS_LARGE) {
+        job_unlock(work);
+        result = build(work, STORE_LOCK_LARGE, error);
     }
+    if (result == BUILD_FAILED)
+        return false;
+    g_clear_pointer(&work->input, sorter_free);
+    g_auto(job) summaries;
+    if (!job_start(&summaries, JOB_CHANGE, work->target, STORE_DOCUMENTS, &work->options, error) ||
+        !summaries_write(work, &summaries, error))
+        return false;
+    catalog_txn *txn = catalog_write(work->target, error);
+    if (!txn)
+        return false;
+    record_sources(work, txn);
+    if (hook)
+        hook(context, txn);
+    return draft_commit(&work->draft, &summaries.draft, work->work, txn, error);
 }
 
 bool index_change_commit(index_change *change, index_commit_hook *hook, void *context,
@@ -219,7 +237,6 @@ bool index_change_commit(index_change *change, index_commit_hook *hook, void *co
         sorter_finish(work->input, error) && build_and_commit(work, hook, context, error);
     job_unlock(work);
     draft_free(&work->draft);
-    g_clear_pointer(&work->input, sorter_free);
     /* A damaged read that ended in another error must not be blamed on this thread's next job. */
     segment_check_reads(NULL);
     return committed;

@@ -145,7 +145,9 @@ static bool commit_locked(store *target, store_work *work, GHashTable *files, ld
             views[i].ranks = file;
     }
     catalog_txn *txn = catalog_write(target, error);
-    return txn && store_commit(work, txn, newest, views, newest->view_count, error);
+    store_snapshot ranked = *newest;
+    ranked.views = views;
+    return txn && store_commit(work, txn, newest, &ranked, error);
 }
 
 static bool commit(store *target, store_work *work, GHashTable *files, const index_options *options,

@@ -17,25 +17,17 @@ enum {
     MOST_MERGES = 32
 };
 
-static bool merge_is_due(store *target, merge_aim aim, size_t memory, bool *due, ld_error *error) {
-    STORE_SNAPSHOT snapshot = store_snapshot_take(target, error);
-    if (!snapshot)
-        return false;
-    g_autofree bool *chosen = g_new(bool, snapshot->view_count);
-    *due = merge_plan(snapshot, aim, memory, chosen);
-    return segment_check_reads(error);
-}
-
 /* For any aim but MERGE_SMALL, the caller holds the large lock. */
-static bool merge(store *target, merge_aim aim, const index_options *options, ld_error *error) {
+static bool merge(store *target, store_shelf shelf, merge_aim aim, const index_options *options,
+                  ld_error *error) {
     g_auto(job) work;
-    if (!job_start(&work, aim == MERGE_EVERYTHING ? JOB_REBUILD : JOB_MERGE, target, options,
-                   error) ||
+    job_kind kind = aim == MERGE_EVERYTHING ? JOB_REBUILD : JOB_MERGE;
+    if (!job_start(&work, kind, target, shelf, options, error) ||
         (aim == MERGE_SMALL && !job_lock(&work, STORE_LOCK_COMMIT, true, error)) ||
-        !draft_start(&work.draft, target, error))
+        !job_start_draft(&work, error))
         return false;
     /* Each thread writes its own segments, and a merge is meant to leave fewer. */
-    if (aim != MERGE_EVERYTHING)
+    if (kind == JOB_MERGE)
         work.options.threads = 1;
     const store_snapshot *base = work.draft.base;
     g_autofree bool *chosen = g_new(bool, base->view_count);
@@ -47,16 +39,29 @@ static bool merge(store *target, merge_aim aim, const index_options *options, ld
     if (!sorter_finish(subjects, error) || !job_run(&work, subjects, error))
         return false;
     catalog_txn *txn = catalog_write(target, error);
-    return txn && draft_commit(&work.draft, work.work, txn, error);
+    return txn && draft_commit(&work.draft, NULL, work.work, txn, error);
 }
 
-static bool merge_while_due(store *target, merge_aim aim, const index_options *options,
-                            ld_error *error) {
-    bool due = true;
-    for (int i = 0; i < MOST_MERGES && due; i++)
-        if (!merge_is_due(target, aim, options->memory, &due, error) ||
-            (due && !merge(target, aim, options, error)))
-            return false;
+static bool merge_is_due(store *target, store_shelf shelf, merge_aim aim, size_t memory, bool *due,
+                         ld_error *error) {
+    STORE_SNAPSHOT whole = store_snapshot_take(target, error);
+    if (!whole)
+        return false;
+    g_autofree bool *chosen = g_new(bool, store_shelf_of(whole, shelf)->view_count);
+    *due = merge_plan(store_shelf_of(whole, shelf), aim, memory, chosen);
+    return segment_check_reads(error);
+}
+
+static bool merge_shelves(store *target, merge_aim aim, const index_options *options,
+                          ld_error *error) {
+    int most = aim == MERGE_SMALL || aim == MERGE_DUE ? MOST_MERGES : 1;
+    for (store_shelf shelf = STORE_ENTITIES; shelf <= STORE_DOCUMENTS; shelf++) {
+        bool due = true;
+        for (int i = 0; i < most && due; i++)
+            if (!merge_is_due(target, shelf, aim, options->memory, &due, error) ||
+                (due && !merge(target, shelf, aim, options, error)))
+                return false;
+    }
     return true;
 }
 
@@ -81,15 +86,14 @@ static bool run_large(store *target, merge_aim aim, const index_options *options
     int lock = store_lock(target, STORE_LOCK_LARGE, !routine, options->stop, &cause);
     if (lock < 0)
         return (routine && cause.status == LD_UNAVAILABLE) || ld_fail_as(error, &cause);
-    bool done = (routine ? merge_while_due : merge)(target, aim, options, error) &&
-                rank(target, routine, options, error);
+    bool done = merge_shelves(target, aim, options, error) && rank(target, routine, options, error);
     close(lock);
     return done;
 }
 
 bool index_upkeep(store *target, index_upkeep_scope scope, const index_options *options,
                   ld_error *error) {
-    return merge_while_due(target, MERGE_SMALL, options, error) &&
+    return merge_shelves(target, MERGE_SMALL, options, error) &&
            (scope == INDEX_UPKEEP_SMALL || run_large(target, MERGE_DUE, options, error));
 }
 

@@ -83,50 +83,53 @@ segment *store_work_write(store_work *work, ld_buf sections[SECTION_COUNT], ld_e
     return segment_write(path, sections, &seal, error) ? segment_open(path, seal, error) : NULL;
 }
 
-static bool uses_file(const store_view *views, size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(segment_name(views[i].segment), name) == 0 ||
-            strcmp(segment_name(views[i].ranks), name) == 0)
-            return true;
+static bool uses_file(const store_snapshot *shelf, const char *name) {
+    for (; shelf; shelf = shelf->documents)
+        for (size_t i = 0; i < shelf->view_count; i++)
+            if (strcmp(segment_name(shelf->views[i].segment), name) == 0 ||
+                strcmp(segment_name(shelf->views[i].ranks), name) == 0)
+                return true;
     return false;
 }
 
-static bool link_new_files(const char *folder, const store_snapshot *base, const store_view *views,
-                           size_t view_count, ld_error *error) {
+static bool link_new_files(const char *folder, const store_snapshot *base,
+                           const store_snapshot *shelf, ld_error *error) {
     bool linked = false;
-    for (size_t i = 0; i < 2 * view_count; i++) {
-        const segment *file = i % 2 ? views[i / 2].ranks : views[i / 2].segment;
-        if (uses_file(base->views, base->view_count, segment_name(file)))
-            continue;
-        g_autofree char *path = g_build_filename(folder, segment_name(file), NULL);
-        if (link(segment_path(file), path) != 0 && errno != EEXIST)
-            return ld_fail_errno(error, "cannot make %s", path);
-        linked = true;
+    for (; shelf; shelf = shelf->documents) {
+        for (size_t i = 0; i < 2 * shelf->view_count; i++) {
+            const segment *file = i % 2 ? shelf->views[i / 2].ranks : shelf->views[i / 2].segment;
+            if (uses_file(base, segment_name(file)))
+                continue;
+            g_autofree char *path = g_build_filename(folder, segment_name(file), NULL);
+            if (link(segment_path(file), path) != 0 && errno != EEXIST)
+                return ld_fail_errno(error, "cannot make %s", path);
+            linked = true;
+        }
     }
     return !linked || ld_sync_path(folder, error);
 }
 
 /* Also catches what a writer that died inside its commit left behind. */
-static void remove_unused_files(const char *folder, const store_view *views, size_t view_count) {
+static void remove_unused_files(const char *folder, const store_snapshot *current) {
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
     for (const char *name; files && (name = g_dir_read_name(files));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (!uses_file(views, view_count, name))
+        if (!uses_file(current, name))
             unlink(path);
     }
 }
 
 bool store_commit(store_work *work, catalog_txn *txn, const store_snapshot *base,
-                  const store_view *views, size_t view_count, ld_error *error) {
+                  const store_snapshot *next, ld_error *error) {
     g_autofree char *folder = g_build_filename(work->target->folder, SEGMENTS_FOLDER, NULL);
-    if (!ld_make_folder(folder, error) || !link_new_files(folder, base, views, view_count, error)) {
+    if (!ld_make_folder(folder, error) || !link_new_files(folder, base, next, error)) {
         catalog_end(txn);
         return false;
     }
-    snapshot_record(txn, base, views, view_count);
+    snapshot_record(txn, base, next);
     /* After a failed sync the commit may yet be on disk, so its files stay until the next one. */
     if (!catalog_commit(txn, error))
         return false;
-    remove_unused_files(folder, views, view_count);
+    remove_unused_files(folder, next);
     return true;
 }

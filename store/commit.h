@@ -18,8 +18,9 @@ int store_work_scratch(store_work *work, ld_error *error);
 /* Writes a segment or a file of ranks, freeing the sections. The caller releases the result. */
 segment *store_work_write(store_work *work, ld_buf sections[SECTION_COUNT], ld_error *error);
 
-/* Makes `views` the store's segments, in place of those of `base`, which must be the newest
- * snapshot: hold STORE_LOCK_COMMIT from taking it until now. Files that `base` lacks come from
- * `work`. It commits and frees `txn`, then removes the files that are no longer used. */
+/* Makes the views of `next`, and of its documents, the store's segments in place of those of
+ * `base`, which must be the newest snapshot: hold STORE_LOCK_COMMIT from taking it until now. Files
+ * that `base` lacks come from work folders. It commits and frees `txn`, then removes the files that
+ * are no longer used. */
 bool store_commit(store_work *work, catalog_txn *txn, const store_snapshot *base,
-                  const store_view *views, size_t view_count, ld_error *error);
+                  const store_snapshot *next, ld_error *error);

@@ -13,6 +13,7 @@
 
 enum {
     BLOCK_KEYS = 16,
+    NEAR_BLOCKS = 16,
     DIRECTORY_ENTRY_BYTES = 12,
     FOOTER_BYTES = 20
 };
@@ -188,8 +189,21 @@ static bool block_starts_after(const dictionary_cursor *cursor, uint32_t block, 
 
 bool dictionary_seek(dictionary_cursor *cursor, ld_span key) {
     uint64_t head = head_of(key);
+    uint32_t first = 0; /* no key before this one is the answer */
     uint32_t low = 0;
     uint32_t high = (uint32_t)(((uint64_t)cursor->key_count + BLOCK_KEYS - 1) / BLOCK_KEYS);
+    /* Joins look up rising keys, which are often near the last one: gallop from there. */
+    if (cursor->positioned && cursor->ordinal < cursor->key_count &&
+        ld_span_compare(cursor->key, key) <= 0) {
+        low = cursor->ordinal / BLOCK_KEYS;
+        for (uint32_t step = 1; step <= NEAR_BLOCKS && step < high - low; step *= 4) {
+            if (block_starts_after(cursor, low + step, key, head))
+                high = low + step;
+            else
+                low += step;
+        }
+        first = cursor->ordinal;
+    }
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
         if (block_starts_after(cursor, middle, key, head))
@@ -197,7 +211,7 @@ bool dictionary_seek(dictionary_cursor *cursor, ld_span key) {
         else
             low = middle;
     }
-    bool found = dictionary_seek_ordinal(cursor, low * BLOCK_KEYS);
+    bool found = dictionary_seek_ordinal(cursor, MAX(first, low * BLOCK_KEYS));
     while (found && ld_span_compare(cursor->key, key) < 0)
         found = dictionary_next(cursor);
     return found;

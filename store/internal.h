@@ -30,9 +30,8 @@ bool catalog_open(store *self, ld_error *error);
 size_t catalog_txn_id(catalog_txn *txn);
 bool catalog_fail(ld_error *error, int code, const char *doing, const char *path);
 
-/* Records `views` in place of those of `base`. */
-void snapshot_record(catalog_txn *txn, const store_snapshot *base, const store_view *views,
-                     size_t view_count);
+/* Records the views of `next` in place of those of `base`. */
+void snapshot_record(catalog_txn *txn, const store_snapshot *base, const store_snapshot *next);
 
 /* Makes later reads verify again, if the file was touched or was last verified long ago. */
 void segment_recheck(segment *self);

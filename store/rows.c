@@ -20,7 +20,7 @@ enum {
 
 struct row_reader {
     segment *file;
-    ZSTD_DCtx *decompressor;
+
     ld_buf block;
     uint32_t block_index;
     row_block block_start, block_end; /* both zero while no block is held */
@@ -63,9 +63,7 @@ row_symbol row_symbol_at(const segment *file, uint32_t id) {
 }
 
 row_reader *row_reader_new(void) {
-    row_reader *reader = g_new0(row_reader, 1);
-    reader->decompressor = ZSTD_createDCtx();
-    return reader;
+    return g_new0(row_reader, 1);
 }
 
 static void switch_file(row_reader *reader, const segment *file) {
@@ -82,7 +80,7 @@ static void switch_file(row_reader *reader, const segment *file) {
 
 void row_reader_free(row_reader *reader) {
     switch_file(reader, NULL);
-    ZSTD_freeDCtx(reader->decompressor);
+
     ld_buf_free(&reader->block);
     g_free(reader);
 }
@@ -112,6 +110,18 @@ static uint32_t find_block(const segment *file, uint32_t doc, uint32_t statement
     return low;
 }
 
+static void free_decompressor(void *decompressor) {
+    ZSTD_freeDCtx(decompressor);
+}
+
+static ZSTD_DCtx *thread_decompressor(void) {
+    static GPrivate kept = G_PRIVATE_INIT(free_decompressor);
+    ZSTD_DCtx *decompressor = g_private_get(&kept);
+    if (!decompressor)
+        g_private_set(&kept, decompressor = ZSTD_createDCtx());
+    return decompressor;
+}
+
 static void load_block(row_reader *reader, uint32_t index) {
     row_block start = block_at(reader->file, index);
     row_block end = block_at(reader->file, index + 1);
@@ -122,7 +132,7 @@ static void load_block(row_reader *reader, uint32_t index) {
     reader->block_start = reader->block_end = (row_block){0};
     /* The extra room lets zstd copy in whole vectors to the very end. */
     if (size > MAX_BLOCK_BYTES ||
-        ZSTD_decompress_usingDDict(reader->decompressor, ld_buf_reserve(&reader->block, size + 64),
+        ZSTD_decompress_usingDDict(thread_decompressor(), ld_buf_reserve(&reader->block, size + 64),
                                    size + 64, frame.data, frame.size,
                                    segment_row_dictionary(reader->file)) != size)
         return;

@@ -30,6 +30,7 @@ typedef struct {
     uint64_t rows;
     uint64_t statements; /* stated ones */
     uint64_t weight;     /* about the memory that building it took, which plans merges */
+    uint64_t shelf;      /* store_shelf */
 } segment_summary;
 
 /* Unique in its store, and never used again. */

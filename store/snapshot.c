@@ -40,6 +40,8 @@ static void clear_snapshot(void *memory) {
             g_atomic_rc_box_release((void *)view->deleted);
     }
     g_free((void *)snapshot->views);
+    if (snapshot->documents)
+        store_snapshot_release(snapshot->documents);
 }
 
 const store_snapshot *store_snapshot_retain(const store_snapshot *snapshot) {
@@ -117,14 +119,17 @@ static bool copy_piece(void *context, ld_span key, ld_span piece) {
 
 static bool load_view(void *context, ld_span name, ld_span value) {
     loading *load = context;
-    const store_snapshot *last = load->owner->snapshot;
+
     g_autofree char *text = ld_span_dup(name);
-    const store_view *known = last ? store_view_named(last->views, last->view_count, text) : NULL;
+    const store_view *known = NULL;
+    for (const store_snapshot *last = load->owner->snapshot; last && !known; last = last->documents)
+        known = store_view_named(last->views, last->view_count, text);
     ld_reader record = ld_reader_of(value);
     segment *file = open_named(load, name, read_seal(&record), known ? known->segment : NULL);
     if (!file)
         return false;
-    store_snapshot *snapshot = load->snapshot;
+    store_snapshot *snapshot = (store_snapshot *)store_shelf_of(
+        load->snapshot, (store_shelf)segment_summarise(file).shelf);
     store_view *views =
         g_renew(store_view, (store_view *)snapshot->views, snapshot->view_count + 1);
     snapshot->views = views;
@@ -164,7 +169,9 @@ static bool reload(store *self, size_t *txn_id, ld_error *error) {
         return true;
 
     loading load = {self, txn, g_atomic_rc_box_new0(store_snapshot), {0}};
-    load.snapshot->commit = commit;
+    store_snapshot *documents = g_atomic_rc_box_new0(store_snapshot);
+    load.snapshot->commit = documents->commit = commit;
+    load.snapshot->documents = documents;
     if (ld_read_u64(&state) == records_checksum(txn))
         catalog_scan(txn, "segment", LD_SPAN(""), LD_SPAN(""), load_view, &load);
     else
@@ -211,9 +218,11 @@ const store_snapshot *store_snapshot_take(store *self, ld_error *error) {
     int64_t now = g_get_monotonic_time();
     if (now - self->rechecked_us > 100 * G_TIME_SPAN_MILLISECOND) {
         self->rechecked_us = now;
-        for (size_t i = 0; i < self->snapshot->view_count; i++) {
-            segment_recheck(self->snapshot->views[i].segment);
-            segment_recheck(self->snapshot->views[i].ranks);
+        for (const store_snapshot *shelf = self->snapshot; shelf; shelf = shelf->documents) {
+            for (size_t i = 0; i < shelf->view_count; i++) {
+                segment_recheck(shelf->views[i].segment);
+                segment_recheck(shelf->views[i].ranks);
+            }
         }
     }
     return store_snapshot_retain(self->snapshot);
@@ -256,18 +265,18 @@ static void record_view(catalog_txn *txn, const store_view *view) {
     catalog_put(txn, "segment", ld_span_of(segment_name(view->segment)), ld_buf_span(&record));
 }
 
-void snapshot_record(catalog_txn *txn, const store_snapshot *base, const store_view *views,
-                     size_t view_count) {
+static bool record_shelf(catalog_txn *txn, const store_snapshot *base, const store_snapshot *next) {
     bool changed = false;
     for (size_t i = 0; i < base->view_count; i++) {
         const char *name = segment_name(base->views[i].segment);
-        if (!store_view_named(views, view_count, name)) {
+        if (!store_view_named(next->views, next->view_count, name)) {
             catalog_delete(txn, "segment", ld_span_of(name));
             record_pieces(txn, &base->views[i], NULL);
             changed = true;
         }
     }
-    for (const store_view *view = views; view < views + view_count; view++) {
+    for (size_t i = 0; i < next->view_count; i++) {
+        const store_view *view = &next->views[i];
         const store_view *before =
             store_view_named(base->views, base->view_count, segment_name(view->segment));
         if (!before || before->deleted_count != view->deleted_count ||
@@ -277,7 +286,12 @@ void snapshot_record(catalog_txn *txn, const store_snapshot *base, const store_v
             changed = true;
         }
     }
-    if (changed) {
+    return changed;
+}
+
+void snapshot_record(catalog_txn *txn, const store_snapshot *base, const store_snapshot *next) {
+    bool changed = record_shelf(txn, base, next);
+    if (record_shelf(txn, base->documents, next->documents) || changed) {
         uint64_t state[] = {base->commit + 1, records_checksum(txn)};
         catalog_put(txn, "meta", LD_SPAN("commit"), (ld_span){(const char *)state, sizeof state});
     }

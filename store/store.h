@@ -41,13 +41,26 @@ typedef struct {
     segment *ranks;          /* the file that holds SECTION_RANKS, often `segment` itself */
 } store_view;
 
-/* The store as one commit left it. A subject has at most one live row. */
-typedef struct {
+/* Rows are kept on two shelves, in separate segments. */
+typedef enum {
+    STORE_ENTITIES,
+    STORE_DOCUMENTS
+} store_shelf;
+
+/* The store as one commit left it. A subject has at most one live row on a shelf. */
+typedef struct store_snapshot {
     uint64_t commit;
     size_t view_count;
     const store_view *views; /* oldest first */
     uint64_t row_count;      /* live rows, parts and placeholders included */
+    /* The summaries of the sources (index/documents.h), as a snapshot whose own `documents` is
+     * NULL. */
+    const struct store_snapshot *documents;
 } store_snapshot;
+
+static inline const store_snapshot *store_shelf_of(const store_snapshot *whole, store_shelf shelf) {
+    return shelf == STORE_DOCUMENTS ? whole->documents : whole;
+}
 
 /* The newest snapshot, shared and quick to get. Its segments stay readable until it is released.
  * The store keeps the last one that it gave out, so a long-running process calls this now and then

@@ -26,8 +26,9 @@ struct builder {
     uint32_t flag_terms[8];
 };
 
-builder *builder_new(void) {
+builder *builder_new(store_shelf shelf) {
     builder *self = g_new0(builder, 1);
+    self->summary.shelf = shelf;
     self->rows = row_writer_new();
     self->terms = term_writer_new();
     self->links = link_writer_new();
@@ -164,6 +165,9 @@ static void index_statement(builder *self, row_state *state, uint32_t index, con
         link_add(&self->links, state->doc, ids->property, ids->node);
         return;
     }
+    /* A summary's counts are not words. */
+    if (fact->tag && self->summary.shelf == STORE_DOCUMENTS)
+        return;
     index_field field = field_of(fact, state);
     terms_add_text(self->terms, &(term_text){object.text, field, ids->property, index,
                                              state->is_term && field <= FIELD_ALT_LABEL});

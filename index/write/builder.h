@@ -7,7 +7,7 @@
 
 typedef struct builder builder;
 
-builder *builder_new(void);
+builder *builder_new(store_shelf shelf);
 /* Subjects come in rising order, and statements are sorted. */
 void builder_add(builder *self, const draft_row *row);
 /* About the most that it will have held, if it ends now. */

@@ -1,6 +1,7 @@
 #include "index/write/composer.h"
 
 #include "index/write/derive.h"
+#include "index/write/tally.h"
 
 /* A row is composed in memory, and its offsets have 32 bits. docs/storage.md states these. */
 enum {
@@ -15,7 +16,7 @@ struct composer {
     const job *work;
     const round_plan *plan;
     unsigned lane;
-    slot_counts *counts;
+    tally *counts; /* or NULL */
     loader *rows;
     deriver *deriving;
 
@@ -26,16 +27,19 @@ struct composer {
     ld_buf last_root; /* the last subject composed that has no fragment */
 };
 
-composer *composer_new(const job *work, const round_plan *plan, unsigned lane,
-                       slot_counts *counts) {
+composer *composer_new(const job *work, const round_plan *plan, unsigned lane) {
     composer *self = g_new(composer, 1);
-    *self = (composer){
-        .work = work, .plan = plan, .lane = lane, .counts = counts, .rows = loader_new(work)};
+    *self = (composer){.work = work,
+                       .plan = plan,
+                       .lane = lane,
+                       .counts = plan->is_first && work->tallies ? tally_new(work, lane) : NULL,
+                       .rows = loader_new(work)};
     self->deriving = deriver_new(self->rows, work->atoms);
     return self;
 }
 
 void composer_free(composer *self) {
+    g_clear_pointer(&self->counts, tally_free);
     deriver_free(self->deriving);
     loader_free(self->rows);
     ld_arena_free(&self->text);
@@ -96,9 +100,8 @@ static void keep_old_statements(composer *self) {
 }
 
 static void count(const composer *self, const statement *fact, bool added) {
-    uint32_t slot = fact->origin->source->slot;
-    if (self->counts && fact->flavour == ROW_STATED && slot != ATOM_NO_SLOT)
-        (*(added ? &self->counts[slot].added : &self->counts[slot].removed))++;
+    if (self->counts && fact->flavour == ROW_STATED && fact->origin->source->slot != ATOM_NO_SLOT)
+        tally_add(self->counts, self->row.subject, fact, added ? 1 : -1);
 }
 
 static bool count_differences(const composer *self) {

@@ -4,14 +4,10 @@
 #include "index/write/loader.h"
 #include "index/write/round.h"
 
-typedef struct {
-    uint64_t added, removed;
-} slot_counts;
-
 typedef struct composer composer;
 
-/* `lane` is this thread's in plan->dependants. `counts`, by slot, is NULL after the first round. */
-composer *composer_new(const job *work, const round_plan *plan, unsigned lane, slot_counts *counts);
+/* `lane` is this thread's in the sorters that it adds to. */
+composer *composer_new(const job *work, const round_plan *plan, unsigned lane);
 void composer_free(composer *self);
 
 typedef struct {

@@ -65,13 +65,6 @@ bool links_to_fragment(ld_span subject, const statement *fact) {
            ld_span_equal(fragment_root(statement_text(fact)), subject);
 }
 
-static uint8_t declared_flags(const statement *fact) {
-    if (fact->property->role != LD_ROLE_TYPE || fact->is_literal)
-        return 0;
-    return (ld_type_declares_class(statement_text(fact)) ? ROW_IS_CLASS : 0) |
-           (ld_type_declares_property(statement_text(fact)) ? ROW_IS_PROPERTY : 0);
-}
-
 static bool note_root_link(void *context, const statement *fact) {
     deriver *self = context;
     if (links_to_fragment(ld_buf_span(&self->root), fact))
@@ -111,7 +104,7 @@ static void derive_flags(deriver *self, draft_row *row, size_t stated) {
         if (fact->property->role > LD_ROLE_REDIRECT)
             break;
         named |= statement_is_name(fact);
-        row->flags |= declared_flags(fact);
+        row->flags |= statement_declares(fact);
         if (fact->property->role == LD_ROLE_REDIRECT && !fact->is_literal &&
             !ld_span_equal(statement_text(fact), row->subject))
             redirect = fact;
@@ -144,7 +137,7 @@ typedef struct {
 static bool copy_from_part(void *context, const statement *fact) {
     part_copying *copying = context;
     copying->refused =
-        statement_is_name(fact) || declared_flags(fact) || ++copying->seen > copying->allowance;
+        statement_is_name(fact) || statement_declares(fact) || ++copying->seen > copying->allowance;
     if (copying->refused || fact->property->role == LD_ROLE_TYPE || fact->size > LONGEST_COPY_BYTES)
         return !copying->refused;
     if (!copying->origin || copying->origin->source != fact->origin->source) {

@@ -14,17 +14,18 @@ static void add_view(draft *self, store_view view) {
     self->bitmaps[index] = NULL;
 }
 
-static draft draft_of(const store_snapshot *base) {
-    draft self = {.base = store_snapshot_retain(base)};
+static draft draft_of(const store_snapshot *whole, store_shelf shelf) {
+    const store_snapshot *base = store_shelf_of(whole, shelf);
+    draft self = {.whole = store_snapshot_retain(whole), .shelf = shelf, .base = base};
     for (size_t i = 0; i < base->view_count; i++)
         add_view(&self, base->views[i]);
     return self;
 }
 
-bool draft_start(draft *self, store *target, ld_error *error) {
-    STORE_SNAPSHOT base = store_snapshot_take(target, error);
-    *self = base ? draft_of(base) : (draft){0};
-    return base != NULL;
+bool draft_start(draft *self, store *target, store_shelf shelf, ld_error *error) {
+    STORE_SNAPSHOT whole = store_snapshot_take(target, error);
+    *self = whole ? draft_of(whole, shelf) : (draft){0};
+    return whole != NULL;
 }
 
 void draft_free(draft *self) {
@@ -35,8 +36,8 @@ void draft_free(draft *self) {
     }
     g_free(self->bitmaps);
     g_free((void *)self->now.views);
-    if (self->base)
-        store_snapshot_release(self->base);
+    if (self->whole)
+        store_snapshot_release(self->whole);
     *self = (draft){0};
 }
 
@@ -108,9 +109,10 @@ static void yield_subject(void *context, ld_span subject) {
         list_subject(rebase->changed, subject);
 }
 
-void draft_rebase(draft *self, const store_snapshot *newer, sorter *changed) {
+void draft_rebase(draft *self, const store_snapshot *whole, sorter *changed) {
+    draft next = draft_of(whole, self->shelf);
     const store_snapshot *older = self->base;
-    draft next = draft_of(newer);
+    const store_snapshot *newer = next.base;
     for (size_t i = older->view_count; i < self->now.view_count; i++) {
         draft_add_segment(&next, segment_retain(self->now.views[i].segment));
         draft_delete(&next, next.now.view_count - 1, self->bitmaps[i]);
@@ -125,18 +127,34 @@ void draft_rebase(draft *self, const store_snapshot *newer, sorter *changed) {
         if (!is || is->deleted_count != was->deleted_count)
             visit_subjects(was, is ? is->deleted : NULL, yield_subject, &rebase);
     }
-    for (const store_view *is = newer->views; is != newer->views + newer->view_count; is++)
-        if (!store_view_named(older->views, older->view_count, segment_name(is->segment)))
-            visit_subjects(is, NULL, yield_subject, &rebase);
+    for (size_t i = 0; i < newer->view_count; i++)
+        if (!store_view_named(older->views, older->view_count,
+                              segment_name(newer->views[i].segment)))
+            visit_subjects(&newer->views[i], NULL, yield_subject, &rebase);
     draft_free(self);
     *self = next;
 }
 
-bool draft_commit(draft *self, store_work *work, catalog_txn *txn, ld_error *error) {
-    g_autofree store_view *kept = g_new(store_view, self->now.view_count);
-    size_t count = 0;
+/* The caller frees the result. */
+static store_view *keep_live_views(const draft *self, store_snapshot *shelf) {
+    store_view *kept = g_new(store_view, self->now.view_count);
+    shelf->views = kept;
+    shelf->view_count = 0;
     for (size_t i = 0; i < self->now.view_count; i++)
         if (self->now.views[i].deleted_count < self->now.views[i].row_count)
-            kept[count++] = self->now.views[i];
-    return store_commit(work, txn, self->base, kept, count, error);
+            kept[shelf->view_count++] = self->now.views[i];
+    return kept;
+}
+
+bool draft_commit(const draft *self, const draft *other, store_work *work, catalog_txn *txn,
+                  ld_error *error) {
+    store_snapshot next[] = {
+        [STORE_ENTITIES] = *self->whole, [STORE_DOCUMENTS] = *self->whole->documents};
+    next[STORE_ENTITIES].documents = &next[STORE_DOCUMENTS];
+    store_view *views = keep_live_views(self, &next[self->shelf]);
+    store_view *other_views = other ? keep_live_views(other, &next[other->shelf]) : NULL;
+    bool committed = store_commit(work, txn, self->whole, &next[STORE_ENTITIES], error);
+    g_free(views);
+    g_free(other_views);
+    return committed;
 }

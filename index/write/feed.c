@@ -18,6 +18,7 @@ struct index_feed {
     atom_table *atoms;
     sorter *groups;
     unsigned lane;
+    uint8_t property_flags;
     ld_table known; /* spares the lock of the atoms, and repeated groups of flags */
     const atom *last_property, *last_tag;
 
@@ -26,11 +27,14 @@ struct index_feed {
     ld_buf claim;
 };
 
-index_feed *feed_new(atom_table *atoms, sorter *groups, unsigned lane) {
+index_feed *feed_new(atom_table *atoms, sorter *groups, unsigned lane, uint8_t property_flags) {
     /* Aligned, so that the feeds of two threads share no cache line. */
     index_feed *feed = g_aligned_alloc0(1, sizeof *feed, 64);
-    *feed = (index_feed){
-        .atoms = atoms, .groups = groups, .lane = lane, .known = LD_TABLE_OF(known_term)};
+    *feed = (index_feed){.atoms = atoms,
+                         .groups = groups,
+                         .lane = lane,
+                         .property_flags = property_flags,
+                         .known = LD_TABLE_OF(known_term)};
     return feed;
 }
 
@@ -108,7 +112,7 @@ bool index_feed_add(index_feed *feed, uint32_t slot, const ld_quad *quad, ld_err
         return false;
     const ld_term *object = &quad->object;
     const atom *property =
-        intern(feed, &feed->last_property, quad->predicate, ROW_USED_AS_PROPERTY);
+        intern(feed, &feed->last_property, quad->predicate, feed->property_flags);
     char *start = ld_buf_reserve(&feed->body, 3 * LD_VARINT_MAX_BYTES + object->text.size);
     char *at = ld_write_varint(start, (uint64_t)property->id << 2 | object->is_literal);
     if (object->is_literal)

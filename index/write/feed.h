@@ -13,7 +13,8 @@
 #include "index/write/sorter.h"
 #include "index/write/statement.h"
 
-index_feed *feed_new(atom_table *atoms, sorter *groups, unsigned lane);
+/* It asks for `property_flags` on the row of each property that it meets. */
+index_feed *feed_new(atom_table *atoms, sorter *groups, unsigned lane, uint8_t property_flags);
 /* Hands the sorter the group that is still open. */
 void feed_flush(index_feed *feed);
 void feed_free(index_feed *feed);

@@ -10,10 +10,11 @@ enum {
     UNLOCKED_CATCH_UPS = 3
 };
 
-bool job_start(job *self, job_kind kind, store *target, const index_options *options,
-               ld_error *error) {
+bool job_start(job *self, job_kind kind, store *target, store_shelf shelf,
+               const index_options *options, ld_error *error) {
     *self = (job){.kind = kind,
                   .target = target,
+                  .shelf = shelf,
                   .options = *options,
                   .work = store_work_new(target, error),
                   .atoms = atom_table_new(),
@@ -34,6 +35,7 @@ void job_free(job *self) {
     job_unlock(self);
     draft_free(&self->draft);
     g_clear_pointer(&self->input, sorter_free);
+    g_clear_pointer(&self->tallies, sorter_free);
     g_clear_pointer(&self->atoms, atom_table_free);
     g_clear_pointer(&self->work, store_work_free);
 }
@@ -42,6 +44,11 @@ bool job_lock(job *self, store_lock_kind kind, bool wait, ld_error *error) {
     int *lock = kind == STORE_LOCK_LARGE ? &self->large_lock : &self->commit_lock;
     *lock = store_lock(self->target, kind, wait, self->options.stop, error);
     return *lock >= 0;
+}
+
+bool job_start_draft(job *self, ld_error *error) {
+    draft_free(&self->draft);
+    return draft_start(&self->draft, self->target, self->shelf, error);
 }
 
 sorter *job_subjects_new(const job *self) {

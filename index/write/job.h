@@ -18,10 +18,12 @@ typedef enum {
 typedef struct {
     job_kind kind;
     store *target;
+    store_shelf shelf;
     index_options options;
     store_work *work;
     atom_table *atoms;
-    sorter *input; /* of a change; finished before the job runs */
+    sorter *input;   /* of a change; finished before the job runs */
+    sorter *tallies; /* or NULL; the first round fills it (index/write/tally.h) */
     change_slot *slots;
     size_t slot_count;
     draft draft;
@@ -29,14 +31,16 @@ typedef struct {
 } job;
 
 /* Either way, job_free may follow. */
-bool job_start(job *self, job_kind kind, store *target, const index_options *options,
-               ld_error *error);
+bool job_start(job *self, job_kind kind, store *target, store_shelf shelf,
+               const index_options *options, ld_error *error);
 void job_free(job *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, job_free)
 
 /* Take either lock before starting the draft. */
 bool job_lock(job *self, store_lock_kind kind, bool wait, ld_error *error);
 void job_unlock(job *self);
+/* From the newest snapshot, in place of any earlier draft. */
+bool job_start_draft(job *self, ld_error *error);
 
 /* For subjects to visit. Any thread of the job may add to its own lane. */
 sorter *job_subjects_new(const job *self);

@@ -20,7 +20,7 @@ typedef struct {
     uint64_t **deleted; /* for each view of the draft, a bitmap or NULL */
     GPtrArray *written; /* segments */
     builder *building;
-    slot_counts *counts;
+
     ld_error error;
 } share;
 
@@ -58,7 +58,7 @@ static bool replace_row(const round_state *state, share *mine, const composed_ro
     if (!composed->row)
         return true;
     if (!mine->building)
-        mine->building = builder_new();
+        mine->building = builder_new(state->work->shelf);
     builder_add(mine->building, composed->row);
     return builder_memory(mine->building) < state->builder_memory || end_segment(state, mine);
 }
@@ -99,8 +99,8 @@ static void run_share(void *context, unsigned number) {
     share *mine = &state->shares[number];
     mine->deleted = g_new0(uint64_t *, state->work->draft.now.view_count);
     mine->written = g_ptr_array_new();
-    mine->counts = state->plan->is_first ? g_new0(slot_counts, state->work->slot_count) : NULL;
-    composer *rows = composer_new(state->work, state->plan, number, mine->counts);
+
+    composer *rows = composer_new(state->work, state->plan, number);
     bool visited = visit_subjects(state, number, rows);
     composer_free(rows);
     if (!visited || !end_segment(state, mine))
@@ -115,12 +115,8 @@ static void collect_share(job *work, share *done, size_t view_count) {
     }
     for (guint i = 0; i < done->written->len; i++)
         draft_add_segment(&work->draft, done->written->pdata[i]);
-    for (size_t slot = 0; done->counts && slot < work->slot_count; slot++) {
-        work->slots[slot].outcome.added += done->counts[slot].added;
-        work->slots[slot].outcome.removed += done->counts[slot].removed;
-    }
     g_free(done->deleted);
-    g_free(done->counts);
+
     g_ptr_array_unref(done->written);
 }
 

@@ -2,6 +2,13 @@
 
 #include <stdlib.h>
 
+uint8_t statement_declares(const statement *self) {
+    if (self->property->role != LD_ROLE_TYPE || self->is_literal)
+        return 0;
+    return (ld_type_declares_class(statement_text(self)) ? ROW_IS_CLASS : 0) |
+           (ld_type_declares_property(statement_text(self)) ? ROW_IS_PROPERTY : 0);
+}
+
 static uint64_t order_of(const statement *self) {
     return (uint64_t)self->flavour << 62 | self->property->order;
 }

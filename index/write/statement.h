@@ -27,6 +27,9 @@ static inline bool statement_is_name(const statement *self) {
     return self->is_literal && self->property->role <= LD_ROLE_TITLE;
 }
 
+/* ROW_IS_CLASS or ROW_IS_PROPERTY if it is a type statement that makes its subject one. */
+uint8_t statement_declares(const statement *self);
+
 /* A redirect or a sameAs. */
 static inline bool role_is_claim(ld_role role) {
     return role == LD_ROLE_REDIRECT || role == LD_ROLE_SAME_AS;

@@ -1,0 +1,102 @@
+#include "index/write/tally.h"
+
+typedef struct {
+    uint64_t gained, lost;
+} difference_record;
+
+/* It is followed by the term's text, unless `atom` says which it is. */
+typedef struct {
+    uint32_t slot;
+    uint32_t fact;
+    uint32_t atom; /* its id + 1, or 0 */
+} key_head;
+
+struct tally {
+    const job *work;
+    unsigned lane;
+    ld_table counts;
+    ld_buf key;
+    key_head last; /* a property's statements come together */
+    difference_record *last_record;
+};
+
+tally *tally_new(const job *work, unsigned lane) {
+    tally *self = g_new(tally, 1);
+    *self = (tally){.work = work, .lane = lane, .counts = LD_TABLE_OF(difference_record)};
+    return self;
+}
+
+static void flush(tally *self) {
+    g_auto(ld_buf) body = {0};
+    ld_table_sort(&self->counts);
+    size_t count = ld_table_count(&self->counts);
+    for (size_t i = 0; i < count; i++) {
+        const difference_record *record = ld_table_record_at(&self->counts, i);
+        ld_span key = ld_table_text(&self->counts, record);
+        key_head head;
+        memcpy(&head, key.data, sizeof head);
+        ld_buf_put_byte(&body, (uint8_t)head.fact);
+        ld_buf_put_varint(
+            &body, head.atom ? head.atom - 1
+                             : atom_of(self->work->atoms, ld_span_from(key, sizeof head))->id);
+        ld_buf_put_varint(&body, record->gained);
+        ld_buf_put_varint(&body, record->lost);
+        const void *next = i + 1 < count ? ld_table_record_at(&self->counts, i + 1) : NULL;
+        if (!next || ld_load_u32(ld_table_text(&self->counts, next).data) != head.slot) {
+            sorter_add(self->work->tallies, self->lane, (ld_span){key.data, sizeof head.slot},
+                       ld_buf_span(&body));
+            body.size = 0;
+        }
+    }
+    ld_table_free(&self->counts);
+    self->last_record = NULL;
+}
+
+void tally_free(tally *self) {
+    flush(self);
+    ld_buf_free(&self->key);
+    g_free(self);
+}
+
+static difference_record *record_of(tally *self, key_head head, ld_span term) {
+    self->key.size = 0;
+    ld_buf_put(&self->key, &head, sizeof head);
+    ld_buf_put_span(&self->key, term);
+    return ld_table_add(&self->counts, ld_buf_span(&self->key));
+}
+
+static void count(difference_record *record, int difference) {
+    (*(difference > 0 ? &record->gained : &record->lost))++;
+}
+
+void tally_add(tally *self, ld_span subject, const statement *fact, int difference) {
+    uint32_t slot = fact->origin->source->slot;
+    key_head head = {slot, DOCUMENT_PROPERTY, fact->property->id + 1};
+    if (!self->last_record || head.slot != self->last.slot || head.atom != self->last.atom) {
+        if (ld_table_memory(&self->counts) > MAX(self->work->options.memory / 64, 64 << 10))
+            flush(self);
+        self->last_record = record_of(self, self->last = head, LD_SPAN(""));
+    }
+    count(self->last_record, difference);
+
+    ld_role role = fact->property->role;
+    if ((role != LD_ROLE_TYPE && role != LD_ROLE_SUBCLASS) || fact->is_literal)
+        return;
+    ld_span object = statement_text(fact);
+    if (role == LD_ROLE_TYPE && !ld_node_is_blank(object))
+        count(record_of(self, (key_head){slot, DOCUMENT_CLASS, 0}, object), difference);
+    if (ld_node_is_blank(subject))
+        return;
+    count(record_of(self, (key_head){slot, DOCUMENT_TYPED, 0}, LD_SPAN("")), difference);
+    if (role == LD_ROLE_SUBCLASS || statement_declares(fact))
+        count(record_of(self, (key_head){slot, DOCUMENT_DEFINES, 0}, subject), difference);
+}
+
+tally_entry tally_read(ld_reader *body, const atom_table *atoms) {
+    tally_entry entry;
+    entry.fact = (document_fact)ld_read_byte(body);
+    entry.term = atom_at(atoms, (uint32_t)ld_read_varint(body));
+    entry.gained = ld_read_varint(body);
+    entry.lost = ld_read_varint(body);
+    return entry;
+}
