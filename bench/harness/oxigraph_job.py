@@ -41,7 +41,8 @@ def main(job: str, folder: str, corpus: str = "") -> None:
         (load_together if len(files) > 100 else load_each)(store, files)
         store.flush()
     elif job == "dump":
-        Store.read_only(folder).dump(output=os.devnull, format=RdfFormat.N_QUADS)
+        with open(os.devnull, "wb") as nowhere:
+            Store.read_only(folder).dump(output=nowhere, format=RdfFormat.N_QUADS)
     else:
         print(len(Store.read_only(folder)))
 

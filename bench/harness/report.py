@@ -12,7 +12,8 @@ def note(text: str) -> None:
 
 
 def megabytes(size: float) -> str:
-    return f"{size / 1e6:,.0f} MB"
+    """A process that ends before its first sample has no size."""
+    return f"{size / 1e6:,.0f} MB" if size else "-"
 
 
 def ratio(value: float) -> str:

@@ -101,7 +101,7 @@ def test_nothing_and_damage_are_not_backed_up(lodeseek, tmp_path):
 
 def test_compact_leaves_one_segment_and_the_same_answers(lodeseek):
     load_text(lodeseek, ONE, document(3000, "walrus"), "--memory", "256K")
-    load_text(lodeseek, TWO, document(300, "narwhal"))
+    load_text(lodeseek, TWO, document(300, "narwhal"), "--memory", "256K")
     before, [worn] = lodeseek.export(), lodeseek.json("stores")["stores"]
     [merged] = lodeseek.json("compact")["stores"]
     assert worn["segments"] > merged["segments"] == 1 and worn["bytes"] > merged["bytes"]
