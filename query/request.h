@@ -31,6 +31,7 @@ typedef struct {
     label_languages languages;
     value_date as_of;
     bool relax;
+    bool facts; /* describe the entity that a name most likely means */
 
     /* Appends a source as this reader may see it. NULL shows sources whole. */
     void (*put_source)(void *context, ld_span source, ld_buf *out);

@@ -1,0 +1,86 @@
+#include "query/names/cache.h"
+#include "query/sets.h"
+#include "query/syntax/syntax.h"
+
+enum {
+    KEPT_CACHES = 8
+};
+
+typedef struct {
+    uint64_t identity;
+    uint64_t last_use;
+    term_cache *cache;
+} cache_slot;
+
+struct query_context {
+    ld_prefixes *prefixes;
+    span_list type_properties;
+    ld_arena memory;
+    GMutex lock;
+    uint64_t uses;
+    cache_slot slots[KEPT_CACHES];
+};
+
+query_context *query_context_new(const ld_settings *settings, ld_error *error) {
+    g_autoptr(query_context) context = g_new0(query_context, 1);
+    g_mutex_init(&context->lock);
+    context->prefixes = ld_prefixes_new(settings, error);
+    if (!context->prefixes)
+        return NULL;
+    g_auto(GStrv) names = settings ? ld_settings_list(settings, "query", "type_properties") : NULL;
+    for (char **name = names; name && *name; name++) {
+        ld_span kept = ld_arena_copy(&context->memory, ld_span_of(*name));
+        ld_span iri = syntax_iri(kept, context->prefixes, &context->memory);
+        if (!iri.size) {
+            ld_fail(error, LD_USAGE,
+                    "[query] type_properties: expected an IRI or a prefixed name, not \"%s\"", *name);
+            return NULL;
+        }
+        span_list_add(&context->type_properties, &context->memory, iri);
+    }
+    return g_steal_pointer(&context);
+}
+
+void query_context_free(query_context *context) {
+    for (size_t i = 0; i < KEPT_CACHES; i++)
+        term_cache_release(context->slots[i].cache);
+    if (context->prefixes)
+        ld_prefixes_free(context->prefixes);
+    ld_arena_free(&context->memory);
+    g_mutex_clear(&context->lock);
+    g_free(context);
+}
+
+const ld_prefixes *query_prefixes(const query_context *context) {
+    return context->prefixes;
+}
+
+tree_set query_added_type_properties(const query_context *context) {
+    return span_list_items(&context->type_properties);
+}
+
+/* The slot that has this identity, or else the one unused for longest. */
+static cache_slot *slot_for(query_context *context, uint64_t identity) {
+    cache_slot *oldest = context->slots;
+    for (cache_slot *slot = context->slots; slot < context->slots + KEPT_CACHES; slot++) {
+        if (slot->cache && slot->identity == identity)
+            return slot;
+        oldest = slot->last_use < oldest->last_use ? slot : oldest;
+    }
+    return oldest;
+}
+
+term_cache *query_cache_take(query_context *context, uint64_t identity) {
+    term_cache *replaced = NULL;
+    g_mutex_lock(&context->lock);
+    cache_slot *slot = slot_for(context, identity);
+    if (!slot->cache || slot->identity != identity || term_cache_is_full(slot->cache)) {
+        replaced = slot->cache;
+        *slot = (cache_slot){.identity = identity, .cache = term_cache_new()};
+    }
+    slot->last_use = ++context->uses;
+    term_cache *cache = term_cache_retain(slot->cache);
+    g_mutex_unlock(&context->lock);
+    term_cache_release(replaced);
+    return cache;
+}

@@ -1,0 +1,26 @@
+/* What was learnt about the classes and properties of one snapshot. Threads share it. */
+#pragma once
+
+#include "query/context.h"
+#include "query/tree.h"
+
+typedef struct {
+    tree_set items;
+    uint64_t number;
+} cache_value;
+
+typedef struct term_cache term_cache;
+
+/* The context's cache for this backend identity; a full one is replaced by an empty one. */
+term_cache *query_cache_take(query_context *context, uint64_t identity);
+/* The properties that the settings add to `type`. */
+tree_set query_added_type_properties(const query_context *context);
+
+term_cache *term_cache_new(void);
+term_cache *term_cache_retain(term_cache *cache);
+void term_cache_release(term_cache *cache);
+bool term_cache_is_full(const term_cache *cache);
+
+/* Values last until the cache is released. Putting copies the key and the value. */
+bool term_cache_get(term_cache *cache, ld_span key, cache_value *value);
+cache_value term_cache_put(term_cache *cache, ld_span key, cache_value value);

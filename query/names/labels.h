@@ -1,0 +1,21 @@
+/* Labels within a session. */
+#pragma once
+
+#include "query/label.h"
+#include "query/session.h"
+
+typedef struct {
+    ld_span label;
+    bool is_named; /* the label is stated, not made from the IRI */
+    uint64_t uses; /* links to a class, or statements of a property */
+} term_summary;
+
+/* Each lives in the session's arena, and is followed by a NUL. */
+ld_span label_of_node(session *self, const label_languages *languages, ld_span node);
+ld_span label_of_row(session *self, const label_languages *languages, backend_ref row);
+ld_span label_from_iri(session *self, ld_span node);
+/* At most `limit` bytes of the text, cut between characters, with an ellipsis if it was cut. */
+ld_span text_within(ld_arena *arena, ld_span text, size_t limit);
+
+/* Of a class or property. It lasts until the session is closed. */
+term_summary summary_of_term(session *self, const label_languages *languages, ld_span iri);

@@ -1,0 +1,216 @@
+/* Properties by name. */
+#include "base/text.h"
+#include "query/names/vocabulary.h"
+
+enum {
+    MAX_NAME_WORDS = 16
+};
+
+/* The words of a name that tell one property from another. */
+typedef struct {
+    ld_span words[MAX_NAME_WORDS];
+    size_t count; /* 0 if it has none, or too many to be a property's name */
+} name_core;
+
+bool any_name_passes(session *self, ld_span iri, backend_ref row, name_test *test, void *context) {
+    analysis_split_iri(iri, &self->words);
+    if (test(context, &self->words))
+        return true;
+    backend_rows *rows = session_name_rows(self);
+    rows->open(rows, row);
+    bool has_name = false;
+    row_statement statement;
+    while (rows->next(rows, &statement) && statement.property.flavour == ROW_STATED &&
+           statement.property.role <= (has_name ? LD_ROLE_ALT_LABEL : LD_ROLE_TITLE)) {
+        if (!statement.object.is_literal)
+            continue;
+        has_name |= statement.property.role != LD_ROLE_TITLE;
+        analysis_split_identifier(statement.object.text, &self->words);
+        if (test(context, &self->words))
+            return true;
+    }
+    return false;
+}
+
+static bool is_filler(const name_core *name, size_t at) {
+    ld_span word = name->words[at];
+    bool is_inner = at + 1 < name->count;
+    if (ld_span_is_word(word, "of"))
+        return at > 0 && is_inner;
+    if (ld_span_is_word(word, "number"))
+        return at + 2 < name->count && ld_span_is_word(name->words[at + 1], "of");
+    return ld_span_is_word(word, "count") || ld_span_is_word(word, "total") ||
+           (at == 0 && (ld_span_is_word(word, "has") || ld_span_is_word(word, "is")));
+}
+
+/* `as_runs` reads floorCount as one word. */
+static name_core core_of(const analysis_words *split, bool as_runs) {
+    name_core all = {.count = 0};
+    for (size_t i = 0; i < split->count; i++) {
+        const analysis_word *word = &split->words[i];
+        if (word->is_extra && !(as_runs && word->pieces))
+            continue;
+        if (all.count == MAX_NAME_WORDS)
+            return (name_core){.count = 0};
+        all.words[all.count++] = analysis_word_text(split, i);
+        i += word->pieces;
+    }
+    name_core core = {.count = 0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!is_filler(&all, i))
+            core.words[core.count++] = all.words[i];
+    return core.count ? core : all;
+}
+
+static bool same_core(const name_core *wanted, name_core name) {
+    if (name.count != wanted->count)
+        return false;
+    for (size_t i = 0; i < wanted->count; i++) {
+        size_t at = 0;
+        while (at < name.count && !analysis_same_word(wanted->words[i], name.words[at]))
+            at++;
+        if (at == name.count)
+            return false;
+        name.words[at] = name.words[--name.count];
+    }
+    return true;
+}
+
+typedef struct {
+    session *owner;
+    name_core wanted;
+    bool reads_twins;
+    span_list found;
+} property_search;
+
+static bool is_wanted_name(void *wanted, const analysis_words *name) {
+    return same_core(wanted, core_of(name, false)) ||
+           (name->count > name->positions && same_core(wanted, core_of(name, true)));
+}
+
+static bool is_in_use(session *self, ld_span property) {
+    tree_node *has = session_has(self, tree_set_of(self->arena, property));
+    return session_any(self, (backend_match){has, ROW_IS_DOCUMENT});
+}
+
+static bool consider(void *context, ld_span iri, backend_ref row) {
+    property_search *search = context;
+    session *self = search->owner;
+    if (!any_name_passes(self, iri, row, is_wanted_name, &search->wanted))
+        return true;
+    if (search->reads_twins && ld_span_take(&iri, LD_SPAN(WIKIDATA_ENTITY)))
+        iri = session_printf(self, LD_WDT "%.*s", LD_SPAN_ARGS(iri));
+    else
+        iri = ld_arena_copy(self->arena, iri);
+    if (is_in_use(self, iri))
+        span_list_add(&search->found, self->arena, iri);
+    return true;
+}
+
+static bool add_twin(void *context, ld_span property, G_GNUC_UNUSED uint64_t count,
+                     G_GNUC_UNUSED ld_buf *skip_to) {
+    property_search *search = context;
+    ld_span_take(&property, LD_SPAN(LD_WDT));
+    span_list_add(&search->found, search->owner->arena,
+                  session_printf(search->owner, WIKIDATA_ENTITY "%.*s", LD_SPAN_ARGS(property)));
+    return true;
+}
+
+/* Wikidata states a property's names on another IRI, which nothing marks as a property. */
+static const tree_node *wikidata_twins(session *self) {
+    cache_value twins = {0};
+    if (!session_recall(self, CACHED_TWINS, LD_SPAN(""), &twins)) {
+        property_search search = {.owner = self};
+        session_terms(self, BACKEND_PROPERTIES, LD_SPAN(LD_WDT), add_twin, &search);
+        twins.items = span_list_items(&search.found);
+        twins = session_remember(self, CACHED_TWINS, LD_SPAN(""), twins);
+    }
+    tree_node *node = tree_new(self->arena, twins.items.count ? TREE_SUBJECT : TREE_NONE);
+    node->subjects = twins.items;
+    return node;
+}
+
+static void find_properties(property_search *search) {
+    session *self = search->owner;
+    size_t count = search->wanted.count;
+    tree_word *words = LD_ARENA_NEW(self->arena, tree_word, count);
+    for (size_t i = 0; i < count; i++)
+        words[i] = word_of(self, search->wanted.words[i], (uint32_t)i);
+    const tree_node *trees[] = {
+        SESSION_COMBINE(self, TREE_AND, words_in_scope(self, words, count, TREE_IN_TERM_NAME),
+                        session_flag(self, ROW_USED_AS_PROPERTY)),
+        SESSION_COMBINE(self, TREE_AND, words_in_scope(self, words, count, TREE_IN_NAME),
+                        wikidata_twins(self))};
+    for (size_t i = 0; count && i < G_N_ELEMENTS(trees); i++) {
+        search->reads_twins = i;
+        session_each(self, (backend_match){trees[i], 0}, consider, search);
+    }
+}
+
+tree_set properties_named(session *self, ld_span words) {
+    cache_value known = {0};
+    if (session_recall(self, CACHED_PROPERTIES, words, &known))
+        return known.items;
+    g_auto(analysis_words) split = {0};
+    analysis_split_identifier(words, &split);
+    property_search search = {.owner = self, .wanted = core_of(&split, false)};
+    find_properties(&search);
+    if (split.count > split.positions) {
+        search.wanted = core_of(&split, true);
+        find_properties(&search);
+    }
+    known.items = span_list_sorted(&search.found);
+    return session_remember(self, CACHED_PROPERTIES, words, known).items;
+}
+
+tree_set properties_in_role(session *self, ld_role role) {
+    ld_span key = {(const char *)&role, sizeof role};
+    cache_value known = {0};
+    if (session_recall(self, CACHED_ROLE, key, &known))
+        return known.items;
+    span_list all = {0};
+    for (const ld_known_property *property = ld_known_properties; property->iri; property++)
+        if (property->role == role)
+            span_list_add(&all, self->arena, ld_span_of(property->iri));
+    if (role == LD_ROLE_TYPE)
+        span_list_add_all(&all, self->arena, query_added_type_properties(self->context));
+    span_list used = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (session_term_count(self, BACKEND_PROPERTIES, all.items[i]))
+            span_list_add(&used, self->arena, all.items[i]);
+    known.items = span_list_sorted(&used);
+    return session_remember(self, CACHED_ROLE, key, known).items;
+}
+
+tree_set spellings_of(session *self, ld_span iri) {
+    ld_span name = iri;
+    if (!ld_span_take(&name, LD_SPAN("http://schema.org/")) &&
+        !ld_span_take(&name, LD_SPAN("https://schema.org/")))
+        return tree_set_of(self->arena, ld_arena_copy(self->arena, ld_iri_to_node(iri, &self->scratch)));
+    ld_span *both = LD_ARENA_NEW(self->arena, ld_span, 2);
+    both[0] = session_printf(self, "http://schema.org/%.*s", LD_SPAN_ARGS(name));
+    both[1] = session_printf(self, "https://schema.org/%.*s", LD_SPAN_ARGS(name));
+    return (tree_set){both, 2};
+}
+
+bool name_is(syntax_name name, const char *keyword) {
+    return !name.iri.size && ld_span_is_word(name.text, keyword);
+}
+
+syntax_name name_from_text(session *self, ld_span text) {
+    text = ld_span_trim(text);
+    return (syntax_name){text, syntax_iri(text, query_prefixes(self->context), self->arena)};
+}
+
+tree_set properties_meant(session *self, syntax_name name) {
+    if (name_is(name, "type"))
+        return properties_in_role(self, LD_ROLE_TYPE);
+    if (!name.iri.size)
+        return properties_named(self, name.text);
+    tree_set spellings = spellings_of(self, name.iri);
+    span_list used = {0};
+    for (size_t i = 0; i < spellings.count; i++)
+        if (session_term_count(self, BACKEND_PROPERTIES, spellings.items[i]))
+            span_list_add(&used, self->arena, spellings.items[i]);
+    return span_list_items(&used);
+}

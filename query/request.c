@@ -1,0 +1,128 @@
+#include "query/request.h"
+
+#include <time.h>
+
+static bool read_count(const char *text, size_t most, size_t *count, ld_error *error) {
+    guint64 value = 0;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, most, &value, NULL))
+        return ld_fail(error, LD_USAGE, "expected a whole number from 0 to %zu, not \"%s\"", most,
+                       text);
+    *count = value;
+    return true;
+}
+
+static bool read_flag(const char *text, bool *flag, ld_error *error) {
+    int64_t value = 0;
+    bool read = ld_parse_setting(LD_SETTING_FLAG, text, &value, error);
+    *flag = value;
+    return read;
+}
+
+static bool read_text(const char *value, const char **text, ld_error *error) {
+    *text = value;
+    return g_utf8_validate(value, -1, NULL) || ld_fail(error, LD_USAGE, "expected UTF-8 text");
+}
+
+static bool set_query(search_request *request, const char *value, ld_error *error) {
+    return read_text(value, &request->query, error);
+}
+
+static bool set_limit(search_request *request, const char *value, ld_error *error) {
+    return read_count(value, SEARCH_MAX_LIMIT, &request->limit, error);
+}
+
+static bool set_offset(search_request *request, const char *value, ld_error *error) {
+    return read_count(value, SEARCH_MAX_OFFSET, &request->offset, error);
+}
+
+static bool set_kind(search_request *request, const char *value, ld_error *error) {
+    static const char *const kinds[] = {
+        [SEARCH_ENTITIES] = "entity", [SEARCH_TERMS] = "term", [SEARCH_DOCUMENTS] = "document"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        request->kind = (search_kind)i;
+        if (g_ascii_strcasecmp(value, kinds[i]) == 0)
+            return true;
+    }
+    return ld_fail(error, LD_USAGE, "expected entity, term or document, not \"%s\"", value);
+}
+
+static bool set_count(search_request *request, const char *value, ld_error *error) {
+    request->count_exactly = g_ascii_strcasecmp(value, "exact") == 0;
+    return request->count_exactly || ld_fail(error, LD_USAGE, "expected exact, not \"%s\"", value);
+}
+
+static bool set_facets(search_request *request, const char *value, ld_error *error) {
+    return read_text(value, &request->facets, error);
+}
+
+static bool set_sort(search_request *request, const char *value, ld_error *error) {
+    return read_text(value, &request->sort, error);
+}
+
+static bool set_about(search_request *request, const char *value, ld_error *error) {
+    return read_text(value, &request->about, error);
+}
+
+static bool set_languages(search_request *request, const char *value, ld_error *error) {
+    return label_languages_parse(ld_span_of(value), &request->languages) ||
+           ld_fail(error, LD_USAGE, "expected a language such as de or pt-BR, not \"%s\"", value);
+}
+
+static bool set_as_of(search_request *request, const char *value, ld_error *error) {
+    value_period day;
+    if (!value_parse_period(ld_span_of(value), true, &day) || day.next - day.first != 24 * 60 * 60)
+        return ld_fail(error, LD_USAGE, "expected a day as YYYY-MM-DD, not \"%s\"", value);
+    request->as_of = value_date_of(day.first);
+    return true;
+}
+
+static bool set_relax(search_request *request, const char *value, ld_error *error) {
+    return read_flag(value, &request->relax, error);
+}
+
+static bool set_facts(search_request *request, const char *value, ld_error *error) {
+    return read_flag(value, &request->facts, error);
+}
+
+const search_parameter search_parameters[] = {
+    {"q", "QUERY", "The query", set_query},
+    {"limit", "N", "Hits on the page: 10, or up to 1000", set_limit},
+    {"offset", "N", "Hits to skip", set_offset},
+    {"kind", "KIND", "What to find: entity, term or document", set_kind},
+    {"count", "exact", "Count every match, also beyond 1000", set_count},
+    {"facets", "LIST", "Count the matches by type, site or properties, with commas between",
+     set_facets},
+    {"sort", "[-]PROPERTY", "Order by a property's value; a minus puts the greatest first",
+     set_sort},
+    {"about", "IRI", "Keep only the neighbours of this entity", set_about},
+    {"lang", "LANGUAGE", "The language of labels and snippets", set_languages},
+    {"as_of", "YYYY-MM-DD", "The day on which age is reckoned, if not today", set_as_of},
+    {"relax", "false", "Never correct or drop words", set_relax},
+    {"facts", "false", "Leave out the likeliest entity's facts and relations", set_facts},
+    {NULL, NULL, NULL, NULL},
+};
+
+const search_parameter suggest_parameters[] = {
+    {"q", "TEXT", "The query so far", set_query},
+    {"limit", "N", "How many suggestions: 10, or up to 1000", set_limit},
+    {"lang", "LANGUAGE", "The language of labels", set_languages},
+    {NULL, NULL, NULL, NULL},
+};
+
+search_request search_request_default(void) {
+    return (search_request){.limit = SEARCH_DEFAULT_LIMIT,
+                            .as_of = value_date_of((double)time(NULL)),
+                            .relax = true,
+                            .facts = true};
+}
+
+bool search_request_set(search_request *request, const search_parameter *parameters,
+                        const char *name, const char *value, ld_error *error) {
+    while (parameters->name && strcmp(parameters->name, name) != 0)
+        parameters++;
+    if (!parameters->name)
+        return ld_fail(error, LD_USAGE, "there is no parameter \"%s\"", name);
+    ld_error cause;
+    return !value || !*value || parameters->set(request, value, &cause) ||
+           ld_fail(error, LD_USAGE, "%s: %s", name, cause.message);
+}

@@ -1,0 +1,186 @@
+#include "query/session.h"
+
+#include <stdarg.h>
+
+void session_open(session *self, query_context *context, backend *data, ld_arena *arena) {
+    memset(self, 0, offsetof(session, error));
+    self->context = context;
+    self->data = data;
+    self->arena = arena;
+    self->cache = query_cache_take(context, data->identity);
+}
+
+void session_close(session *self) {
+    term_cache_release(self->cache);
+    analysis_words_free(&self->words);
+    ld_buf_free(&self->scratch);
+    ld_buf_free(&self->key);
+}
+
+bool session_finish(session *self, ld_error *error) {
+    self->failed = self->failed || !self->data->check(self->data, &self->error);
+    return !self->failed || ld_fail_as(error, &self->error);
+}
+
+void session_fail(session *self, ld_status status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    self->failed = self->failed || !ld_fail(&self->error, status, "%s", message);
+}
+
+ld_span session_printf(session *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return ld_arena_copy(self->arena, ld_span_of(text));
+}
+
+backend_result session_search(session *self, const backend_request *request) {
+    backend_result result = {0};
+    if (!self->failed && self->data->search(self->data, request, &result, &self->error))
+        return result;
+    self->failed = true;
+    return (backend_result){0};
+}
+
+void session_each(session *self, backend_match match, backend_row_visitor *visit, void *context) {
+    if (!self->failed && match.tree->kind != TREE_NONE &&
+        !self->data->each(self->data, match, LD_SPAN(""), visit, context, &self->error))
+        self->failed = true;
+}
+
+void session_terms(session *self, backend_term_kind kind, ld_span prefix,
+                   backend_term_visitor *visit, void *context) {
+    if (!self->failed && !self->data->terms(self->data, kind, prefix, visit, context, &self->error))
+        self->failed = true;
+}
+
+static bool note_found(void *found, G_GNUC_UNUSED ld_span subject, G_GNUC_UNUSED backend_ref row) {
+    *(bool *)found = true;
+    return false;
+}
+
+bool session_any(session *self, backend_match match) {
+    bool found = false;
+    session_each(self, match, note_found, &found);
+    return found;
+}
+
+bool session_allows_nodes(session *self, size_t count) {
+    if (count > QUERY_MAX_NODES)
+        session_fail(self, LD_USAGE,
+                     "a clause stands for more than the limit of %d linked nodes; narrow it",
+                     QUERY_MAX_NODES);
+    return !self->failed;
+}
+
+typedef struct {
+    session *owner;
+    span_list found;
+} subject_list;
+
+static bool add_subject(void *context, ld_span subject, G_GNUC_UNUSED backend_ref row) {
+    subject_list *list = context;
+    span_list_add(&list->found, list->owner->arena, ld_arena_copy(list->owner->arena, subject));
+    return session_allows_nodes(list->owner, list->found.count);
+}
+
+tree_set session_subjects(session *self, backend_match match) {
+    subject_list list = {.owner = self};
+    session_each(self, match, add_subject, &list);
+    return span_list_items(&list.found);
+}
+
+typedef struct {
+    ld_span term;
+    uint64_t count;
+} term_count;
+
+static bool take_count(void *context, ld_span text, uint64_t count, G_GNUC_UNUSED ld_buf *skip_to) {
+    term_count *wanted = context;
+    wanted->count = ld_span_equal(text, wanted->term) ? count : 0;
+    return false;
+}
+
+uint64_t session_term_count(session *self, backend_term_kind kind, ld_span term) {
+    term_count wanted = {term, 0};
+    session_terms(self, kind, term, take_count, &wanted);
+    return wanted.count;
+}
+
+backend_rows *session_name_rows(session *self) {
+    if (!self->name_rows)
+        self->name_rows = self->data->rows(self->data);
+    return self->name_rows;
+}
+
+static ld_span cache_key(session *self, cached_kind kind, ld_span text) {
+    self->key.size = 0;
+    ld_buf_put_byte(&self->key, (uint8_t)kind);
+    ld_buf_put_span(&self->key, text);
+    return ld_buf_span(&self->key);
+}
+
+bool session_recall(session *self, cached_kind kind, ld_span text, cache_value *value) {
+    return term_cache_get(self->cache, cache_key(self, kind, text), value);
+}
+
+cache_value session_remember(session *self, cached_kind kind, ld_span text, cache_value value) {
+    if (!session_finish(self, NULL))
+        return value;
+    return term_cache_put(self->cache, cache_key(self, kind, text), value);
+}
+
+tree_node *session_link(session *self, tree_set properties, tree_set objects) {
+    tree_node *node = session_has(self, properties);
+    node->kind = properties.count && objects.count ? TREE_LINK : TREE_NONE;
+    node->link.objects = objects;
+    return node;
+}
+
+tree_node *session_has(session *self, tree_set properties) {
+    tree_node *node = tree_new(self->arena, properties.count ? TREE_HAS : TREE_NONE);
+    node->properties = properties;
+    return node;
+}
+
+tree_node *session_range(session *self, tree_set properties, tree_range range) {
+    tree_node *node = session_has(self, properties);
+    node->kind = properties.count && range.low <= range.high ? TREE_RANGE : TREE_NONE;
+    node->range = range;
+    return node;
+}
+
+tree_node *session_flag(session *self, uint8_t flags) {
+    tree_node *node = tree_new(self->arena, TREE_FLAG);
+    node->flags = flags;
+    return node;
+}
+
+const tree_node *session_not(session *self, const tree_node *child) {
+    if (child->kind == TREE_NONE || child->kind == TREE_ALL)
+        return tree_new(self->arena, child->kind == TREE_NONE ? TREE_ALL : TREE_NONE);
+    return tree_parent(self->arena, TREE_NOT, &child, 1);
+}
+
+const tree_node *session_combine(session *self, tree_kind kind, const tree_node *const *children,
+                                 size_t count) {
+    tree_kind neutral = kind == TREE_AND ? TREE_ALL : TREE_NONE;
+    const tree_node **kept = LD_ARENA_NEW(self->arena, const tree_node *, count);
+    size_t kept_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kind == TREE_AND && children[i]->kind == TREE_NONE)
+            return children[i];
+        if (children[i]->kind != neutral)
+            kept[kept_count++] = children[i];
+    }
+    if (kept_count == 1)
+        return kept[0];
+    tree_node *node = tree_new(self->arena, kept_count ? kind : neutral);
+    node->children = kept;
+    node->child_count = kept_count;
+    return node;
+}

@@ -1,0 +1,83 @@
+/* One request's way to the data. The first failure sticks and later calls find nothing, so callers
+ * check once, with session_finish. Results live in the arena, or until the session is closed. */
+#pragma once
+
+#include "index/analysis.h"
+#include "query/backend.h"
+#include "query/names/cache.h"
+#include "query/sets.h"
+
+/* The namespace of the twins that hold the names of wdt: properties. */
+#define WIKIDATA_ENTITY "http://www.wikidata.org/entity/"
+
+enum {
+    QUERY_MAX_WORDS = 256,
+    QUERY_MAX_PREFIX_WORDS = 50000, /* that one prefix stands for */
+    QUERY_MAX_NODES = 1000000,      /* that one name, join or type stands for */
+};
+
+typedef struct {
+    query_context *context;
+    backend *data;
+    ld_arena *arena;
+    term_cache *cache;
+    backend_rows *name_rows;
+    analysis_words words; /* scratch, for any call that makes no other meanwhile */
+    ld_buf scratch;       /* likewise */
+    ld_buf key;
+    bool failed;
+    ld_error error;
+} session;
+
+void session_open(session *self, query_context *context, backend *data, ld_arena *arena);
+void session_close(session *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(session, session_close)
+/* False, with the first failure, if there was one or a row was damaged. */
+bool session_finish(session *self, ld_error *error);
+
+void session_fail(session *self, ld_status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+ld_span session_printf(session *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The back end's calls. */
+backend_result session_search(session *self, const backend_request *request);
+void session_each(session *self, backend_match match, backend_row_visitor *visit, void *context);
+void session_terms(session *self, backend_term_kind kind, ld_span prefix,
+                   backend_term_visitor *visit, void *context);
+
+bool session_any(session *self, backend_match match);
+/* Sorted. It fails past QUERY_MAX_NODES. */
+tree_set session_subjects(session *self, backend_match match);
+/* Whether a list of this length is within QUERY_MAX_NODES; if not, the session fails. */
+bool session_allows_nodes(session *self, size_t count);
+/* The back end's count for one term, or 0. */
+uint64_t session_term_count(session *self, backend_term_kind kind, ld_span term);
+/* For reading a row's names, with no other use of it meanwhile. */
+backend_rows *session_name_rows(session *self);
+
+/* What is cached under a kind and a text. */
+typedef enum {
+    CACHED_PROPERTIES,
+    CACHED_ROLE,
+    CACHED_TWINS,
+    CACHED_CLASSES,
+    CACHED_SUBCLASSES,
+    CACHED_WORD_CLASSES,
+    CACHED_TERM,
+} cached_kind;
+
+bool session_recall(session *self, cached_kind kind, ld_span text, cache_value *value);
+/* Keeps nothing once the session has failed. */
+cache_value session_remember(session *self, cached_kind kind, ld_span text, cache_value value);
+
+/* Tree nodes. A link with no property or no object, like a list with nothing in it, is TREE_NONE. */
+tree_node *session_link(session *self, tree_set properties, tree_set objects);
+tree_node *session_has(session *self, tree_set properties);
+tree_node *session_range(session *self, tree_set properties, tree_range range);
+tree_node *session_flag(session *self, uint8_t flags);
+const tree_node *session_not(session *self, const tree_node *child);
+/* TREE_AND, TREE_OR or TREE_BEST, without the children that cannot matter. */
+const tree_node *session_combine(session *self, tree_kind kind, const tree_node *const *children,
+                                 size_t count);
+#define SESSION_COMBINE(self, kind, ...)                                                           \
+    session_combine((self), (kind), (const tree_node *[]){__VA_ARGS__},                            \
+                    sizeof((const tree_node *[]){__VA_ARGS__}) / sizeof(const tree_node *))
