@@ -14,6 +14,7 @@ typedef struct {
     ld_span value; /* a literal's text, cut if it is long, or the linked IRI */
     ld_span label; /* of the linked entity; empty for a literal */
     ld_span tag;   /* of a literal: base/term.h */
+    bool is_inverse; /* the link runs from the value to the entity */
 } search_fact;
 
 /* Bytes of a snippet. */
@@ -44,7 +45,10 @@ typedef struct {
     tree_set properties;
     tree_set classes; /* the first few that a type's words name */
     size_t class_count;
-    tree_set suggestions; /* the nearest properties or classes, when it names none */
+    bool names_nothing;   /* the store has no such property or class */
+    tree_set suggestions; /* then, the nearest ones */
+    const search_named *labels; /* of the IRIs above */
+    size_t label_count;
     ld_span note;         /* a sentence for people, or empty */
 } search_reading;
 
@@ -91,6 +95,7 @@ typedef struct {
     size_t facet_count;
     const search_entity *entity; /* NULL unless the first page starts with an exact name */
     ld_arena memory;
+    struct term_cache *vocabulary; /* which its text may borrow */
 } search_answer;
 
 /* The answer owns all its text, so it outlives the back end. LD_USAGE is a bad query or one past a
@@ -99,6 +104,14 @@ search_answer *search_run(query_context *context, backend *data, const search_re
                           ld_error *error);
 void search_answer_free(search_answer *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(search_answer, search_answer_free)
+
+/* For streaming every match through backend->each. It is not relaxed. The tree lives in `arena`. */
+bool search_resolve(query_context *context, backend *data, const search_request *request,
+                    ld_arena *arena, backend_match *match, ld_error *error);
+/* The properties in use that a name stands for: words, `type`, `dbo:x` or `<http://…>`. They are
+ * sorted, live in `arena`, and may be none. */
+bool search_properties(query_context *context, backend *data, ld_span name, ld_arena *arena,
+                       tree_set *properties, ld_error *error);
 
 /* Appends the body of /search. Highlights there count characters, not bytes. */
 void search_answer_json(const search_answer *answer, ld_buf *out);

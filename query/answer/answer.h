@@ -1,0 +1,83 @@
+/* From matching rows to what is shown. Everything made here lives in the session's arena. */
+#pragma once
+
+#include "query/names/labels.h"
+#include "query/resolve/resolve.h"
+
+enum {
+    ANSWER_VALUE_BYTES = 300, /* a longer value is cut */
+    ANSWER_TRACKED_WORDS = 64,
+};
+
+/* A bit for each of the query's first ANSWER_TRACKED_WORDS words. */
+typedef uint64_t word_mask;
+
+typedef struct {
+    search_fact *items;
+    size_t count, capacity;
+} fact_list;
+
+/* What one page's hits share. */
+typedef struct {
+    session *access;
+    const resolution *query;
+    const label_languages *languages;
+    backend_rows *rows;
+    const tree_word *words[ANSWER_TRACKED_WORDS];
+    tree_set word_classes[ANSWER_TRACKED_WORDS]; /* the types that have each word in a name */
+    size_t word_count;
+    word_mask by_first_byte[256]; /* the words that a word which starts so may be */
+    bool *probe_applies; /* to the property being read */
+    analysis_words split;
+    ld_buf text;
+} shaper;
+
+void shaper_open(shaper *self, const resolution *query);
+void shaper_close(shaper *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(shaper, shaper_close)
+
+static inline word_mask shaper_all_words(const shaper *self) {
+    return self->word_count ? ~(word_mask)0 >> (ANSWER_TRACKED_WORDS - self->word_count) : 0;
+}
+
+/* A hit before folding. */
+typedef struct {
+    search_hit shown;
+    ld_span node;
+    backend_ref row;
+    span_list same_as; /* what it claims to be */
+} page_hit;
+
+void shape_hit(shaper *self, const backend_hit *found, page_hit *hit);
+/* The page with its `owl:sameAs` hits folded. */
+void fold_hits(shaper *self, const page_hit *hits, size_t count, search_answer *answer);
+/* `hits` are the best matches before folding, and `first` is what is shown first. NULL unless the
+ * best one has the query's words as its name. */
+const search_entity *describe_likeliest(shaper *self, const backend_hit *found,
+                                        const page_hit *hits, size_t count, const search_hit *first);
+
+/* Facets are asked of the back end with the search, and shaped after it. */
+typedef struct {
+    span_list names;
+    backend_facet asked[SEARCH_MAX_FACETS];
+} facet_plan;
+void facets_plan(resolution *query, facet_plan *plan, backend_request *request);
+void facets_shape(resolution *query, const facet_plan *plan, const backend_result *result,
+                  search_answer *answer);
+/* Fails the session, with a suggestion, if a parameter's name means no property. */
+tree_set properties_for(session *access, const char *parameter, syntax_name name);
+
+/* ---- Between the files that shape a hit ---- */
+
+ld_span shown_iri(session *access, ld_span node);
+search_named shown_term(session *access, const label_languages *languages, ld_span iri);
+/* Of the statement that the shaper's reader just gave. */
+search_fact shown_fact(shaper *self, const row_statement *statement);
+
+/* Which of the wanted words the text has. It leaves the text split, in `self->split`. */
+word_mask words_in(shaper *self, ld_span text, word_mask wanted);
+/* Sets the snippet to the part of the text around the first of the `focus` words. The text must be
+ * the one that words_in saw last. */
+void set_snippet(shaper *self, ld_span text, word_mask focus, search_hit *hit);
+/* Adds the open row's values that satisfy the query's clauses. */
+void add_matched_values(shaper *self, fact_list *matched);

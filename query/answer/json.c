@@ -1,0 +1,162 @@
+#include "base/json.h"
+#include "query/search.h"
+
+#include <math.h>
+
+static void put_spans(ld_json *json, const char *key, tree_set spans) {
+    ld_json_array(json, key);
+    for (size_t i = 0; i < spans.count; i++)
+        ld_json_span(json, NULL, spans.items[i]);
+    ld_json_end_array(json);
+}
+
+static void put_name(ld_json *json, search_named named) {
+    ld_json_span(json, "iri", named.iri);
+    ld_json_span(json, "label", named.label);
+}
+
+static void put_named(ld_json *json, const char *key, search_named named) {
+    ld_json_object(json, key);
+    put_name(json, named);
+    ld_json_end_object(json);
+}
+
+static void put_named_list(ld_json *json, const char *key, const search_named *list, size_t count) {
+    ld_json_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        put_named(json, NULL, list[i]);
+    ld_json_end_array(json);
+}
+
+static void put_facts(ld_json *json, const char *key, const search_fact *facts, size_t count) {
+    ld_json_array(json, key);
+    for (size_t i = 0; i < count; i++) {
+        const search_fact *fact = &facts[i];
+        ld_span language = ld_tag_language(fact->tag);
+        ld_json_object(json, NULL);
+        ld_json_span(json, "property", fact->property.iri);
+        ld_json_span(json, "property_label", fact->property.label);
+        ld_json_span(json, "value", fact->value);
+        if (fact->label.size)
+            ld_json_span(json, "label", fact->label);
+        if (fact->tag.size)
+            ld_json_span(json, language.size ? "language" : "datatype",
+                         language.size ? language : fact->tag);
+        if (fact->is_inverse)
+            ld_json_bool(json, "inverse", true);
+        ld_json_end_object(json);
+    }
+    ld_json_end_array(json);
+}
+
+static void put_highlights(ld_json *json, const search_hit *hit) {
+    ld_json_array(json, "highlights");
+    uint32_t bytes = 0;
+    int64_t characters = 0;
+    for (size_t i = 0; i < hit->highlight_count; i++) {
+        const uint32_t ends[] = {hit->highlights[i].start, hit->highlights[i].end};
+        ld_json_array(json, NULL);
+        for (size_t end = 0; end < G_N_ELEMENTS(ends); end++) {
+            characters += g_utf8_strlen(hit->snippet.data + bytes, ends[end] - bytes);
+            bytes = ends[end];
+            ld_json_int(json, NULL, characters);
+        }
+        ld_json_end_array(json);
+    }
+    ld_json_end_array(json);
+}
+
+static double rounded(double number) {
+    return round(number * 1000) / 1000;
+}
+
+static void put_hit(ld_json *json, const search_hit *hit) {
+    ld_json_object(json, NULL);
+    put_name(json, (search_named){hit->iri, hit->label});
+    ld_json_number(json, "score", rounded(hit->score));
+    put_named_list(json, "types", hit->types, hit->type_count);
+    ld_json_span(json, "snippet", hit->snippet);
+    put_highlights(json, hit);
+    put_spans(json, "sources", (tree_set){hit->sources, hit->source_count});
+    put_facts(json, "matched", hit->matched, hit->matched_count);
+    if (hit->same_as_count)
+        put_named_list(json, "same_as", hit->same_as, hit->same_as_count);
+    ld_json_end_object(json);
+}
+
+static void put_reading(ld_json *json, const search_reading *reading) {
+    ld_json_object(json, NULL);
+    ld_json_span(json, "clause", reading->clause);
+    put_spans(json, "properties", reading->properties);
+    if (reading->class_count) {
+        put_spans(json, "classes", reading->classes);
+        ld_json_int(json, "class_count", (int64_t)reading->class_count);
+    }
+    if (reading->names_nothing)
+        put_spans(json, "suggestions", reading->suggestions);
+    if (reading->note.size)
+        ld_json_span(json, "note", reading->note);
+    ld_json_object(json, "labels");
+    for (size_t i = 0; i < reading->label_count; i++)
+        ld_json_span(json, reading->labels[i].iri.data, reading->labels[i].label);
+    ld_json_end_object(json);
+    ld_json_end_object(json);
+}
+
+static void put_facet(ld_json *json, const search_facet *facet) {
+    ld_json_array(json, facet->name.data);
+    for (size_t i = 0; i < facet->value_count; i++) {
+        ld_json_object(json, NULL);
+        ld_json_span(json, "value", facet->values[i].value);
+        ld_json_span(json, "label", facet->values[i].label);
+        ld_json_int(json, "count", (int64_t)facet->values[i].count);
+        ld_json_span(json, "clause", facet->values[i].clause);
+        ld_json_end_object(json);
+    }
+    ld_json_end_array(json);
+}
+
+static void put_entity(ld_json *json, const search_entity *entity) {
+    ld_json_object(json, "entity");
+    put_name(json, (search_named){entity->hit->iri, entity->hit->label});
+    put_facts(json, "facts", entity->facts, entity->fact_count);
+    put_facts(json, "related", entity->related, entity->related_count);
+    ld_json_array(json, "others");
+    for (size_t i = 0; i < entity->other_count; i++) {
+        ld_json_object(json, NULL);
+        put_name(json, entity->others[i].entity);
+        if (entity->others[i].type.iri.size)
+            put_named(json, "type", entity->others[i].type);
+        ld_json_end_object(json);
+    }
+    ld_json_end_array(json);
+    ld_json_end_object(json);
+}
+
+void search_answer_json(const search_answer *answer, ld_buf *out) {
+    g_autoptr(ld_json) json = ld_json_new(out);
+    ld_json_object(json, NULL);
+    ld_json_span(json, "query", answer->query);
+    if (answer->relaxed.size)
+        ld_json_span(json, "relaxed", answer->relaxed);
+    ld_json_int(json, "total", (int64_t)answer->total);
+    ld_json_bool(json, "total_exact", answer->total_exact);
+    ld_json_number(json, "took_ms", rounded(answer->took_ms));
+    ld_json_array(json, "understood");
+    for (size_t i = 0; i < answer->understood_count; i++)
+        put_reading(json, &answer->understood[i]);
+    ld_json_end_array(json);
+    ld_json_array(json, "hits");
+    for (size_t i = 0; i < answer->hit_count; i++)
+        put_hit(json, &answer->hits[i]);
+    ld_json_end_array(json);
+    if (answer->facet_count) {
+        ld_json_object(json, "facets");
+        for (size_t i = 0; i < answer->facet_count; i++)
+            put_facet(json, &answer->facets[i]);
+        ld_json_end_object(json);
+    }
+    if (answer->entity)
+        put_entity(json, answer->entity);
+    ld_json_end_object(json);
+}

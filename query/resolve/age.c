@@ -1,0 +1,162 @@
+/* Age is never stored. A range of ages is a range of birth days, and the earliest birth lies in it
+ * when some birth does and none lies before it. */
+#include "query/resolve/resolve.h"
+
+#include <math.h>
+
+#define BIO "http://purl.org/vocab/bio/0.1/"
+
+enum {
+    OLDEST_AGE = 125,
+    DAY_SECONDS = 86400,
+};
+
+/* The kinds of evidence for a birth or a death. The first kind that an entity has decides. */
+typedef enum {
+    BY_DATE,
+    BY_YEAR,
+    BY_WIKIDATA,
+    BY_EVENT,
+    BY_NUMBER_AS_DATE,
+    EVIDENCE_COUNT
+} evidence;
+
+typedef struct {
+    resolution *owner;
+    tree_set properties[EVIDENCE_COUNT];
+} life_event;
+
+typedef struct {
+    const char *date, *year, *wikidata, *event;
+} event_names;
+
+static const event_names birth_names = {"birth date", "birth year", LD_WDT "P569", BIO "birth"};
+static const event_names death_names = {"death date", "death year", LD_WDT "P570", BIO "death"};
+
+static tree_set if_in_use(session *access, const char *iri) {
+    return properties_meant(access, (syntax_name){.iri = ld_span_of(iri)});
+}
+
+static life_event event_named(session *access, const event_names *names) {
+    tree_set dates = properties_named(access, ld_span_of(names->date));
+    return (life_event){.properties = {
+                            [BY_DATE] = dates,
+                            [BY_YEAR] = properties_named(access, ld_span_of(names->year)),
+                            [BY_WIKIDATA] = if_in_use(access, names->wikidata),
+                            [BY_EVENT] = if_in_use(access, names->event),
+                            [BY_NUMBER_AS_DATE] = dates,
+                        }};
+}
+
+/* From `first` up to but not including `next`, like the others below. */
+static tree_node *on_time_line(session *access, tree_set properties, value_period when) {
+    return session_range(access, properties,
+                         (tree_range){VALUE_TIME, when.first, nextafter(when.next, -INFINITY)});
+}
+
+static double first_year_from(double time) {
+    return isinf(time) ? time : (double)value_date_of(time - 1).year + 1;
+}
+
+static tree_node *as_year_number(session *access, tree_set properties, value_period when) {
+    return session_range(
+        access, properties,
+        (tree_range){VALUE_NUMBER, first_year_from(when.first), first_year_from(when.next) - 1});
+}
+
+static const tree_node *shown(const life_event *event, bool is_shown, const tree_node *leaf) {
+    return is_shown ? resolve_probe(event->owner, leaf) : leaf;
+}
+
+static const tree_node *by_event_node(const life_event *event, value_period when, bool is_shown) {
+    session *access = event->owner->access;
+    tree_set links = event->properties[BY_EVENT];
+    tree_node *dated = on_time_line(access, properties_named(access, LD_SPAN("date")), when);
+    dated->stated_only = true;
+    tree_set nodes = session_subjects(access, (backend_match){dated, ROW_IS_DOCUMENT});
+    return SESSION_COMBINE(access, TREE_OR, shown(event, is_shown, session_link(access, links, nodes)),
+                           shown(event, is_shown, on_time_line(access, links, when)));
+}
+
+static const tree_node *stated_within(const life_event *event, evidence kind, value_period when,
+                                      bool is_shown) {
+    session *access = event->owner->access;
+    tree_set properties = event->properties[kind];
+    if (kind == BY_EVENT)
+        return by_event_node(event, when, is_shown);
+    const tree_node *found[2];
+    size_t count = 0;
+    if (kind != BY_NUMBER_AS_DATE)
+        found[count++] = shown(event, is_shown, on_time_line(access, properties, when));
+    if (kind == BY_YEAR || kind == BY_NUMBER_AS_DATE)
+        found[count++] = shown(event, is_shown, as_year_number(access, properties, when));
+    return session_combine(access, TREE_OR, found, count);
+}
+
+/* `known` gets those for whom the event has any date at all. */
+static const tree_node *earliest_within(const life_event *event, value_period when, bool is_shown,
+                                        const tree_node **known) {
+    session *access = event->owner->access;
+    const tree_node *found = *known = tree_new(access->arena, TREE_NONE);
+    for (evidence kind = 0; kind < EVIDENCE_COUNT; kind++) {
+        if (!event->properties[kind].count)
+            continue;
+        const tree_node *earlier =
+            isinf(when.first) ? *known
+                              : SESSION_COMBINE(access, TREE_OR, *known,
+                                                stated_within(event, kind,
+                                                              (value_period){-INFINITY, when.first}, false));
+        const tree_node *within = stated_within(event, kind, when, is_shown);
+        found = SESSION_COMBINE(access, TREE_OR, found,
+                                SESSION_COMBINE(access, TREE_AND, within, session_not(access, earlier)));
+        const tree_node *ever = stated_within(event, kind, (value_period){-INFINITY, INFINITY}, false);
+        *known = SESSION_COMBINE(access, TREE_OR, *known, ever);
+    }
+    return found;
+}
+
+/* The day after the last on which someone of this age can have been born. */
+static double born_before(value_date today, double age) {
+    int64_t year = today.year - (int64_t)age;
+    return fmin(value_time_of(year, today.month, today.day) + DAY_SECONDS,
+                value_time_of(year, today.month + 1, 1));
+}
+
+static tree_set all_properties(session *access, const life_event *event, evidence end, tree_set more) {
+    span_list all = {0};
+    for (evidence kind = 0; kind < end; kind++)
+        span_list_add_all(&all, access->arena, event->properties[kind]);
+    span_list_add_all(&all, access->arena, more);
+    return span_list_sorted(&all);
+}
+
+tree_set birth_properties(session *access) {
+    life_event birth = event_named(access, &birth_names);
+    return all_properties(access, &birth, BY_EVENT, (tree_set){0});
+}
+
+const tree_node *resolve_age(resolution *self, syntax_interval years, tree_set *properties) {
+    session *access = self->access;
+    value_date today = self->request->as_of;
+    life_event birth = event_named(access, &birth_names);
+    life_event death = event_named(access, &death_names);
+    birth.owner = death.owner = self;
+    tree_set stored_ages = properties_named(access, LD_SPAN("age"));
+    if (properties)
+        *properties = all_properties(access, &birth, EVIDENCE_COUNT, stored_ages);
+
+    double youngest = CLAMP(ceil(years.low), 0, OLDEST_AGE + 1);
+    double oldest = CLAMP(floor(years.high), -1, OLDEST_AGE);
+    value_period births = {born_before(today, oldest + 1), born_before(today, youngest)};
+    const tree_node *has_birth = NULL;
+    const tree_node *born = earliest_within(&birth, births, true, &has_birth);
+    const tree_node *has_death = NULL;
+    value_period past = {-INFINITY, value_time_of(today.year, today.month, today.day)};
+    const tree_node *dead = earliest_within(&death, past, false, &has_death);
+
+    const tree_node *stored = resolve_probe(
+        self, session_range(access, stored_ages, (tree_range){VALUE_NUMBER, years.low, years.high}));
+    stored = SESSION_COMBINE(access, TREE_AND, stored, session_not(access, has_birth));
+    return SESSION_COMBINE(access, TREE_AND, SESSION_COMBINE(access, TREE_OR, born, stored),
+                           session_not(access, dead));
+}

@@ -1,0 +1,161 @@
+/* One clause, and the account of how it was read. */
+#include "base/url.h"
+#include "query/names/labels.h"
+#include "query/resolve/resolve.h"
+
+#include <math.h>
+
+enum {
+    SUGGESTIONS = 5,
+    LISTED_CLASSES = 10,
+};
+
+static ld_span words_of_name(session *access, syntax_name name) {
+    return name.iri.size ? label_from_iri(access, name.iri) : name.text;
+}
+
+static const tree_node *property_clause(resolution *self, const syntax_node *clause,
+                                        search_reading *reading) {
+    session *access = self->access;
+    reading->properties = properties_meant(access, clause->property);
+    if (!reading->properties.count) {
+        reading->names_nothing = true;
+        reading->suggestions = terms_nearest(access, TERMS_PROPERTIES,
+                                             words_of_name(access, clause->property), SUGGESTIONS);
+        reading->note = session_printf(access, "No property in this store is called \"%.*s\".",
+                                       LD_SPAN_ARGS(clause->property.text));
+        return tree_new(access->arena, TREE_NONE);
+    }
+    const tree_node *tree = resolve_value(self, reading->properties, clause);
+    return clause->is_transitive ? resolve_followed(self, reading->properties, tree) : tree;
+}
+
+static const tree_node *type_clause(resolution *self, const syntax_node *clause,
+                                    search_reading *reading) {
+    session *access = self->access;
+    bool is_phrase = clause->test == TEST_PHRASE;
+    tree_set properties = reading->properties = properties_in_role(access, LD_ROLE_TYPE);
+    tree_set named = clause->test == TEST_IRI    ? spellings_of(access, clause->iri)
+                     : clause->test == TEST_JOIN ? resolve_join(self, clause)
+                                                 : classes_named(access, clause->text, is_phrase);
+    tree_set classes = classes_and_below(access, named);
+    reading->classes = (tree_set){named.items, MIN(named.count, (size_t)LISTED_CLASSES)};
+    reading->class_count = named.count;
+    if (!self->is_hidden && !self->asked_classes.count)
+        self->asked_classes = classes;
+    const tree_node *tree = session_link(access, properties, classes);
+    if (clause->test == TEST_IRI || clause->test == TEST_JOIN)
+        return tree;
+    /* Some publishers give a type as text. */
+    typed_words typed = resolve_words(self, clause->text, is_phrase);
+    tree_node *as_text = resolve_literal(self, properties, &typed, is_phrase);
+    as_text->weight = 0;
+    if (typed.count && session_any(access, (backend_match){as_text, 0}))
+        return SESSION_COMBINE(access, TREE_OR, tree, resolve_probe(self, as_text));
+    if (!named.count) {
+        reading->names_nothing = true;
+        reading->suggestions = terms_nearest(access, TERMS_CLASSES, clause->text, SUGGESTIONS);
+        reading->note = session_printf(access, "No class in this store is called \"%.*s\".",
+                                       LD_SPAN_ARGS(clause->text));
+    }
+    return tree;
+}
+
+static const tree_node *age_clause(resolution *self, const syntax_node *clause,
+                                   search_reading *reading) {
+    syntax_interval any = {true, -INFINITY, INFINITY};
+    const tree_node *tree =
+        resolve_age(self, clause->test == TEST_ANY ? any : clause->range.numbers, &reading->properties);
+    value_date day = self->request->as_of;
+    reading->note = reading->properties.count
+                        ? session_printf(self->access, "Whole years from birth to %04d-%02d-%02d.",
+                                         (int)day.year, day.month, day.day)
+                        : LD_SPAN("Nothing in this store has a birth date or an age.");
+    return tree;
+}
+
+static tree_node *text_leaf(resolution *self, tree_kind kind, ld_span text) {
+    tree_node *leaf = tree_new(self->access->arena, kind);
+    leaf->text = ld_arena_copy(self->access->arena, text);
+    return leaf;
+}
+
+static const tree_node *site_clause(resolution *self, const syntax_node *clause,
+                                    search_reading *reading) {
+    ld_span url = clause->iri.size
+                      ? clause->iri
+                      : session_printf(self->access, "http://%.*s", LD_SPAN_ARGS(clause->text));
+    ld_span host = ld_iri_host(url);
+    reading->note = session_printf(self->access, "On %.*s or a subdomain.", LD_SPAN_ARGS(host));
+    return text_leaf(self, host.size ? TREE_SITE : TREE_NONE, host);
+}
+
+static const tree_node *source_clause(resolution *self, const syntax_node *clause,
+                                      search_reading *reading) {
+    reading->note = LD_SPAN("Has a statement from this source.");
+    tree_node *as_typed = text_leaf(self, TREE_SOURCE, clause->iri);
+    g_autofree char *usual = ld_url_source(as_typed->text.data, NULL);
+    if (!usual || ld_span_equal(ld_span_of(usual), clause->iri))
+        return as_typed;
+    return SESSION_COMBINE(self->access, TREE_OR, as_typed,
+                           text_leaf(self, TREE_SOURCE, ld_span_of(usual)));
+}
+
+static const tree_node *links_clause(resolution *self, const syntax_node *clause,
+                                     search_reading *reading) {
+    reading->note = LD_SPAN("Links there by any property.");
+    return resolve_value(self, (tree_set){0}, clause);
+}
+
+/* The data may have its own `site` or `source`, so a keyword takes only the values that suit it. */
+static bool names_a_node(G_GNUC_UNUSED resolution *self, const syntax_node *clause) {
+    return clause->test != TEST_RANGE && clause->test != TEST_ANY;
+}
+
+static bool is_iri(G_GNUC_UNUSED resolution *self, const syntax_node *clause) {
+    return clause->test == TEST_IRI;
+}
+
+static bool is_years(G_GNUC_UNUSED resolution *self, const syntax_node *clause) {
+    return clause->test == TEST_ANY || clause->range.numbers.applies;
+}
+
+static bool is_host(resolution *self, const syntax_node *clause) {
+    ld_span text = clause->text;
+    if (clause->test != TEST_WORDS || memchr(text.data, ' ', text.size))
+        return clause->test == TEST_IRI;
+    return memchr(text.data, '.', text.size) || ld_span_starts(text, LD_SPAN("localhost")) ||
+           !properties_named(self->access, clause->property.text).count;
+}
+
+static const struct {
+    const char *name;
+    bool (*suits)(resolution *self, const syntax_node *clause);
+    const tree_node *(*resolve)(resolution *self, const syntax_node *clause,
+                                search_reading *reading);
+} keywords[] = {
+    {"type", names_a_node, type_clause}, {"age", is_years, age_clause},
+    {"site", is_host, site_clause},      {"source", is_iri, source_clause},
+    {"links", names_a_node, links_clause},
+};
+
+static bool is_reversed(syntax_range range) {
+    return (!range.numbers.applies || range.numbers.low > range.numbers.high) &&
+           (!range.times.applies || range.times.low > range.times.high);
+}
+
+const tree_node *resolve_clause(resolution *self, const syntax_node *clause) {
+    /* Its place is taken first, so that a join is listed before the clauses inside it. */
+    size_t place = self->readings.count;
+    search_reading reading = {.clause = clause->written};
+    *LIST_PUSH(self->access->arena, &self->readings) = reading;
+    const tree_node *tree = NULL;
+    for (size_t i = 0; !tree && i < G_N_ELEMENTS(keywords); i++)
+        if (name_is(clause->property, keywords[i].name) && keywords[i].suits(self, clause))
+            tree = keywords[i].resolve(self, clause, &reading);
+    tree = tree ? tree : property_clause(self, clause, &reading);
+    if (clause->test == TEST_RANGE && is_reversed(clause->range))
+        reading.note = LD_SPAN("The range is empty: its lower end must come first.");
+    self->readings.items[place] = reading;
+    return tree;
+}

@@ -1,0 +1,90 @@
+/* The query's bare terms, taken together as a name. */
+#include "base/text.h"
+#include "query/resolve/resolve.h"
+
+ld_span resolution_text(const resolution *self) {
+    g_auto(ld_buf) text = {0};
+    const char *copied = self->query.data;
+    for (size_t i = 0; i < self->terms.count; i++) {
+        const bare_term *term = &self->terms.items[i];
+        if (!term->is_dropped && !term->respelled.size)
+            continue;
+        ld_buf_put(&text, copied, (size_t)(term->written.data - copied));
+        copied = term->written.data + term->written.size;
+        if (!term->is_dropped) {
+            ld_buf_put_span(&text, term->respelled);
+            continue;
+        }
+        /* The hyphen that joined it to the next word must not become a minus. */
+        if (!text.size || strchr(" (", text.data[text.size - 1]))
+            copied += strspn(copied, "-/'.,");
+        if (!text.size || text.data[text.size - 1] == ' ')
+            copied += strspn(copied, " ");
+    }
+    if (copied == self->query.data)
+        return self->query;
+    ld_buf_put_text(&text, copied);
+    return ld_arena_copy(self->access->arena, ld_span_trim(ld_buf_span(&text)));
+}
+
+static ld_span name_key(session *access, ld_span name) {
+    analysis_split(name, &access->words);
+    access->scratch.size = 0;
+    analysis_name_key(name, &access->words, &access->scratch);
+    return ld_arena_copy(access->arena, ld_buf_span(&access->scratch));
+}
+
+static ld_span joined_terms(const resolution *self, ld_buf *out) {
+    for (size_t i = 0; i < self->terms.count; i++) {
+        const bare_term *term = &self->terms.items[i];
+        if (term->is_dropped)
+            continue;
+        ld_buf_put_span(out, term->respelled.size ? term->respelled : term->written);
+        ld_buf_put_byte(out, ' ');
+    }
+    return ld_buf_span(out);
+}
+
+void resolution_order(const resolution *self, backend_request *request) {
+    if (!self->terms.count || self->has_alternatives)
+        return;
+    g_auto(ld_buf) joined = {0};
+    ld_span name = self->has_operator ? joined_terms(self, &joined) : resolution_text(self);
+    request->name_key = name_key(self->access, name);
+    tree_word *near = LD_ARENA_NEW(self->access->arena, tree_word, self->word_count);
+    uint32_t count = 0;
+    for (size_t i = 0; i < self->terms.count; i++) {
+        const bare_term *term = &self->terms.items[i];
+        for (size_t word = 0; !term->is_dropped && word < term->word_count; word++, count++)
+            near[count] = (tree_word){term->words[word].stems, count};
+    }
+    request->near = near;
+    /* A lone phrase has its words together already. */
+    request->near_count = self->terms.count > 1 ? count : 0;
+}
+
+typedef struct {
+    session *access;
+    ld_span key;
+    bool found;
+} spelling_search;
+
+static bool check_spelling(void *context, G_GNUC_UNUSED ld_span subject, backend_ref row) {
+    spelling_search *search = context;
+    backend_rows *rows = session_name_rows(search->access);
+    rows->open(rows, row);
+    row_statement statement;
+    while (!search->found && rows->next(rows, &statement) &&
+           statement.property.role <= LD_ROLE_TITLE)
+        search->found = ld_span_equal(name_key(search->access, statement.object.text), search->key);
+    return !search->found;
+}
+
+bool query_is_a_name(session *access, ld_span query) {
+    spelling_search search = {access, name_key(access, query), false};
+    tree_node *named = tree_new(access->arena, TREE_NAME);
+    named->text = ld_span_of(search.key.data);
+    if (named->text.size)
+        session_each(access, (backend_match){named, ROW_NEVER_A_HIT}, check_spelling, &search);
+    return search.found;
+}

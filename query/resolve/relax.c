@@ -1,0 +1,220 @@
+/* Finds the nearest query that has hits: first by spelling, then with fewer words. Each attempt
+ * overwrites the terms' nodes in the tree, so clauses are resolved only once. */
+#include "query/resolve/resolve.h"
+
+enum {
+    SPELLINGS = 12, /* tried for one word */
+    MOST_ATTEMPTS = 64,
+    SHORTEST_RESPELLED = 3,
+    SHORTEST_WITH_TWO_MISTAKES = 6,
+};
+
+typedef struct {
+    bare_term *term;
+    bare_term as_typed;
+    tree_node typed_node;
+    bool is_known;
+    uint64_t rows;
+} slot;
+
+typedef struct {
+    resolution *query;
+    session *access;
+    slot *slots;
+    size_t count;
+    unsigned attempts;
+} relaxer;
+
+/* How good a change is. */
+typedef struct {
+    bool has_hits;
+    backend_hit first;
+} outcome;
+
+static void restore(slot *word) {
+    *word->term = word->as_typed;
+    *word->term->node = word->typed_node;
+}
+
+static void drop(slot *word) {
+    word->term->is_dropped = true;
+    *word->term->node = (tree_node){.kind = TREE_ALL};
+}
+
+static void respell(relaxer *self, slot *word, ld_span spelling) {
+    tree_word *changed = LD_ARENA_NEW(self->access->arena, tree_word, 1);
+    *changed = word_of(self->access, spelling, 0);
+    restore(word);
+    word->term->words = changed;
+    word->term->respelled = spelling;
+    *word->term->node = resolve_word(self->query, changed);
+}
+
+static bool has_hits(relaxer *self) {
+    return session_any(self->access, (backend_match){self->query->tree, ROW_NEVER_A_HIT});
+}
+
+static outcome attempt(relaxer *self) {
+    backend_request request = {.match = {self->query->tree, ROW_NEVER_A_HIT}, .limit = 1};
+    if (self->attempts++ >= MOST_ATTEMPTS)
+        return (outcome){.has_hits = has_hits(self)};
+    resolution_order(self->query, &request);
+    backend_result result = session_search(self->access, &request);
+    return result.hit_count ? (outcome){true, result.hits[0]} : (outcome){0};
+}
+
+/* Spellings come with the commonest first, and only a whole name displaces an earlier one. */
+static bool is_better_spelling(outcome next, outcome best) {
+    return next.has_hits &&
+           (!best.has_hits || (next.first.is_exact_name && !best.first.is_exact_name));
+}
+
+/* Leaves the best spelling in place; with no hits for any, the word is as typed. */
+static outcome try_spellings(relaxer *self, slot *word, unsigned mistakes) {
+    ld_span typed = word->as_typed.folded;
+    outcome best = {0};
+    ld_span chosen = {0};
+    size_t shortest = mistakes > 1 ? SHORTEST_WITH_TWO_MISTAKES : SHORTEST_RESPELLED;
+    tree_set spellings = {0};
+    if (word->as_typed.can_respell && strspn(typed.data, "0123456789") < typed.size &&
+        (size_t)g_utf8_strlen(typed.data, -1) >= shortest)
+        spellings = spellings_near(self->access, BACKEND_WORDS, typed, mistakes, SPELLINGS);
+    for (size_t i = 0; i < spellings.count && !best.first.is_exact_name; i++) {
+        respell(self, word, spellings.items[i]);
+        outcome next = attempt(self);
+        if (is_better_spelling(next, best)) {
+            best = next;
+            chosen = spellings.items[i];
+        }
+    }
+    if (best.has_hits)
+        respell(self, word, chosen);
+    else
+        restore(word);
+    return best;
+}
+
+static size_t kept_count(const relaxer *self) {
+    size_t kept = 0;
+    for (size_t i = 0; i < self->count; i++)
+        kept += !self->slots[i].term->is_dropped;
+    return kept;
+}
+
+/* Unknown words are set aside, then brought back one by one in a spelling that has hits. */
+static bool respell_unknown_words(relaxer *self) {
+    for (size_t i = 0; i < self->count; i++)
+        if (!self->slots[i].is_known && self->slots[i].term->can_drop)
+            drop(&self->slots[i]);
+    for (size_t i = 0; i < self->count; i++) {
+        slot *word = &self->slots[i];
+        if (!word->is_known && !try_spellings(self, word, 1).has_hits &&
+            !try_spellings(self, word, 2).has_hits && word->term->can_drop)
+            drop(word);
+    }
+    return kept_count(self) && has_hits(self);
+}
+
+/* A slip may give another real word, which is likelier the rarer that word is. */
+static bool respell_known_word(relaxer *self, slot **rarest_first) {
+    slot *chosen = NULL;
+    ld_span spelling = {0};
+    outcome best = {0};
+    for (size_t i = 0; i < self->count && self->attempts < MOST_ATTEMPTS; i++) {
+        slot *word = rarest_first[i];
+        if (!word->is_known)
+            continue;
+        outcome next = try_spellings(self, word, 1);
+        if (is_better_spelling(next, best)) {
+            best = next;
+            chosen = word;
+            spelling = word->term->respelled;
+        }
+        restore(word);
+    }
+    if (chosen)
+        respell(self, chosen, spelling);
+    return chosen;
+}
+
+static bool is_better_remainder(outcome next, outcome best) {
+    if (!next.has_hits || !best.has_hits)
+        return next.has_hits;
+    if (next.first.is_exact_name != best.first.is_exact_name)
+        return next.first.is_exact_name;
+    return next.first.score > best.first.score;
+}
+
+static bool drop_best_word(relaxer *self) {
+    slot *chosen = NULL;
+    outcome best = {0};
+    self->attempts = 0;
+    for (size_t i = 0; i < self->count && self->attempts < MOST_ATTEMPTS; i++) {
+        slot *word = &self->slots[i];
+        if (word->term->is_dropped || !word->term->can_drop || !word->is_known)
+            continue;
+        drop(word);
+        outcome next = attempt(self);
+        restore(word);
+        if (is_better_remainder(next, best)) {
+            best = next;
+            chosen = word;
+        }
+    }
+    if (chosen)
+        drop(chosen);
+    return chosen;
+}
+
+static bool drop_words(relaxer *self, slot **rarest_first) {
+    if (kept_count(self) > 1 && drop_best_word(self))
+        return true;
+    for (size_t i = self->count; i-- > 0 && kept_count(self) > 1;) {
+        if (!rarest_first[i]->term->can_drop || rarest_first[i]->term->is_dropped)
+            continue;
+        drop(rarest_first[i]);
+        if (has_hits(self))
+            return true;
+    }
+    return false;
+}
+
+static slot **sorted_by_rarity(relaxer *self) {
+    slot **order = LD_ARENA_NEW(self->access->arena, slot *, self->count);
+    for (size_t i = 0; i < self->count; i++) {
+        slot *word = &self->slots[i];
+        tree_set stems = word->as_typed.words[0].stems;
+        word->rows = stems.count ? session_term_count(self->access, BACKEND_STEMS, stems.items[0]) : 0;
+        size_t at = i;
+        for (; at && order[at - 1]->rows > word->rows; at--)
+            order[at] = order[at - 1];
+        order[at] = word;
+    }
+    return order;
+}
+
+static bool relax(relaxer *self) {
+    if (respell_unknown_words(self))
+        return true;
+    if (self->query->has_filter || !kept_count(self))
+        return false;
+    slot **order = sorted_by_rarity(self);
+    return respell_known_word(self, order) || drop_words(self, order);
+}
+
+bool resolution_relax(resolution *self) {
+    relaxer state = {.query = self, .access = self->access, .count = self->terms.count};
+    if (!state.count || self->tree->kind == TREE_NONE)
+        return false;
+    state.slots = LD_ARENA_NEW(self->access->arena, slot, state.count);
+    for (size_t i = 0; i < state.count; i++) {
+        bare_term *term = &self->terms.items[i];
+        bool is_known = session_any(self->access, (backend_match){term->node, ROW_IS_DOCUMENT});
+        state.slots[i] = (slot){term, *term, *term->node, is_known, 0};
+    }
+    if (relax(&state))
+        return true;
+    for (size_t i = 0; i < state.count; i++)
+        restore(&state.slots[i]);
+    return false;
+}

@@ -1,0 +1,238 @@
+/* Words, groups, lone IRIs and `about`. */
+#include "query/resolve/resolve.h"
+
+#include "base/text.h"
+
+/* Far above the score of any link to it. */
+#define OWN_IRI_WEIGHT 100.0F
+
+typed_words resolve_words(resolution *self, ld_span text, bool is_phrase) {
+    typed_words typed = words_of(self->access, text, is_phrase ? WORDS_PLAIN : WORDS_WITH_PREFIXES);
+    self->word_count += typed.count;
+    if (self->word_count > QUERY_MAX_WORDS)
+        session_fail(self->access, LD_USAGE, "the query has more than the limit of %d words",
+                     QUERY_MAX_WORDS);
+    return typed;
+}
+
+tree_node resolve_word(resolution *self, const tree_word *word) {
+    if (!word->stems.count)
+        return (tree_node){.kind = TREE_NONE};
+    tree_node node = {.kind = TREE_WORD, .weight = !self->is_hidden, .words = word, .word_count = 1};
+    node.properties = properties_in_role(self->access, LD_ROLE_TYPE);
+    if (node.properties.count)
+        node.link.objects = classes_with_word(self->access, word);
+    return node;
+}
+
+const tree_node *resolve_probe(resolution *self, const tree_node *leaf) {
+    if (!self->is_hidden && leaf->kind != TREE_NONE)
+        *LIST_PUSH(self->access->arena, &self->probes) = leaf;
+    return leaf;
+}
+
+tree_node *resolve_any_link(resolution *self, tree_set objects) {
+    tree_node *link = tree_new(self->access->arena, objects.count ? TREE_LINK : TREE_NONE);
+    link->link.objects = objects;
+    return link;
+}
+
+static const tree_node *add_term(resolution *self, bare_term term) {
+    term.node = words_in_scope(self->access, term.words, term.word_count, TREE_IN_ANY_VALUE);
+    term.node->is_phrase = true;
+    term.node->weight = !self->is_hidden;
+    if (term.word_count == 1)
+        *term.node = resolve_word(self, term.words);
+    term.can_drop &= !self->is_alternative;
+    self->has_alternatives |= self->is_alternative && !self->is_hidden;
+    if (!self->is_hidden)
+        *LIST_PUSH(self->access->arena, &self->terms) = term;
+    return term.node;
+}
+
+/* The overlapping pairs of one unspaced run stay together, as a phrase. */
+static size_t term_size(const typed_words *typed, size_t first) {
+    size_t end = first + 1;
+    while (end < typed->count && typed->places[end].is_paired &&
+           typed->places[end].start < typed->places[end - 1].end)
+        end++;
+    return end - first;
+}
+
+static const tree_node *resolve_text(resolution *self, ld_span text) {
+    typed_words typed = resolve_words(self, text, false);
+    const tree_node **nodes = LD_ARENA_NEW(self->access->arena, const tree_node *, typed.count);
+    size_t count = 0;
+    for (size_t i = 0, size = 0; i < typed.count; i += size) {
+        size = term_size(&typed, i);
+        uint32_t start = typed.places[i].start;
+        /* One character, such as a fraction sign, can give two words. */
+        bool stands_apart = (!i || typed.places[i - 1].end <= start) &&
+                            (i + size == typed.count ||
+                             typed.places[i + size].start >= typed.places[i + size - 1].end);
+        bool is_loose = stands_apart && !typed.is_prefix[i + size - 1];
+        bare_term term = {.written = {text.data + start, typed.places[i + size - 1].end - start},
+                          .folded = typed.folded[i],
+                          .words = &typed.words[i],
+                          .word_count = size,
+                          .can_respell = is_loose && !typed.places[i].is_paired,
+                          .can_drop = is_loose};
+        nodes[count++] = add_term(self, term);
+    }
+    return count ? session_combine(self->access, TREE_AND, nodes, count) : NULL;
+}
+
+static const tree_node *resolve_phrase(resolution *self, ld_span text) {
+    typed_words typed = resolve_words(self, text, true);
+    bare_term term = {.written = text, .words = typed.words, .word_count = typed.count};
+    return typed.count ? add_term(self, term) : NULL;
+}
+
+/* Adds the nodes that the row links to: by every property, or only by those of one role. */
+static void add_linked(session *access, ld_span subject, const ld_role *role, span_list *nodes) {
+    backend_rows *rows = session_name_rows(access);
+    const backend_row *row = rows->find(rows, subject);
+    if (!row || (role && !(row->flags & ROW_IS_REDIRECT)))
+        return;
+    row_statement statement;
+    while (rows->next(rows, &statement) && statement.property.flavour <= ROW_COPIED)
+        if (!statement.object.is_literal && (!role || statement.property.role == *role))
+            span_list_add(nodes, access->arena,
+                          ld_arena_copy(access->arena, rows->node(rows, statement.node)));
+}
+
+static tree_node *subjects_node(session *access, tree_set subjects) {
+    tree_node *node = tree_new(access->arena, subjects.count ? TREE_SUBJECT : TREE_NONE);
+    node->subjects = subjects;
+    return node;
+}
+
+/* A redirect page is no hit, so its target stands in for it. */
+static const tree_node *resolve_iri(resolution *self, ld_span iri) {
+    session *access = self->access;
+    tree_set nodes = spellings_of(access, iri);
+    span_list subjects = {0};
+    span_list_add_all(&subjects, access->arena, nodes);
+    add_linked(access, nodes.items[0], &(ld_role){LD_ROLE_REDIRECT}, &subjects);
+    tree_node *itself = subjects_node(access, span_list_items(&subjects));
+    if (self->is_joined)
+        return itself;
+    itself->weight = self->is_hidden ? 0 : OWN_IRI_WEIGHT;
+    return SESSION_COMBINE(access, TREE_BEST, itself,
+                           resolve_probe(self, resolve_any_link(self, nodes)));
+}
+
+static const tree_node *resolve_children(resolution *self, const syntax_node *node, tree_kind kind) {
+    struct {
+        const tree_node **items;
+        size_t count, capacity;
+    } children = {0};
+    bool was_alternative = self->is_alternative;
+    self->is_alternative |= kind == TREE_OR;
+    for (const syntax_node *child = node->first_child; child; child = child->next) {
+        const tree_node *resolved = resolve_node(self, child);
+        if (resolved)
+            *LIST_PUSH(self->access->arena, &children) = resolved;
+    }
+    self->is_alternative = was_alternative;
+    return children.count ? session_combine(self->access, kind, children.items, children.count)
+                          : NULL;
+}
+
+static const tree_node *resolve_negation(resolution *self, const syntax_node *node) {
+    bool was_hidden = self->is_hidden;
+    self->is_hidden = true;
+    const tree_node *child = resolve_node(self, node->first_child);
+    self->is_hidden = was_hidden;
+    return child ? session_not(self->access, child) : NULL;
+}
+
+const tree_node *resolve_node(resolution *self, const syntax_node *node) {
+    if (self->access->failed)
+        return NULL;
+    self->has_operator |= node->kind != SYNTAX_TEXT && node->kind != SYNTAX_AND;
+    self->has_filter |= node->kind == SYNTAX_IRI || node->kind == SYNTAX_CLAUSE;
+    switch (node->kind) {
+    case SYNTAX_AND:
+        return resolve_children(self, node, TREE_AND);
+    case SYNTAX_OR:
+        return resolve_children(self, node, TREE_OR);
+    case SYNTAX_NOT:
+        return resolve_negation(self, node);
+    case SYNTAX_TEXT:
+        return ld_span_equal(node->text, LD_SPAN("*")) ? tree_new(self->access->arena, TREE_ALL)
+                                                       : resolve_text(self, node->text);
+    case SYNTAX_PHRASE:
+        return resolve_phrase(self, node->text);
+    case SYNTAX_IRI:
+        return resolve_iri(self, node->iri);
+    default:
+        return resolve_clause(self, node);
+    }
+}
+
+static const tree_node *resolve_about(resolution *self, const char *about) {
+    session *access = self->access;
+    syntax_name name = name_from_text(access, ld_span_of(about));
+    if (!name.iri.size && !strchr(about, ':'))
+        session_fail(access, LD_USAGE, "about: expected an IRI, not \"%s\"", about);
+    tree_set nodes = spellings_of(access, name.iri.size ? name.iri : name.text);
+    span_list linked = {0};
+    for (size_t i = 0; i < nodes.count; i++)
+        add_linked(access, nodes.items[i], NULL, &linked);
+    self->has_filter = true;
+    const tree_node *neighbours =
+        SESSION_COMBINE(access, TREE_OR, resolve_probe(self, resolve_any_link(self, nodes)),
+                        subjects_node(access, span_list_sorted(&linked)));
+    return SESSION_COMBINE(access, TREE_AND, neighbours,
+                           session_not(access, subjects_node(access, nodes)));
+}
+
+static bool names_property(void *context, ld_span words) {
+    static const char *const keywords[] = {"type", "age", "links"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
+        if (ld_span_is_word(words, keywords[i]))
+            return true;
+    return properties_named(context, words).count;
+}
+
+static bool begin(resolution *self, session *access, const search_request *request) {
+    *self = (resolution){.access = access, .request = request};
+    self->tree = tree_new(access->arena, TREE_NONE);
+    if (!syntax_clean(request->query, access->arena, &self->query, &access->error))
+        access->failed = true;
+    else if (request->kind != SEARCH_ENTITIES)
+        session_fail(access, LD_USAGE, "kind: this version finds only entities");
+    else if (!ld_span_trim(self->query).size && !request->about)
+        session_fail(access, LD_USAGE, "the query is empty; * finds everything");
+    return !access->failed;
+}
+
+static void finish(resolution *self, const tree_node *tree) {
+    self->tree = tree ? tree : self->tree;
+    if (!self->request->about)
+        return;
+    const tree_node *neighbours = resolve_about(self, self->request->about);
+    self->tree = ld_span_trim(self->query).size
+                     ? SESSION_COMBINE(self->access, TREE_AND, self->tree, neighbours)
+                     : neighbours;
+}
+
+void resolve_as_text(resolution *self, session *access, const search_request *request) {
+    if (begin(self, access, request))
+        finish(self, resolve_text(self, self->query));
+}
+
+void resolve_query(resolution *self, session *access, const search_request *request) {
+    if (!begin(self, access, request))
+        return;
+    syntax_options options = {query_prefixes(access->context), names_property, access};
+    ld_error error;
+    const syntax_node *root = syntax_parse(self->query, &options, access->arena, &error);
+    if (root)
+        finish(self, resolve_node(self, root));
+    else if (query_is_a_name(access, self->query))
+        resolve_as_text(self, access, request);
+    else
+        session_fail(access, error.status, "%s", error.message);
+}

@@ -1,0 +1,91 @@
+/* From a request to the tree that a back end runs, with what is needed to explain and relax it. */
+#pragma once
+
+#include "query/names/vocabulary.h"
+#include "query/search.h"
+
+/* A word or phrase that hits must or may have, outside any clause. */
+typedef struct {
+    ld_span written; /* a part of the query */
+    ld_span folded;  /* of a single word */
+    const tree_word *words;
+    size_t word_count;
+    tree_node *node;   /* its place in the tree, which relaxation overwrites */
+    bool can_respell;  /* it is a plain word */
+    bool can_drop;     /* it is neither quoted nor one of several alternatives */
+    bool is_dropped;
+    ld_span respelled; /* or empty */
+} bare_term;
+
+typedef struct {
+    session *access;
+    const search_request *request;
+    ld_span query; /* syntax_clean */
+    const tree_node *tree;
+
+    struct {
+        bare_term *items;
+        size_t count, capacity;
+    } terms;
+    struct {
+        search_reading *items;
+        size_t count, capacity;
+    } readings;
+    /* Leaves that a hit's own statements satisfy. Their sets are sorted. */
+    struct {
+        const tree_node **items;
+        size_t count, capacity;
+    } probes;
+    tree_set asked_classes; /* of the first type clause; sorted */
+
+    bool has_filter;       /* a clause, an IRI or `about` */
+    bool has_operator;     /* anything but words */
+    bool has_alternatives; /* among the bare terms */
+
+    /* Where the resolver is. */
+    size_t word_count;
+    bool is_hidden; /* inside a negation or a join, so saying nothing of the hit's own values */
+    bool is_joined;
+    bool is_alternative;
+} resolution;
+
+/* Both leave failures in the session. The second reads the whole query as words. */
+void resolve_query(resolution *self, session *access, const search_request *request);
+void resolve_as_text(resolution *self, session *access, const search_request *request);
+
+/* Whether the whole query, operators and all, is how some entity's name is spelt. */
+bool query_is_a_name(session *access, ld_span query);
+
+/* Fills in the name and nearness that order the matches, from the terms as they now stand. */
+void resolution_order(const resolution *self, backend_request *request);
+/* The query with its terms as they now stand. */
+ld_span resolution_text(const resolution *self);
+
+/* For a query that matched nothing: respells or drops terms until it does, or returns false. */
+bool resolution_relax(resolution *self);
+
+/* ---- Between the resolver's files ---- */
+
+/* NULL if it has no word or clause in it. */
+const tree_node *resolve_node(resolution *self, const syntax_node *node);
+const tree_node *resolve_clause(resolution *self, const syntax_node *clause);
+/* Counts the words against the query's limit. */
+typed_words resolve_words(resolution *self, ld_span text, bool is_phrase);
+tree_node resolve_word(resolution *self, const tree_word *word);
+/* Notes a leaf whose matching values are shown with each hit, and returns it. */
+const tree_node *resolve_probe(resolution *self, const tree_node *leaf);
+/* A link by any property. */
+tree_node *resolve_any_link(resolution *self, tree_set objects);
+/* The clause's test, on these properties; for links, none means any. */
+const tree_node *resolve_value(resolution *self, tree_set properties, const syntax_node *clause);
+tree_node *resolve_literal(resolution *self, tree_set properties, const typed_words *typed,
+                           bool is_phrase);
+/* The nodes for which the inside of a join holds. */
+tree_set resolve_join(resolution *self, const syntax_node *clause);
+/* Those that match `last_step`, or reach one that does by these properties. */
+const tree_node *resolve_followed(resolution *self, tree_set properties, const tree_node *last_step);
+
+/* Those whose age lies in the interval. `properties` (or NULL) gets what it was reckoned from. */
+const tree_node *resolve_age(resolution *self, syntax_interval years, tree_set *properties);
+/* The properties whose values are dates of birth. */
+tree_set birth_properties(session *access);

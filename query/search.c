@@ -1,0 +1,198 @@
+#include "base/text.h"
+#include "query/answer/answer.h"
+
+#include <math.h>
+
+enum {
+    MEANINGS = 10, /* hits that are looked through for namesakes, however short the page */
+    MOST_LABELLED = 20,
+};
+
+typedef struct {
+    session access;
+    resolution query;
+    facet_plan facets;
+    backend_result result;
+} search;
+
+static bool wants_entity(const resolution *query) {
+    const search_request *request = query->request;
+    return request->facts && request->limit && !request->offset && !request->sort &&
+           query->terms.count && !query->has_alternatives;
+}
+
+/* The youngest were born last, and those without an age follow in their usual order. */
+static backend_result search_by_age(search *self, backend_request request) {
+    session *access = &self->access;
+    resolution unseen = self->query;
+    unseen.is_hidden = true;
+    const tree_node *all = request.match.tree;
+    const tree_node *aged = resolve_age(&unseen, (syntax_interval){true, 0, INFINITY}, NULL);
+    backend_request part = request;
+    request.limit = 0;
+    backend_result result = session_search(access, &request);
+    backend_hit *hits = LD_ARENA_NEW(access->arena, backend_hit, MIN(part.limit, access->data->row_count));
+    result.hits = hits;
+    part.facet_count = 0;
+    part.descending = !request.descending;
+    part.sort_properties = birth_properties(access);
+    for (int round = 0; round < 2 && part.limit; round++) {
+        part.match.tree = SESSION_COMBINE(access, TREE_AND, all, round ? session_not(access, aged) : aged);
+        backend_result found = session_search(access, &part);
+        for (size_t i = 0; i < found.hit_count; i++)
+            hits[result.hit_count++] = found.hits[i];
+        part.limit -= found.hit_count;
+        part.sort_properties = (tree_set){0};
+    }
+    result.total = MAX(result.total, result.hit_count);
+    return result;
+}
+
+static void run(search *self) {
+    session *access = &self->access;
+    const search_request *asked = self->query.request;
+    backend_request request = {.match = {self->query.tree, ROW_NEVER_A_HIT},
+                               .limit = asked->limit ? asked->offset + asked->limit : 0,
+                               .count_exactly = asked->count_exactly};
+    if (wants_entity(&self->query))
+        request.limit = MAX(request.limit, (size_t)MEANINGS);
+    resolution_order(&self->query, &request);
+    facets_plan(&self->query, &self->facets, &request);
+    ld_span sort = ld_span_trim(ld_span_of(asked->sort));
+    request.descending = ld_span_take(&sort, LD_SPAN("-"));
+    syntax_name name = name_from_text(access, sort);
+    if (name_is(name, "age")) {
+        self->result = search_by_age(self, request);
+        return;
+    }
+    if (asked->sort)
+        request.sort_properties = properties_for(access, "sort", name);
+    self->result = session_search(access, &request);
+}
+
+/* With no match, an odd name may have been taken for a clause, or a word may be mistyped. */
+static void run_again(search *self, search_answer *answer) {
+    session *access = &self->access;
+    const search_request *request = self->query.request;
+    if (self->query.has_operator && query_is_a_name(access, self->query.query)) {
+        resolve_as_text(&self->query, access, request);
+        run(self);
+    } else if (request->relax && resolution_relax(&self->query)) {
+        answer->relaxed = resolution_text(&self->query);
+        run(self);
+    }
+}
+
+/* The values that a page is sorted by are shown with those that matched. */
+static void show_sort_values(search *self) {
+    session *access = &self->access;
+    ld_span sort = ld_span_trim(ld_span_of(self->query.request->sort));
+    ld_span_take(&sort, LD_SPAN("-"));
+    syntax_name name = name_from_text(access, sort);
+    if (sort.size)
+        resolve_probe(&self->query,
+                      session_has(access, name_is(name, "age") ? birth_properties(access)
+                                                               : properties_meant(access, name)));
+}
+
+static void shape_page(search *self, search_answer *answer) {
+    const search_request *request = self->query.request;
+    if (self->result.hit_count <= request->offset)
+        return;
+    show_sort_values(self);
+    const backend_hit *found = self->result.hits + request->offset;
+    size_t count = self->result.hit_count - request->offset;
+    page_hit *hits = ld_arena_alloc(&answer->memory, count * sizeof *hits);
+    g_auto(shaper) page;
+    shaper_open(&page, &self->query);
+    for (size_t i = 0; i < count; i++)
+        shape_hit(&page, &found[i], &hits[i]);
+    fold_hits(&page, hits, MIN(count, request->limit), answer);
+    if (wants_entity(&self->query))
+        answer->entity =
+            describe_likeliest(&page, found, hits, MIN(count, (size_t)MEANINGS), answer->hits);
+}
+
+static void label_reading(search *self, search_reading *reading) {
+    const tree_set sets[] = {reading->suggestions, reading->classes, reading->properties};
+    size_t count = MIN(sets[0].count + sets[1].count + sets[2].count, (size_t)MOST_LABELLED);
+    search_named *labels = LD_ARENA_NEW(self->access.arena, search_named, count);
+    reading->labels = labels;
+    for (size_t set = 0; set < G_N_ELEMENTS(sets); set++)
+        for (size_t i = 0; i < sets[set].count && reading->label_count < count; i++)
+            labels[reading->label_count++] =
+                shown_term(&self->access, &self->query.request->languages, sets[set].items[i]);
+}
+
+static void answer_request(search *self, const search_request *request, search_answer *answer) {
+    resolve_query(&self->query, &self->access, request);
+    if (!self->access.failed)
+        run(self);
+    if (!self->access.failed && !self->result.total)
+        run_again(self, answer);
+    if (self->access.failed)
+        return;
+    answer->query = ld_arena_copy(&answer->memory, ld_span_of(request->query));
+    answer->total = self->result.total;
+    answer->total_exact = self->result.total_exact;
+    answer->understood = self->query.readings.items;
+    answer->understood_count = self->query.readings.count;
+    for (size_t i = 0; i < self->query.readings.count; i++)
+        label_reading(self, &self->query.readings.items[i]);
+    shape_page(self, answer);
+    facets_shape(&self->query, &self->facets, &self->result, answer);
+}
+
+search_answer *search_run(query_context *context, backend *data, const search_request *request,
+                          ld_error *error) {
+    int64_t started = g_get_monotonic_time();
+    g_autoptr(search_answer) answer = g_new0(search_answer, 1);
+    search self;
+    session_open(&self.access, context, data, &answer->memory);
+    answer->vocabulary = term_cache_retain(self.access.cache);
+    answer_request(&self, request, answer);
+    bool answered = session_finish(&self.access, error);
+    session_close(&self.access);
+    answer->took_ms = (double)(g_get_monotonic_time() - started) / 1000;
+    return answered ? g_steal_pointer(&answer) : NULL;
+}
+
+void search_answer_free(search_answer *answer) {
+    term_cache_release(answer->vocabulary);
+    ld_arena_free(&answer->memory);
+    g_free(answer);
+}
+
+/* A resolved tree borrows sets from the vocabulary cache. */
+static const tree_node *tree_owning_sets(ld_arena *arena, const tree_node *node) {
+    tree_node *copy = tree_parent(arena, node->kind, node->children, node->child_count);
+    const tree_node **children = (const tree_node **)copy->children;
+    *copy = *node;
+    copy->children = children;
+    for (size_t i = 0; i < node->child_count; i++)
+        children[i] = tree_owning_sets(arena, children[i]);
+    copy->properties = set_copy(arena, node->properties);
+    copy->link.objects = set_copy(arena, node->link.objects);
+    return copy;
+}
+
+bool search_resolve(query_context *context, backend *data, const search_request *request,
+                    ld_arena *arena, backend_match *match, ld_error *error) {
+    g_auto(session) access;
+    session_open(&access, context, data, arena);
+    resolution query;
+    resolve_query(&query, &access, request);
+    if (query.has_operator && !session_any(&access, (backend_match){query.tree, ROW_NEVER_A_HIT}) &&
+        query_is_a_name(&access, query.query))
+        resolve_as_text(&query, &access, request);
+    *match = (backend_match){tree_owning_sets(arena, query.tree), ROW_NEVER_A_HIT};
+    return session_finish(&access, error);
+}
+
+bool search_properties(query_context *context, backend *data, ld_span name, ld_arena *arena,
+                       tree_set *properties, ld_error *error) {
+    g_auto(session) access;
+    session_open(&access, context, data, arena);
+    *properties = set_copy(arena, properties_meant(&access, name_from_text(&access, name)));
+    return session_finish(&access, error);
+}

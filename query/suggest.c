@@ -1,0 +1,222 @@
+#include "query/suggest.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "query/names/labels.h"
+#include "query/names/vocabulary.h"
+
+enum {
+    TERMS_BESIDE_NAMES = 2, /* of each family, outside a clause */
+    SHORTEST_TERM_START = 3,
+    INNER_PREFIX_WORDS = 2000,
+    LINKED_CANDIDATES = 200,
+};
+
+typedef struct {
+    session access;
+    const search_request *request;
+    ld_span before;   /* the query up to what is being completed */
+    ld_span typed;    /* what is being completed */
+    ld_span property; /* whose value it is, or empty */
+    bool is_enclosed;
+    suggestion *found;
+    size_t count;
+} completer;
+
+static const char *last_open_parenthesis(ld_span query) {
+    size_t closed = 0;
+    for (size_t at = query.size; at-- > 0;) {
+        if (query.data[at] == '(' && !closed--)
+            return query.data + at;
+        closed += query.data[at] == ')';
+    }
+    return NULL;
+}
+
+static ld_span after_last(ld_span text, char byte) {
+    const char *found = memrchr(text.data, byte, text.size);
+    return found ? ld_span_from(text, (size_t)(found - text.data) + 1) : text;
+}
+
+static void locate(completer *self, ld_span query) {
+    const char *open = last_open_parenthesis(query);
+    self->is_enclosed = open;
+    self->typed = open ? ld_span_from(query, (size_t)(open - query.data) + 1) : after_last(query, ')');
+    ld_span clause = open ? self->typed : after_last(self->typed, ' ');
+    ld_span value = after_last(clause, ':');
+    if (value.size < clause.size) {
+        ld_span name = {clause.data, clause.size - value.size - 1};
+        name.size -= ld_span_ends(name, LD_SPAN("+"));
+        syntax_name property = name_from_text(&self->access, name);
+        if (name_is(property, "type") || properties_meant(&self->access, property).count) {
+            self->property = property.text;
+            self->typed = value;
+        }
+    }
+    while (ld_span_take(&self->typed, LD_SPAN(" ")) || ld_span_take(&self->typed, LD_SPAN("\"")))
+        continue;
+    self->before = (ld_span){query.data, (size_t)(self->typed.data - query.data)};
+    self->before.size -= ld_span_ends(self->before, LD_SPAN("\""));
+}
+
+static bool is_listed(const completer *self, const char *kind, ld_span iri, ld_span text) {
+    bool is_entity = strcmp(kind, "entity") == 0;
+    for (size_t i = 0; i < self->count; i++) {
+        const suggestion *earlier = &self->found[i];
+        /* Terms of one name complete to the same clause. */
+        if (ld_span_equal(earlier->iri, iri) ||
+            (!is_entity && earlier->kind == kind && ld_span_equal(earlier->text, text)))
+            return true;
+    }
+    return false;
+}
+
+/* `opening` and `closing` go around the name in the completed query. */
+static void add(completer *self, const char *kind, ld_span node, ld_span text, const char *opening,
+                const char *closing) {
+    session *access = &self->access;
+    ld_span iri = ld_node_to_iri(node, &access->scratch);
+    if (self->count == self->request->limit || is_listed(self, kind, iri, text))
+        return;
+    g_autofree char *words = ld_span_dup(text);
+    if (*closing)
+        g_strstrip(g_strdelimit(words, "():<>=\"", ' '));
+    self->found[self->count++] = (suggestion){
+        .text = ld_arena_copy(access->arena, text),
+        .kind = kind,
+        .iri = ld_arena_copy(access->arena, iri),
+        .query = session_printf(access, "%.*s%s%s%s", LD_SPAN_ARGS(self->before), opening, words, closing)};
+}
+
+static void add_terms(completer *self, term_family family, size_t most) {
+    session *access = &self->access;
+    bool is_type = family == TERMS_CLASSES;
+    bool is_opened = self->is_enclosed || self->property.size;
+    const char *opening = !is_type ? (is_opened ? "" : "(")
+                          : self->property.size ? (self->is_enclosed ? "" : "\"")
+                                                : "(type:";
+    const char *closing = !is_type ? ":" : *opening == '"' ? "\"" : ")";
+    size_t end = self->count + most;
+    /* Some will share a name. */
+    tree_set terms = terms_completing(access, family, self->typed, 3 * most);
+    for (size_t i = 0; i < terms.count && self->count < end; i++)
+        add(self, is_type ? "type" : "property", terms.items[i],
+            summary_of_term(access, &self->request->languages, terms.items[i]).label, opening, closing);
+}
+
+static bool is_a_value(completer *self, ld_span node) {
+    session *access = &self->access;
+    tree_set properties = properties_meant(access, name_from_text(access, self->property));
+    tree_node *link = session_link(access, properties, tree_set_of(access->arena, node));
+    return session_any(access, (backend_match){link, ROW_NEVER_A_HIT});
+}
+
+static void add_entities(completer *self, const tree_node *tree, ld_span name_key, size_t end) {
+    session *access = &self->access;
+    bool is_value = self->property.size;
+    const tree_node *no_terms = session_not(access, session_flag(access, ROW_IS_CLASS | ROW_IS_PROPERTY));
+    backend_request request = {
+        .match = {SESSION_COMBINE(access, TREE_AND, tree, no_terms), ROW_NEVER_A_HIT},
+        .limit = is_value ? MAX(end, (size_t)LINKED_CANDIDATES) : end,
+        .name_key = name_key};
+    backend_result result = session_search(access, &request);
+    backend_rows *rows = session_name_rows(access);
+    const char *opening = is_value && !self->is_enclosed ? "\"" : "";
+    for (size_t i = 0; i < result.hit_count && self->count < end; i++) {
+        rows->open(rows, result.hits[i].row);
+        ld_span node = ld_arena_copy(access->arena, rows->subject(rows));
+        if (!is_value || is_a_value(self, node))
+            add(self, "entity", node, label_of_row(access, &self->request->languages, result.hits[i].row),
+                opening, is_value && self->is_enclosed ? ")" : opening);
+    }
+}
+
+/* First the names that start with the text, then those that have its words anywhere. */
+static void add_names(completer *self, size_t end) {
+    session *access = &self->access;
+    typed_words typed = words_of(access, self->typed, WORDS_PLAIN);
+    if (!typed.count || self->count >= end)
+        return;
+    size_t last = typed.count - 1;
+    bool is_unfinished = typed.places[last].end == self->typed.size;
+    access->scratch.size = 0;
+    analysis_name_key(self->typed, &access->words, &access->scratch);
+    ld_span key = ld_arena_copy(access->arena, ld_buf_span(&access->scratch));
+    tree_node *starting = tree_new(access->arena, TREE_NAME);
+    starting->text = is_unfinished ? ld_span_of(key.data) : session_printf(access, "%s ", key.data);
+    starting->is_prefix = true;
+    add_entities(self, starting, key, end);
+    if (self->count == end ||
+        (is_unfinished && !stems_with_prefix(access, typed.folded[last], INNER_PREFIX_WORDS,
+                                             &typed.words[last].stems)))
+        return;
+    add_entities(self, words_in_scope(access, typed.words, typed.count, TREE_IN_NAME), key, end);
+}
+
+static void complete(completer *self) {
+    size_t limit = self->request->limit;
+    if (name_is((syntax_name){.text = self->property}, "type")) {
+        add_terms(self, TERMS_CLASSES, limit);
+    } else if (self->property.size) {
+        add_names(self, limit);
+    } else if (self->is_enclosed) {
+        add_terms(self, TERMS_PROPERTIES, limit);
+        if (self->count)
+            return;
+        /* No clause after all: the parenthesis is part of a name. */
+        self->typed = (ld_span){self->before.data, self->before.size + self->typed.size};
+        self->before.size = 0;
+        add_names(self, limit);
+    } else if (self->typed.size) {
+        bool has_terms = self->typed.size >= SHORTEST_TERM_START;
+        size_t spare = has_terms ? MIN(limit / 2, 2 * (size_t)TERMS_BESIDE_NAMES) : 0;
+        add_names(self, limit - spare);
+        size_t share = MAX((limit - self->count) / 2, 1);
+        if (has_terms || self->count < limit) {
+            add_terms(self, TERMS_CLASSES, share);
+            add_terms(self, TERMS_PROPERTIES, share);
+        }
+        if (spare)
+            add_names(self, limit);
+    }
+}
+
+suggest_answer *suggest_run(query_context *context, backend *data, const search_request *request,
+                            ld_error *error) {
+    g_autoptr(suggest_answer) answer = g_new0(suggest_answer, 1);
+    ld_span query;
+    if (!syntax_clean(request->query, &answer->memory, &query, error))
+        return NULL;
+    completer self = {.request = request,
+                      .found = LD_ARENA_NEW(&answer->memory, suggestion, request->limit)};
+    session_open(&self.access, context, data, &answer->memory);
+    locate(&self, query);
+    complete(&self);
+    bool answered = session_finish(&self.access, error);
+    session_close(&self.access);
+    answer->suggestions = self.found;
+    answer->count = self.count;
+    return answered ? g_steal_pointer(&answer) : NULL;
+}
+
+void suggest_answer_free(suggest_answer *answer) {
+    ld_arena_free(&answer->memory);
+    g_free(answer);
+}
+
+void suggest_answer_json(const suggest_answer *answer, ld_buf *out) {
+    g_autoptr(ld_json) json = ld_json_new(out);
+    ld_json_object(json, NULL);
+    ld_json_array(json, "suggestions");
+    for (size_t i = 0; i < answer->count; i++) {
+        const suggestion *next = &answer->suggestions[i];
+        ld_json_object(json, NULL);
+        ld_json_span(json, "text", next->text);
+        ld_json_text(json, "kind", next->kind);
+        ld_json_span(json, "iri", next->iri);
+        ld_json_span(json, "query", next->query);
+        ld_json_end_object(json);
+    }
+    ld_json_end_array(json);
+    ld_json_end_object(json);
+}
