@@ -33,7 +33,8 @@ query_context *query_context_new(const ld_settings *settings, ld_error *error) {
         ld_span iri = syntax_iri(kept, context->prefixes, &context->memory);
         if (!iri.size) {
             ld_fail(error, LD_USAGE,
-                    "[query] type_properties: expected an IRI or a prefixed name, not \"%s\"", *name);
+                    "[query] type_properties: expected an IRI or a prefixed name, not \"%s\"",
+                    *name);
             return NULL;
         }
         span_list_add(&context->type_properties, &context->memory, iri);

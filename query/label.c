@@ -16,7 +16,8 @@ static bool is_language_tag(ld_span tag) {
     return tag.size && tag.size < LABEL_MAX_TAG_BYTES && g_ascii_isalpha(tag.data[0]);
 }
 
-static void insert_language(label_languages *languages, double *weights, ld_span tag, double weight) {
+static void insert_language(label_languages *languages, double *weights, ld_span tag,
+                            double weight) {
     size_t at = languages->count;
     while (at && weights[at - 1] < weight)
         at--;
@@ -56,8 +57,8 @@ static unsigned language_distance(const char *wanted, ld_span language) {
     for (; at < language.size && wanted[at] == language.data[at]; at++)
         if (wanted[at] == '-')
             return !ld_span_equal(language, ld_span_of(wanted));
-    bool both_end = (!wanted[at] || wanted[at] == '-') &&
-                    (at == language.size || language.data[at] == '-');
+    bool both_end =
+        (!wanted[at] || wanted[at] == '-') && (at == language.size || language.data[at] == '-');
     return both_end ? wanted[at] || at < language.size : 2;
 }
 

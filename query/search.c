@@ -31,13 +31,15 @@ static backend_result search_by_age(search *self, backend_request request) {
     backend_request part = request;
     request.limit = 0;
     backend_result result = session_search(access, &request);
-    backend_hit *hits = LD_ARENA_NEW(access->arena, backend_hit, MIN(part.limit, access->data->row_count));
+    backend_hit *hits =
+        LD_ARENA_NEW(access->arena, backend_hit, MIN(part.limit, access->data->row_count));
     result.hits = hits;
     part.facet_count = 0;
     part.descending = !request.descending;
     part.sort_properties = birth_properties(access);
     for (int round = 0; round < 2 && part.limit; round++) {
-        part.match.tree = SESSION_COMBINE(access, TREE_AND, all, round ? session_not(access, aged) : aged);
+        part.match.tree =
+            SESSION_COMBINE(access, TREE_AND, all, round ? session_not(access, aged) : aged);
         backend_result found = session_search(access, &part);
         for (size_t i = 0; i < found.hit_count; i++)
             hits[result.hit_count++] = found.hits[i];

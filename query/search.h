@@ -11,9 +11,9 @@ typedef struct {
 
 typedef struct {
     search_named property;
-    ld_span value; /* a literal's text, cut if it is long, or the linked IRI */
-    ld_span label; /* of the linked entity; empty for a literal */
-    ld_span tag;   /* of a literal: base/term.h */
+    ld_span value;   /* a literal's text, cut if it is long, or the linked IRI */
+    ld_span label;   /* of the linked entity; empty for a literal */
+    ld_span tag;     /* of a literal: base/term.h */
     bool is_inverse; /* the link runs from the value to the entity */
 } search_fact;
 
@@ -45,11 +45,11 @@ typedef struct {
     tree_set properties;
     tree_set classes; /* the first few that a type's words name */
     size_t class_count;
-    bool names_nothing;   /* the store has no such property or class */
-    tree_set suggestions; /* then, the nearest ones */
+    bool names_nothing;         /* the store has no such property or class */
+    tree_set suggestions;       /* then, the nearest ones */
     const search_named *labels; /* of the IRIs above */
     size_t label_count;
-    ld_span note;         /* a sentence for people, or empty */
+    ld_span note; /* a sentence for people, or empty */
 } search_reading;
 
 typedef struct {

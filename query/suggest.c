@@ -41,7 +41,8 @@ static ld_span after_last(ld_span text, char byte) {
 static void locate(completer *self, ld_span query) {
     const char *open = last_open_parenthesis(query);
     self->is_enclosed = open;
-    self->typed = open ? ld_span_from(query, (size_t)(open - query.data) + 1) : after_last(query, ')');
+    self->typed =
+        open ? ld_span_from(query, (size_t)(open - query.data) + 1) : after_last(query, ')');
     ld_span clause = open ? self->typed : after_last(self->typed, ' ');
     ld_span value = after_last(clause, ':');
     if (value.size < clause.size) {
@@ -81,18 +82,19 @@ static void add(completer *self, const char *kind, ld_span node, ld_span text, c
     g_autofree char *words = ld_span_dup(text);
     if (*closing)
         g_strstrip(g_strdelimit(words, "():<>=\"", ' '));
-    self->found[self->count++] = (suggestion){
-        .text = ld_arena_copy(access->arena, text),
-        .kind = kind,
-        .iri = ld_arena_copy(access->arena, iri),
-        .query = session_printf(access, "%.*s%s%s%s", LD_SPAN_ARGS(self->before), opening, words, closing)};
+    self->found[self->count++] =
+        (suggestion){.text = ld_arena_copy(access->arena, text),
+                     .kind = kind,
+                     .iri = ld_arena_copy(access->arena, iri),
+                     .query = session_printf(access, "%.*s%s%s%s", LD_SPAN_ARGS(self->before),
+                                             opening, words, closing)};
 }
 
 static void add_terms(completer *self, term_family family, size_t most) {
     session *access = &self->access;
     bool is_type = family == TERMS_CLASSES;
     bool is_opened = self->is_enclosed || self->property.size;
-    const char *opening = !is_type ? (is_opened ? "" : "(")
+    const char *opening = !is_type              ? (is_opened ? "" : "(")
                           : self->property.size ? (self->is_enclosed ? "" : "\"")
                                                 : "(type:";
     const char *closing = !is_type ? ":" : *opening == '"' ? "\"" : ")";
@@ -101,7 +103,8 @@ static void add_terms(completer *self, term_family family, size_t most) {
     tree_set terms = terms_completing(access, family, self->typed, 3 * most);
     for (size_t i = 0; i < terms.count && self->count < end; i++)
         add(self, is_type ? "type" : "property", terms.items[i],
-            summary_of_term(access, &self->request->languages, terms.items[i]).label, opening, closing);
+            summary_of_term(access, &self->request->languages, terms.items[i]).label, opening,
+            closing);
 }
 
 static bool is_a_value(completer *self, ld_span node) {
@@ -114,7 +117,8 @@ static bool is_a_value(completer *self, ld_span node) {
 static void add_entities(completer *self, const tree_node *tree, ld_span name_key, size_t end) {
     session *access = &self->access;
     bool is_value = self->property.size;
-    const tree_node *no_terms = session_not(access, session_flag(access, ROW_IS_CLASS | ROW_IS_PROPERTY));
+    const tree_node *no_terms =
+        session_not(access, session_flag(access, ROW_IS_CLASS | ROW_IS_PROPERTY));
     backend_request request = {
         .match = {SESSION_COMBINE(access, TREE_AND, tree, no_terms), ROW_NEVER_A_HIT},
         .limit = is_value ? MAX(end, (size_t)LINKED_CANDIDATES) : end,
@@ -126,8 +130,9 @@ static void add_entities(completer *self, const tree_node *tree, ld_span name_ke
         rows->open(rows, result.hits[i].row);
         ld_span node = ld_arena_copy(access->arena, rows->subject(rows));
         if (!is_value || is_a_value(self, node))
-            add(self, "entity", node, label_of_row(access, &self->request->languages, result.hits[i].row),
-                opening, is_value && self->is_enclosed ? ")" : opening);
+            add(self, "entity", node,
+                label_of_row(access, &self->request->languages, result.hits[i].row), opening,
+                is_value && self->is_enclosed ? ")" : opening);
     }
 }
 

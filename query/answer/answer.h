@@ -27,7 +27,7 @@ typedef struct {
     tree_set word_classes[ANSWER_TRACKED_WORDS]; /* the types that have each word in a name */
     size_t word_count;
     word_mask by_first_byte[256]; /* the words that a word which starts so may be */
-    bool *probe_applies; /* to the property being read */
+    bool *probe_applies;          /* to the property being read */
     analysis_words split;
     ld_buf text;
 } shaper;
@@ -54,7 +54,8 @@ void fold_hits(shaper *self, const page_hit *hits, size_t count, search_answer *
 /* `hits` are the best matches before folding, and `first` is what is shown first. NULL unless the
  * best one has the query's words as its name. */
 const search_entity *describe_likeliest(shaper *self, const backend_hit *found,
-                                        const page_hit *hits, size_t count, const search_hit *first);
+                                        const page_hit *hits, size_t count,
+                                        const search_hit *first);
 
 /* Facets are asked of the back end with the search, and shaped after it. */
 typedef struct {

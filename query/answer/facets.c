@@ -103,7 +103,8 @@ static void count_ages(resolution *query, value_list *values) {
     unseen.is_hidden = true;
     for (int low = 0; low < AGE_DECADES * DECADE; low += DECADE) {
         backend_range_count range = {VALUE_NUMBER, low, low + DECADE, 0};
-        const tree_node *aged = resolve_age(&unseen, (syntax_interval){true, low, low + DECADE - 1}, NULL);
+        const tree_node *aged =
+            resolve_age(&unseen, (syntax_interval){true, low, low + DECADE - 1}, NULL);
         backend_request request = {
             .match = {SESSION_COMBINE(access, TREE_AND, query->tree, aged), ROW_NEVER_A_HIT},
             .count_exactly = true};
@@ -129,7 +130,8 @@ void facets_shape(resolution *query, const facet_plan *plan, const backend_resul
         if (name_is(parsed, "age"))
             count_ages(query, &values);
         for (size_t at = 0; at < counts->range_count; at++)
-            *LIST_PUSH(access->arena, &values) = counted_range(access, in_clause, &counts->ranges[at]);
+            *LIST_PUSH(access->arena, &values) =
+                counted_range(access, in_clause, &counts->ranges[at]);
         for (size_t at = 0; at < counts->value_count; at++)
             *LIST_PUSH(access->arena, &values) =
                 counted_value(query, in_clause, is_site, &counts->values[at]);

@@ -196,7 +196,7 @@ void shape_hit(shaper *self, const backend_hit *found, page_hit *hit) {
                    .label.languages = self->languages,
                    .last_type = ROW_NO_NODE,
                    .description_order = UINT_MAX,
- .unexplained = shaper_all_words(self)};
+                   .unexplained = shaper_all_words(self)};
     hit->node = ld_arena_copy(access->arena, self->rows->subject(self->rows));
     hit->shown.iri = ld_node_is_blank(hit->node) ? shown_iri(access, hit->node) : hit->node;
     read_opening(&row);

@@ -29,9 +29,9 @@ typedef struct {
 
 /* A property whose name has one of these words is about the record, not the thing. */
 static bool is_bookkeeping(shaper *self, ld_span property) {
-    static const char *const words[] = {"id",       "wiki",   "url",     "image",   "thumbnail",
-                                        "depiction", "revision", "note",  "scheme", "match",
-                                        "topic",    "derived", "caption", "template"};
+    static const char *const words[] = {"id",        "wiki",     "url",     "image",   "thumbnail",
+                                        "depiction", "revision", "note",    "scheme",  "match",
+                                        "topic",     "derived",  "caption", "template"};
     analysis_split_iri(property, &self->split);
     for (size_t i = 0; i < self->split.count; i++)
         for (size_t word = 0; word < G_N_ELEMENTS(words); word++)
@@ -67,8 +67,9 @@ static candidate_list read_candidates(shaper *self) {
     uint32_t property = UINT32_MAX;
     candidate *current = NULL;
     row_statement statement;
-    for (uint32_t index = 0; index < MOST_STATEMENTS_READ && self->rows->next(self->rows, &statement) &&
-                             statement.property.flavour <= ROW_COPIED;
+    for (uint32_t index = 0;
+         index < MOST_STATEMENTS_READ && self->rows->next(self->rows, &statement) &&
+         statement.property.flavour <= ROW_COPIED;
          index++) {
         if (statement.property_id != property) {
             if (!is_showable(self, &statement))
@@ -78,8 +79,9 @@ static candidate_list read_candidates(shaper *self) {
                           ? NULL
                           : LIST_PUSH(self->access->arena, &found);
             if (current)
-                *current = (candidate){index, 0, UINT_MAX, !statement.object.is_literal,
-                                       summary_of_term(self->access, self->languages, statement.property.text)};
+                *current = (candidate){
+                    index, 0, UINT_MAX, !statement.object.is_literal,
+                    summary_of_term(self->access, self->languages, statement.property.text)};
         }
         if (!current)
             continue;
@@ -123,7 +125,8 @@ static void choose_facts(shaper *self, const candidate_list *found, fact_list *f
     }
 }
 
-static void choose_linked(shaper *self, const candidate_list *found, ld_span iri, fact_list *related) {
+static void choose_linked(shaper *self, const candidate_list *found, ld_span iri,
+                          fact_list *related) {
     size_t tried = 0;
     for (const candidate *next = found->items; next && next < found->items + found->count; next++) {
         if (!next->is_link)
@@ -222,7 +225,8 @@ static void list_others(shaper *self, const backend_hit *found, const page_hit *
 }
 
 const search_entity *describe_likeliest(shaper *self, const backend_hit *found,
-                                        const page_hit *hits, size_t count, const search_hit *first) {
+                                        const page_hit *hits, size_t count,
+                                        const search_hit *first) {
     if (!bears_name(self, found, hits->shown.label))
         return NULL;
     search_entity *entity = LD_ARENA_NEW(self->access->arena, search_entity, 1);

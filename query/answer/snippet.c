@@ -39,7 +39,8 @@ static size_t first_word_shown(const shaper *self, word_mask focus) {
 }
 
 /* `shift` takes an offset in the text to one in the snippet. */
-static void set_highlights(shaper *self, size_t first, size_t end, uint32_t shift, search_hit *hit) {
+static void set_highlights(shaper *self, size_t first, size_t end, uint32_t shift,
+                           search_hit *hit) {
     struct {
         search_highlight *items;
         size_t count, capacity;
@@ -47,7 +48,8 @@ static void set_highlights(shaper *self, size_t first, size_t end, uint32_t shif
     for (size_t i = first; i < end; i++) {
         if (!words_matching(self, i, ~(word_mask)0))
             continue;
-        search_highlight mark = {self->split.words[i].start + shift, self->split.words[i].end + shift};
+        search_highlight mark = {self->split.words[i].start + shift,
+                                 self->split.words[i].end + shift};
         search_highlight *last = marks.count ? &marks.items[marks.count - 1] : NULL;
         if (last && mark.start <= last->end)
             last->end = MAX(last->end, mark.end);
@@ -67,9 +69,10 @@ void set_snippet(shaper *self, ld_span text, word_mask focus, search_hit *hit) {
         end++;
     size_t stop = text.size;
     if (stop - start > SNIPPET_BYTES)
-        stop = end > first ? words[end - 1].end
-                           : (size_t)(g_utf8_find_prev_char(text.data, text.data + start + SNIPPET_BYTES) -
-                                      text.data);
+        stop = end > first
+                   ? words[end - 1].end
+                   : (size_t)(g_utf8_find_prev_char(text.data, text.data + start + SNIPPET_BYTES) -
+                              text.data);
     char *snippet = ld_arena_alloc(self->access->arena, stop - start + 2 * sizeof ELLIPSIS);
     char *out = start ? stpcpy(snippet, ELLIPSIS) : snippet;
     set_highlights(self, first, end, (uint32_t)((size_t)(out - snippet) - start), hit);

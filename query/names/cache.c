@@ -61,7 +61,8 @@ bool term_cache_is_full(const term_cache *cache) {
 }
 
 static entry entry_for(const term_cache *cache, ld_span key) {
-    return (entry){.key = key, .hash = (guint)XXH3_64bits_withSeed(key.data, key.size, cache->seed)};
+    return (entry){.key = key,
+                   .hash = (guint)XXH3_64bits_withSeed(key.data, key.size, cache->seed)};
 }
 
 bool term_cache_get(term_cache *cache, ld_span key, cache_value *value) {

@@ -47,8 +47,8 @@ static bool consider_node(void *context, ld_span iri, G_GNUC_UNUSED uint64_t lin
 tree_set nodes_with_words(session *self, const typed_words *typed, bool is_phrase) {
     node_search search = {.owner = self, .typed = *typed, .is_phrase = is_phrase};
     if (!self->failed && typed->count &&
-        !self->data->nodes_with_words(self->data, typed->words, typed->count, consider_node, &search,
-                                      &self->error))
+        !self->data->nodes_with_words(self->data, typed->words, typed->count, consider_node,
+                                      &search, &self->error))
         self->failed = true;
     return span_list_sorted(&search.found);
 }
@@ -109,8 +109,9 @@ tree_set classes_with_word(session *self, const tree_word *word) {
         tree_word copy = *word;
         span_list all = {0};
         span_list_add_all(&all, self->arena, known.items);
-        span_list_add_all(&all, self->arena,
-                          nodes_with_words(self, &(typed_words){.count = 1, .words = &copy}, false));
+        span_list_add_all(
+            &all, self->arena,
+            nodes_with_words(self, &(typed_words){.count = 1, .words = &copy}, false));
         known.items = span_list_sorted(&all);
     }
     if (is_cached)
@@ -120,7 +121,8 @@ tree_set classes_with_word(session *self, const tree_word *word) {
 
 static bool keep_unseen(void *context, ld_span subject, backend_ref row) {
     node_search *search = context;
-    return !g_hash_table_add(search->seen, GSIZE_TO_POINTER(row.place + 1)) || keep(search, subject);
+    return !g_hash_table_add(search->seen, GSIZE_TO_POINTER(row.place + 1)) ||
+           keep(search, subject);
 }
 
 tree_set nodes_reaching(session *self, tree_set properties, tree_set nodes) {

@@ -186,7 +186,8 @@ tree_set spellings_of(session *self, ld_span iri) {
     ld_span name = iri;
     if (!ld_span_take(&name, LD_SPAN("http://schema.org/")) &&
         !ld_span_take(&name, LD_SPAN("https://schema.org/")))
-        return tree_set_of(self->arena, ld_arena_copy(self->arena, ld_iri_to_node(iri, &self->scratch)));
+        return tree_set_of(self->arena,
+                           ld_arena_copy(self->arena, ld_iri_to_node(iri, &self->scratch)));
     ld_span *both = LD_ARENA_NEW(self->arena, ld_span, 2);
     both[0] = session_printf(self, "http://schema.org/%.*s", LD_SPAN_ARGS(name));
     both[1] = session_printf(self, "https://schema.org/%.*s", LD_SPAN_ARGS(name));

@@ -37,8 +37,9 @@ static bool ends_in_star(ld_span text, size_t end) {
 static void expand_prefixes(session *self, ld_span text, typed_words *typed) {
     for (size_t i = 0; i < typed->count; i++) {
         typed->is_prefix[i] = ends_in_star(text, typed->places[i].end);
-        if (typed->is_prefix[i] && !stems_with_prefix(self, typed->folded[i], QUERY_MAX_PREFIX_WORDS,
-                                                      &typed->words[i].stems))
+        if (typed->is_prefix[i] &&
+            !stems_with_prefix(self, typed->folded[i], QUERY_MAX_PREFIX_WORDS,
+                               &typed->words[i].stems))
             session_fail(self, LD_USAGE,
                          "\"%.*s*\" stands for more than the limit of %d words; add a letter",
                          LD_SPAN_ARGS(typed->folded[i]), QUERY_MAX_PREFIX_WORDS);
@@ -83,7 +84,8 @@ static bool may_have_stem(ld_span folded, ld_span stem) {
 bool word_accepts(const tree_word *word, ld_span folded) {
     if (word->stems.count == 1 && !may_have_stem(folded, word->stems.items[0]))
         return false;
-    return sorted_set_has(word->stems, folded) || sorted_set_has(word->stems, analysis_stem(folded));
+    return sorted_set_has(word->stems, folded) ||
+           sorted_set_has(word->stems, analysis_stem(folded));
 }
 
 static bool phrase_starts_at(const tree_word *words, size_t count, const analysis_words *text,

@@ -74,7 +74,8 @@ static const tree_node *by_event_node(const life_event *event, value_period when
     tree_node *dated = on_time_line(access, properties_named(access, LD_SPAN("date")), when);
     dated->stated_only = true;
     tree_set nodes = session_subjects(access, (backend_match){dated, ROW_IS_DOCUMENT});
-    return SESSION_COMBINE(access, TREE_OR, shown(event, is_shown, session_link(access, links, nodes)),
+    return SESSION_COMBINE(access, TREE_OR,
+                           shown(event, is_shown, session_link(access, links, nodes)),
                            shown(event, is_shown, on_time_line(access, links, when)));
 }
 
@@ -102,14 +103,17 @@ static const tree_node *earliest_within(const life_event *event, value_period wh
         if (!event->properties[kind].count)
             continue;
         const tree_node *earlier =
-            isinf(when.first) ? *known
-                              : SESSION_COMBINE(access, TREE_OR, *known,
-                                                stated_within(event, kind,
-                                                              (value_period){-INFINITY, when.first}, false));
+            isinf(when.first)
+                ? *known
+                : SESSION_COMBINE(
+                      access, TREE_OR, *known,
+                      stated_within(event, kind, (value_period){-INFINITY, when.first}, false));
         const tree_node *within = stated_within(event, kind, when, is_shown);
-        found = SESSION_COMBINE(access, TREE_OR, found,
-                                SESSION_COMBINE(access, TREE_AND, within, session_not(access, earlier)));
-        const tree_node *ever = stated_within(event, kind, (value_period){-INFINITY, INFINITY}, false);
+        found = SESSION_COMBINE(
+            access, TREE_OR, found,
+            SESSION_COMBINE(access, TREE_AND, within, session_not(access, earlier)));
+        const tree_node *ever =
+            stated_within(event, kind, (value_period){-INFINITY, INFINITY}, false);
         *known = SESSION_COMBINE(access, TREE_OR, *known, ever);
     }
     return found;
@@ -122,7 +126,8 @@ static double born_before(value_date today, double age) {
                 value_time_of(year, today.month + 1, 1));
 }
 
-static tree_set all_properties(session *access, const life_event *event, evidence end, tree_set more) {
+static tree_set all_properties(session *access, const life_event *event, evidence end,
+                               tree_set more) {
     span_list all = {0};
     for (evidence kind = 0; kind < end; kind++)
         span_list_add_all(&all, access->arena, event->properties[kind]);
@@ -154,8 +159,9 @@ const tree_node *resolve_age(resolution *self, syntax_interval years, tree_set *
     value_period past = {-INFINITY, value_time_of(today.year, today.month, today.day)};
     const tree_node *dead = earliest_within(&death, past, false, &has_death);
 
-    const tree_node *stored = resolve_probe(
-        self, session_range(access, stored_ages, (tree_range){VALUE_NUMBER, years.low, years.high}));
+    const tree_node *stored =
+        resolve_probe(self, session_range(access, stored_ages,
+                                          (tree_range){VALUE_NUMBER, years.low, years.high}));
     stored = SESSION_COMBINE(access, TREE_AND, stored, session_not(access, has_birth));
     return SESSION_COMBINE(access, TREE_AND, SESSION_COMBINE(access, TREE_OR, born, stored),
                            session_not(access, dead));

@@ -64,8 +64,8 @@ static const tree_node *type_clause(resolution *self, const syntax_node *clause,
 static const tree_node *age_clause(resolution *self, const syntax_node *clause,
                                    search_reading *reading) {
     syntax_interval any = {true, -INFINITY, INFINITY};
-    const tree_node *tree =
-        resolve_age(self, clause->test == TEST_ANY ? any : clause->range.numbers, &reading->properties);
+    const tree_node *tree = resolve_age(
+        self, clause->test == TEST_ANY ? any : clause->range.numbers, &reading->properties);
     value_date day = self->request->as_of;
     reading->note = reading->properties.count
                         ? session_printf(self->access, "Whole years from birth to %04d-%02d-%02d.",
@@ -134,8 +134,8 @@ static const struct {
     const tree_node *(*resolve)(resolution *self, const syntax_node *clause,
                                 search_reading *reading);
 } keywords[] = {
-    {"type", names_a_node, type_clause}, {"age", is_years, age_clause},
-    {"site", is_host, site_clause},      {"source", is_iri, source_clause},
+    {"type", names_a_node, type_clause},   {"age", is_years, age_clause},
+    {"site", is_host, site_clause},        {"source", is_iri, source_clause},
     {"links", names_a_node, links_clause},
 };
 

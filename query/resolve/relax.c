@@ -184,7 +184,8 @@ static slot **sorted_by_rarity(relaxer *self) {
     for (size_t i = 0; i < self->count; i++) {
         slot *word = &self->slots[i];
         tree_set stems = word->as_typed.words[0].stems;
-        word->rows = stems.count ? session_term_count(self->access, BACKEND_STEMS, stems.items[0]) : 0;
+        word->rows =
+            stems.count ? session_term_count(self->access, BACKEND_STEMS, stems.items[0]) : 0;
         size_t at = i;
         for (; at && order[at - 1]->rows > word->rows; at--)
             order[at] = order[at - 1];

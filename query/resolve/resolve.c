@@ -18,7 +18,8 @@ typed_words resolve_words(resolution *self, ld_span text, bool is_phrase) {
 tree_node resolve_word(resolution *self, const tree_word *word) {
     if (!word->stems.count)
         return (tree_node){.kind = TREE_NONE};
-    tree_node node = {.kind = TREE_WORD, .weight = !self->is_hidden, .words = word, .word_count = 1};
+    tree_node node = {
+        .kind = TREE_WORD, .weight = !self->is_hidden, .words = word, .word_count = 1};
     node.properties = properties_in_role(self->access, LD_ROLE_TYPE);
     if (node.properties.count)
         node.link.objects = classes_with_word(self->access, word);
@@ -122,7 +123,8 @@ static const tree_node *resolve_iri(resolution *self, ld_span iri) {
                            resolve_probe(self, resolve_any_link(self, nodes)));
 }
 
-static const tree_node *resolve_children(resolution *self, const syntax_node *node, tree_kind kind) {
+static const tree_node *resolve_children(resolution *self, const syntax_node *node,
+                                         tree_kind kind) {
     struct {
         const tree_node **items;
         size_t count, capacity;

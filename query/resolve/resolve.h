@@ -10,9 +10,9 @@ typedef struct {
     ld_span folded;  /* of a single word */
     const tree_word *words;
     size_t word_count;
-    tree_node *node;   /* its place in the tree, which relaxation overwrites */
-    bool can_respell;  /* it is a plain word */
-    bool can_drop;     /* it is neither quoted nor one of several alternatives */
+    tree_node *node;  /* its place in the tree, which relaxation overwrites */
+    bool can_respell; /* it is a plain word */
+    bool can_drop;    /* it is neither quoted nor one of several alternatives */
     bool is_dropped;
     ld_span respelled; /* or empty */
 } bare_term;
@@ -83,7 +83,8 @@ tree_node *resolve_literal(resolution *self, tree_set properties, const typed_wo
 /* The nodes for which the inside of a join holds. */
 tree_set resolve_join(resolution *self, const syntax_node *clause);
 /* Those that match `last_step`, or reach one that does by these properties. */
-const tree_node *resolve_followed(resolution *self, tree_set properties, const tree_node *last_step);
+const tree_node *resolve_followed(resolution *self, tree_set properties,
+                                  const tree_node *last_step);
 
 /* Those whose age lies in the interval. `properties` (or NULL) gets what it was reckoned from. */
 const tree_node *resolve_age(resolution *self, syntax_interval years, tree_set *properties);

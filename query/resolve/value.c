@@ -59,7 +59,7 @@ static const tree_node *links_by_name(resolution *self, tree_set properties,
 }
 
 tree_node *resolve_literal(resolution *self, tree_set properties, const typed_words *typed,
-                               bool is_phrase) {
+                           bool is_phrase) {
     tree_node *text = words_in_scope(self->access, typed->words, typed->count, TREE_IN_PROPERTY);
     text->kind = properties.count ? TREE_TEXT : TREE_NONE;
     text->properties = properties;
@@ -86,7 +86,8 @@ static const tree_node *with_words(resolution *self, tree_set properties,
     bool is_phrase = clause->test == TEST_PHRASE || is_value;
     typed_words typed = resolve_words(self, clause->text, is_phrase);
     const tree_node *linked = links_by_name(self, properties, &typed, is_phrase);
-    const tree_node *text = resolve_probe(self, resolve_literal(self, properties, &typed, is_phrase));
+    const tree_node *text =
+        resolve_probe(self, resolve_literal(self, properties, &typed, is_phrase));
     if (!is_value || !properties.count)
         return SESSION_COMBINE(access, TREE_OR, text, linked);
     return SESSION_COMBINE(
@@ -106,8 +107,7 @@ tree_set resolve_join(resolution *self, const syntax_node *clause) {
     return session_subjects(self->access, (backend_match){inner, ROW_IS_DOCUMENT});
 }
 
-const tree_node *resolve_value(resolution *self, tree_set properties,
-                                   const syntax_node *clause) {
+const tree_node *resolve_value(resolution *self, tree_set properties, const syntax_node *clause) {
     switch (clause->test) {
     case TEST_ANY:
         return resolve_probe(self, session_has(self->access, properties));
@@ -123,10 +123,10 @@ const tree_node *resolve_value(resolution *self, tree_set properties,
     }
 }
 
-const tree_node *resolve_followed(resolution *self, tree_set properties, const tree_node *last_step) {
+const tree_node *resolve_followed(resolution *self, tree_set properties,
+                                  const tree_node *last_step) {
     session *access = self->access;
     tree_set near = session_subjects(access, (backend_match){last_step, ROW_IS_DOCUMENT});
     const tree_node *further = link_to(self, properties, nodes_reaching(access, properties, near));
     return SESSION_COMBINE(access, TREE_OR, last_step, resolve_probe(self, further));
 }
-

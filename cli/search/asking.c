@@ -1,0 +1,48 @@
+#include "cli/search/asking.h"
+
+#include <stdio.h>
+
+void cli_query_options_declare(cli_query_options *options, const search_parameter *parameters) {
+    options->parameters = parameters;
+    GOptionEntry *entry = options->entries;
+    for (size_t i = 0; parameters[i].name; i++) {
+        g_assert(i + 1 < CLI_MAX_PARAMETERS);
+        if (strcmp(parameters[i].name, "q") == 0)
+            continue;
+        g_strlcpy(options->names[i], parameters[i].name, sizeof options->names[i]);
+        *entry++ = (GOptionEntry){.long_name = g_strdelimit(options->names[i], "_", '-'),
+                                  .arg = G_OPTION_ARG_FILENAME,
+                                  .arg_data = &options->values[i],
+                                  .description = parameters[i].help,
+                                  .arg_description = parameters[i].value_name};
+    }
+}
+
+static bool read_request(const cli_query_options *options, const char *query,
+                         search_request *request, ld_error *error) {
+    const search_parameter *parameters = options->parameters;
+    *request = search_request_default();
+    for (size_t i = 0; parameters[i].name; i++)
+        if (!search_request_set(request, parameters, parameters[i].name, options->values[i], error))
+            return false;
+    return search_request_set(request, parameters, "q", query, error);
+}
+
+int cli_ask(const cli_context *context, const cli_query_options *options, cli_answerer *answer) {
+    ld_error error;
+    search_request request;
+    g_autofree char *query = g_strjoinv(" ", context->arguments);
+    if (!read_request(options, query, &request, &error))
+        return cli_report(&error);
+    g_autoptr(query_context) queries = query_context_new(context->settings, &error);
+    g_autoptr(store) source =
+        queries ? store_open(context->data, context->store, STORE_READ, &error) : NULL;
+    g_autoptr(backend) data = source ? backend_open_local(source, &error) : NULL;
+    g_auto(ld_buf) out = {0};
+    if (!data || !answer(context, queries, data, &request, &out, &error))
+        return cli_report(&error);
+    if (context->json)
+        ld_buf_put_byte(&out, '\n');
+    fwrite(ld_buf_text(&out), 1, out.size, stdout);
+    return CLI_DONE;
+}

@@ -1,0 +1,174 @@
+#include "cli/search/show.h"
+
+#include "base/log.h"
+
+#include <inttypes.h>
+
+#define BOLD "\033[1m"
+#define FAINT "\033[2m"
+#define INDENT "    "
+
+enum {
+    TYPES_SHOWN = 3,
+    TERMS_SHOWN = 5,
+};
+
+typedef struct {
+    const cli_answer_style *style;
+    ld_buf *out;
+} page;
+
+static void put(page *self, const char *text) {
+    ld_buf_put_text(self->out, text);
+}
+
+/* All text from the store or the query passes through here. `look` may be NULL. */
+static void put_data(page *self, const char *look, ld_span text) {
+    g_autofree char *safe = ld_printable(text);
+    if (look && self->style->is_styled)
+        ld_buf_printf(self->out, "%s%s\033[0m", look, safe);
+    else
+        put(self, safe);
+}
+
+static void put_terms(page *self, tree_set terms, size_t total) {
+    size_t shown = MIN(terms.count, (size_t)TERMS_SHOWN);
+    for (size_t i = 0; i < shown; i++) {
+        g_auto(ld_buf) name = {0};
+        ld_prefixes_shorten(self->style->prefixes, terms.items[i], &name);
+        put(self, i ? ", " : " ");
+        put_data(self, NULL, ld_buf_span(&name));
+    }
+    if (total > shown)
+        ld_buf_printf(self->out, " and %zu more", total - shown);
+}
+
+static void put_reading(page *self, const search_reading *reading) {
+    put_data(self, FAINT, reading->clause);
+    put(self, " ");
+    if (reading->note.size) {
+        put(self, " ");
+        put_data(self, NULL, reading->note);
+    } else if (reading->class_count) {
+        put_terms(self, reading->classes, reading->class_count);
+    } else {
+        put_terms(self, reading->properties, reading->properties.count);
+    }
+    if (reading->suggestions.count) {
+        put(self, " Nearest:");
+        put_terms(self, reading->suggestions, reading->suggestions.count);
+    }
+    put(self, "\n");
+}
+
+static void put_fact(page *self, const search_fact *fact) {
+    put(self, INDENT);
+    put_data(self, FAINT, fact->property.label);
+    put(self, fact->is_inverse ? " of: " : ": ");
+    put_data(self, NULL, fact->label.size ? fact->label : fact->value);
+    put(self, "\n");
+}
+
+static void put_snippet(page *self, const search_hit *hit) {
+    uint32_t at = 0;
+    put(self, INDENT);
+    for (size_t i = 0; i < hit->highlight_count; i++) {
+        search_highlight mark = hit->highlights[i];
+        put_data(self, NULL, (ld_span){hit->snippet.data + at, mark.start - at});
+        put_data(self, BOLD, (ld_span){hit->snippet.data + mark.start, mark.end - mark.start});
+        at = mark.end;
+    }
+    put_data(self, NULL, ld_span_from(hit->snippet, at));
+    put(self, "\n");
+}
+
+static void put_hit(page *self, size_t number, const search_hit *hit) {
+    ld_buf_printf(self->out, "\n%2zu. ", number);
+    put_data(self, BOLD, hit->label);
+    for (size_t i = 0; i < MIN(hit->type_count, (size_t)TYPES_SHOWN); i++) {
+        put(self, i ? ", " : "  [");
+        put_data(self, NULL, hit->types[i].label);
+    }
+    put(self, hit->type_count ? "]\n" INDENT : "\n" INDENT);
+    put_data(self, FAINT, hit->iri);
+    put(self, "\n");
+    for (size_t i = 0; i < hit->same_as_count; i++) {
+        put(self, INDENT "also ");
+        put_data(self, FAINT, hit->same_as[i].iri);
+        put(self, "\n");
+    }
+    if (hit->snippet.size)
+        put_snippet(self, hit);
+    for (size_t i = 0; i < hit->matched_count; i++)
+        put_fact(self, &hit->matched[i]);
+}
+
+static bool is_among(const search_fact *fact, const search_fact *facts, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (ld_span_equal(fact->value, facts[i].value))
+            return true;
+    return false;
+}
+
+static void put_entity(page *self, const search_entity *entity) {
+    for (size_t i = 0; i < entity->fact_count; i++)
+        if (!is_among(&entity->facts[i], entity->hit->matched, entity->hit->matched_count))
+            put_fact(self, &entity->facts[i]);
+    for (size_t i = 0; i < entity->related_count; i++) {
+        put(self, i ? "; " : INDENT "Related: ");
+        put_data(self, NULL, entity->related[i].label);
+    }
+    put(self, entity->related_count ? "\n" : "");
+    for (size_t i = 0; i < entity->other_count; i++) {
+        const search_meaning *other = &entity->others[i];
+        put(self, i ? "; " : INDENT "Other meanings: ");
+        put_data(self, NULL, other->entity.label);
+        if (!other->type.label.size)
+            continue;
+        put(self, " [");
+        put_data(self, NULL, other->type.label);
+        put(self, "]");
+    }
+    put(self, entity->other_count ? "\n" : "");
+}
+
+static void put_facet(page *self, const search_facet *facet) {
+    put(self, "\nBy ");
+    put_data(self, BOLD, facet->name);
+    put(self, "\n");
+    for (size_t i = 0; i < facet->value_count; i++) {
+        ld_buf_printf(self->out, "%9" PRIu64 "  ", facet->values[i].count);
+        put_data(self, NULL, facet->values[i].label);
+        put(self, "\n");
+    }
+}
+
+static void put_total(page *self, const search_answer *answer) {
+    if (answer->relaxed.size) {
+        put(self, "Nothing matched, so this was searched instead: ");
+        put_data(self, BOLD, answer->relaxed);
+        put(self, "\n");
+    }
+    if (!answer->total)
+        put(self, self->style->store_is_empty
+                      ? "No hits: this store is empty. Add data with lodeseek load or refresh.\n"
+                      : "No hits\n");
+    else
+        ld_buf_printf(self->out, "%s%" PRIu64 " hit%s in %.1f ms\n",
+                      answer->total_exact ? "" : "At least ", answer->total,
+                      answer->total == 1 ? "" : "s", answer->took_ms);
+}
+
+void cli_show_answer(const search_answer *answer, const cli_answer_style *style, ld_buf *out) {
+    page self = {style, out};
+    put_total(&self, answer);
+    for (size_t i = 0; i < answer->understood_count; i++)
+        put_reading(&self, &answer->understood[i]);
+    for (size_t i = 0; i < answer->hit_count; i++) {
+        put_hit(&self, style->offset + i + 1, &answer->hits[i]);
+        if (!i && answer->entity)
+            put_entity(&self, answer->entity);
+    }
+    for (size_t i = 0; i < answer->facet_count; i++)
+        put_facet(&self, &answer->facets[i]);
+}
