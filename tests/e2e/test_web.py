@@ -1,0 +1,277 @@
+"""The web site in Chromium, behind a proxy with a path prefix."""
+
+import csv
+import gzip
+import re
+import threading
+from urllib.parse import urlencode
+
+import pytest
+from selenium.webdriver.common.keys import Keys
+
+from api import Api
+from browser import Browser, Proxy, axe_source
+from conftest import Lodeseek
+from services import Site, triples, until
+
+EX = "http://example.org/"
+MARKUP = "<img src=x onerror=document.title=1><script>document.title=1</script>"
+
+
+def sample(picture):
+    towers = "".join(
+        f':tower{n} a :Tower ; rdfs:label "Tower {n}" ; :floors {10 + 3 * n} ; :city :davos .\n'
+        for n in range(40)
+    )
+    return f"""@prefix : <{EX}> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+        :novel a :Novel ; rdfs:label "Magic Mountain" ; :author :mann ; :setting :davos ;
+            rdfs:comment "A novel by Thomas Mann, set in a sanatorium." ; :image <{picture}> .
+        :park a :Park ; rdfs:label "Magic Mountain" ; :opened 1971 .
+        :mann a :Writer ; rdfs:label "Thomas Mann" ; :wrote :novel ; :birth [ :year 1875 ] .
+        :davos a :Town ; rdfs:label "Davos" ; :settingOf :novel .
+        <javascript:document.title=1> a :Odd ; rdfs:label "odd {MARKUP}" ;
+            rdfs:comment "odd {MARKUP}" ; :see <javascript:alert(1)>, <data:text/html,x> .
+        :rtl a :Odd ; rdfs:label "odd جبل السحر \\u202E reversed" ; :see :long, :nameless .
+        :long a :Odd ; rdfs:label "odd {'Llanfairpwll' * 40}" ; :see "{'x' * 3000}" .
+        {towers}"""
+
+
+@pytest.fixture(scope="module")
+def site():
+    with Site() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory, site):
+    lodeseek = Lodeseek(tmp_path_factory.mktemp("web") / "data")
+    picture = site.put("/cover.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>',
+                       headers={"Content-Type": "image/svg+xml"})
+    lodeseek.run("load", "--source", EX + "data", "-", stdin=sample(picture))
+    lodeseek.run("load", "--store", "vault", "--source", EX + "data", "-", stdin=triples("hidden"))
+    return lodeseek
+
+
+@pytest.fixture(scope="module")
+def api(store):
+    with Api(store, settings="[private vault]") as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def proxy(api):
+    with Proxy(api.port) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    browser = Browser()
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def page(chromium, proxy, api):
+    chromium.visit = lambda **place: chromium.open(f"{proxy.home}?{urlencode(place)}")
+    chromium.emulate()
+    yield chromium
+    chromium.script("sessionStorage.clear()")
+    assert chromium.complaints() == []
+    assert all(path.startswith(proxy.prefix) and api.token not in path for path in proxy.requests)
+
+
+def sign_in(page, token):
+    page.find("[name=token]").send_keys(token, Keys.ENTER)
+
+
+def test_the_first_page_is_small_and_strict(api):
+    _, headers, html = api.fetch("/")
+    assert "default-src 'none'" in headers["Content-Security-Policy"]
+    assert "unsafe" not in headers["Content-Security-Policy"]
+    packed = [api.request("GET", "/" + path, headers={"Accept-Encoding": "gzip"})[2]
+              for path in ["", *set(re.findall(r'"(static/[^"]+)"', html))]]
+    assert sum(map(len, packed)) < 100_000
+    imported = re.findall(r"from '\./([^']+)'", b"".join(map(gzip.decompress, packed)).decode())
+    assert all(name in html for name in imported), "each is preloaded"
+
+
+def test_examples_come_from_the_data(page):
+    page.visit()
+    assert len(page.texts(".examples a")) == 4
+    page.press("A number or a date")
+    assert page.texts(".hit")
+
+
+def test_completion_by_keyboard(page):
+    page.visit()
+    page.keys("thom")
+    page.sees("Thomas Mann", "[role=option]")
+    page.keys(Keys.ARROW_DOWN, Keys.ENTER)
+    page.sees("Thomas Mann", ".panel h2")
+    page.keys(Keys.CONTROL + "a" + Keys.NULL, "(flo")
+    page.sees("floors", "[role=option]")
+    page.keys(Keys.ARROW_DOWN, Keys.ENTER, "13)", Keys.ENTER)
+    until(lambda: page.texts(".hit h2") == ["Tower 1"])
+    assert page.texts(".matched dd") == ["13"] and "floors" in page.texts(".understood a")
+    page.driver.back()
+    page.sees("Thomas Mann", ".panel h2")
+
+
+def test_the_likeliest_entity_and_other_meanings(page):
+    page.visit(q="magic mountain")
+    assert page.texts(".panel .prose a") == ["Thomas Mann"]
+    page.press("Search around it")
+    assert sorted(page.texts(".hit h2")) == ["Davos", "Thomas Mann"]
+    page.driver.back()
+    page.press("Magic Mountain", within='//ul[@class="meanings"]')
+    assert "about=" in page.driver.current_url and page.texts(".hit .iri") == ["example.org/park"]
+    page.visit(q="sanatorium")
+    assert page.texts(".snippet mark") == ["sanatorium"]
+
+
+def test_mistakes_and_empty_results_lead_on(page):
+    page.visit(q="é😀 (floors>)")
+    assert page.texts(".mistake mark") == [")"]
+    page.keys("120)", Keys.HOME, Keys.DELETE * 3, Keys.ENTER)
+    page.sees("3 results")
+    page.visit(q="(flors>120)")
+    page.press("floors")
+    page.sees("3 results")
+    page.visit(q="davos (floors>999)")
+    page.press("Without")
+    assert page.query() == "davos"
+    page.visit(q="sanatorum")
+    page.sees("sanatorium", ".notice")
+
+
+def test_controls_edit_the_query(page, tmp_path):
+    page.visit(q="tower OR davos")
+    page.press("Tower", within='//section[@class="facet"]')
+    assert page.query().startswith("(tower OR davos) (type:")
+    page.choose("Narrow by…", "floors")
+    page.find(".columns a").send_keys(Keys.ENTER)
+    page.settle()
+    page.find("[name=low]").send_keys("100", Keys.TAB, "110", Keys.ENTER)
+    page.sees("4 results")
+    assert page.query().endswith("(floors:100..110)") and page.query().count("floors") == 1
+    page.choose("Sort by relevance", "Sort by floors")
+    page.press("Rising")
+    page.press("Table")
+    page.choose("Add a column…", "floors")
+    page.open(page.driver.current_url)
+    assert page.texts("tbody td:last-child") == ["109", "106", "103", "100"]
+    page.driver.execute_cdp_cmd(
+        "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    page.press("CSV")
+    until((tmp_path / "results.csv").exists)
+    rows = csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines())
+    assert [row["floors"] for row in rows] == ["109", "106", "103", "100"]
+
+
+def test_entity_pages(page):
+    page.visit(entity=EX + "mann")
+    assert "1875" in page.texts(".part")[0] and page.texts(".sources") == ["example.org/data"]
+    page.press("wrote: Magic Mountain", within="//*[@class='neighbours']")
+    page.press("Davos")
+    first = page.texts(".links a")
+    page.press("More links")
+    assert len(set(first + page.texts(".links a"))) == 41
+    page.press("example.org/data")
+    page.press("What it describes")
+    assert page.texts(".hit")
+
+
+def test_pictures_wait_for_consent(page, site):
+    page.visit(entity=EX + "novel")
+    assert not site.asked("/cover.svg")
+    page.press("Show pictures", settle=False)
+    assert until(lambda: site.asked("/cover.svg"))[0].headers["Referer"] is None
+    page.press("Stop loading pictures", settle=False)
+    page.sees("Show pictures")
+
+
+def test_others_text_stays_text(page):
+    for place in ({"q": "odd"}, {"q": "odd", "view": "table", "columns": "comment,see"},
+                  {"entity": "javascript:document.title=1"}, {"q": MARKUP + " odd"},
+                  {"document": "javascript:" + MARKUP}):
+        page.visit(**place)
+        page.sees("onerror=document.title=1>")
+        assert not page.texts("main img, main script")
+        assert not page.texts("a:not([href^='./'], [href^='http'], [download], #bottom a, .skip)")
+
+
+def test_a_private_store_asks_for_its_token(page, api):
+    page.visit(q="hidden", store="vault")
+    sign_in(page, api.token)
+    page.sees("1 result")
+
+
+def test_operating_sources(page, api, site):
+    page.visit(page="operate")
+    sign_in(page, "wrong")
+    page.sees("not accepted")
+    page.find("[name=token]").clear()
+    sign_in(page, api.token)
+    url = site.put("/feed.nt", status=404)
+    page.find(".add textarea").send_keys(url, Keys.TAB, "Daily", Keys.TAB, Keys.ENTER)
+    page.sees("failed", ".badge")
+    site.put("/feed.nt", triples("feed", 20_000) + "broken line\n")
+    page.press("Retry")
+    page.sees("20,000", "td")
+    site.put("/feed.nt", triples("feed", 2))
+    assert api.refresh(url)["state"] == "held"
+    page.press("Accept")
+    until(lambda: api.source(url)["quads"] == 2)
+    page.visit(document=url)
+    page.sees("every 1d")
+    page.sees("line 20001")
+    assert page.find(".size svg").get_attribute("aria-label").endswith("20,000, 2")
+    page.press("Delete this source", settle=False)
+    page.driver.switch_to.alert.accept()
+    until(lambda: not api.hits("feed"))
+
+
+def test_operating_a_crawl(page, api, site):
+    release = threading.Event()
+    url = site.route("/start", lambda it: release.wait(60) and it.send(body=triples("crawled")))
+    page.visit(page="operate")
+    sign_in(page, api.token)
+    page.find(".add + .add textarea").send_keys(url, Keys.TAB, "1", Keys.ENTER)
+    page.press("Pause")
+    page.press("Resume")
+    page.press("Cancel")
+    page.sees("cancelled", ".badge")
+    release.set()
+
+
+def test_an_empty_store_says_how_to_fill_it(chromium, lodeseek):
+    with Api(lodeseek) as empty:
+        chromium.open(empty.url)
+        chromium.sees("lodeseek load")
+
+
+def test_browsing_real_data(page, store, real_data):
+    store.run("load", "--store", "coins", real_data("nomisma") / "id.rdf")
+    page.visit(q="(type:mint) (lat>40)", store="coins")
+    assert len(page.texts(".hit")) == 10
+    page.press("Next")
+    page.find(".hit h2 a").send_keys(Keys.ENTER)
+    page.sees("lat", ".part")
+
+
+PAGES = [{}, {"q": "magic mountain"}, {"q": "odd OR tower", "by": "floors"}, {"q": "(floors>)"},
+         {"q": "odd", "view": "table"}, {"entity": EX + "davos"}, {"entity": EX + "long"},
+         {"document": EX + "data"}, {"page": "syntax"}, {"page": "statistics"}, {"page": "operate"}]
+
+
+@pytest.mark.parametrize("width, scheme", [(1366, "light"), (360, "dark")])
+def test_every_page_is_accessible_and_fits(page, api, width, scheme):
+    axe = axe_source()
+    page.emulate(width, scheme)
+    page.visit(page="operate")
+    sign_in(page, api.token)
+    page.sees("Sign out")
+    for place in PAGES:
+        page.visit(**place)
+        assert (page.violations(axe), page.overflows()) == ([], False), place
