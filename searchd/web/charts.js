@@ -14,7 +14,8 @@ const largestOf = items => Math.max(...items.map(({value}) => value));
 export const columnChart = (title, bars, least, most) =>
   h('div.columns', {role: 'group', 'aria-label': `Histogram of ${title}`},
     h('div', bars.map(({value, label, href}) =>
-      h('a', {href, title: label, 'aria-label': label}, bar('height', value, largestOf(bars))))),
+      (value ? h('a', {href, title: label, 'aria-label': label},
+        bar('height', value, largestOf(bars))) : h('span')))),
     h('p', h('span', least), h('span', most)));
 
 // Level bars, each {value, label}; a label may be an element.

@@ -18,12 +18,11 @@ export function toggled(q, clause) {
   return changed({q: hasClause(q, clause) ? rest : narrowed(q, clause)});
 }
 
-// The same with a range on the property, in place of any earlier one. Either end may be empty.
-export function ranged(q, property, low, high) {
+// The same with a range such as `>=5`, or none, in place of the property's earlier ones.
+export function withRange(q, property, test) {
   const name = property.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
   const rest = without(q, new RegExp(`(?<!-)\\(${name}(:[^()]*\\.\\.|[<>])[^()]*\\)`, 'g'));
-  const test = (low && high && `:${low}..${high}`) || (low && `>=${low}`) || (high && `<=${high}`);
   return changed({q: test ? narrowed(rest, `(${property}${test})`) : rest});
 }
 
-export const listed = value => (value ? value.split(',') : []);
+export const listed = value => (value ? value.match(/<[^>]*>|[^,]+/g) || [] : []);

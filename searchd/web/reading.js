@@ -8,9 +8,10 @@ import {without} from './query.js';
 
 const SHOWN_TERMS = 4;
 
-function terms(kind, iris = [], total = iris.length) {
+// Properties often share a label, so each shows its IRI's own name, and classes their labels.
+function terms(kind, iris = [], total = iris.length, nameOf = lastPart) {
   const links = iris.slice(0, SHOWN_TERMS).map(iri =>
-    h('a', {href: entityAddress(iri), title: iri}, text(lastPart(iri))));
+    h('a', {href: entityAddress(iri), title: iri}, text(nameOf(iri))));
   return iris.length > 0 &&
     [` ${kind} `, joined(links, ', '), total > links.length && ` and ${total - links.length} more`];
 }
@@ -23,11 +24,13 @@ function withSuggestion(q, clause, iri) {
   return changed({q: q.replace(clause, () => better)});
 }
 
-function clauseReading(q, {clause, properties, classes, class_count: total, suggestions, note}) {
+function clauseReading(q, reading) {
+  const {clause, properties, classes, class_count: total, suggestions, note, labels} = reading;
+  const labelOf = iri => labels[iri] || lastPart(iri);
   const others = (suggestions || []).map(iri =>
-    h('a', {href: withSuggestion(q, clause, iri), title: iri}, text(lastPart(iri))));
+    h('a', {href: withSuggestion(q, clause, iri), title: iri}, text(labelOf(iri))));
   return h('li', h('code', text(clause)),
-    terms('means', classes, total) || terms('uses', properties),
+    terms('means', classes, total, labelOf) || terms('uses', properties),
     note && ` ${note}`, others.length > 0 && [' Did you mean ', joined(others, ', '), '?']);
 }
 

@@ -11,9 +11,9 @@ const chart = (title, items) =>
 
 async function charts(signal) {
   const {facets} = await read('search', {q: '(type:*)', facets: 'type,site', limit: 1}, signal);
-  const items = ({values}) => values.map(({label, value, clause, count}) =>
+  const items = values => values.map(({label, value, clause, count}) =>
     ({value: count, label: h('a', {href: address({q: clause})}, text(label || value))}));
-  return [chart('Entities by type', items(facets[0])), chart('Entities by site', items(facets[1]))];
+  return [chart('Entities by type', items(facets.type)), chart('Entities by site', items(facets.site))];
 }
 
 export async function view(place, signal) {

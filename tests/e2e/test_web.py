@@ -252,7 +252,7 @@ def test_an_empty_store_says_how_to_fill_it(chromium, lodeseek):
 
 
 def test_browsing_real_data(page, store, real_data):
-    store.run("load", "--store", "coins", real_data("nomisma") / "id.rdf")
+    store.run("load", "--store", "coins", real_data("nomisma") / "id")
     page.visit(q="(type:mint) (lat>40)", store="coins")
     assert len(page.texts(".hit")) == 10
     page.press("Next")
