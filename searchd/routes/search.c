@@ -1,8 +1,8 @@
 #include "query/search.h"
 #include "searchd/reading.h"
 
-#define FACTS_SHAPE \
-    "[{property:string property_label:string value:string label?:string language?:string " \
+#define FACTS_SHAPE                                                                                \
+    "[{property:string property_label:string value:string label?:string language?:string "         \
     "datatype?:string inverse?:boolean}]"
 
 static bool search(http_request *request, ld_error *error) {
@@ -27,7 +27,8 @@ static const http_outcome outcomes[] = {
      "understood:[{clause:string properties:[string] classes?:[string] class_count?:integer "
      "suggestions?:[string] note?:string labels:{*:string}}] "
      "hits:[{iri:string label:string score:number types:[" HTTP_NAMED_SHAPE "] snippet:string "
-     "highlights:[[integer]] sources:[string] matched:" FACTS_SHAPE " same_as?:[" HTTP_NAMED_SHAPE "]}] "
+     "highlights:[[integer]] sources:[string] matched:" FACTS_SHAPE " same_as?:[" HTTP_NAMED_SHAPE
+     "]}] "
      "facets?:{*:[{value:string label:string count:integer clause:string}]} "
      "entity?:{iri:string label:string facts:" FACTS_SHAPE " related:" FACTS_SHAPE
      " others:[{iri:string label:string type?:" HTTP_NAMED_SHAPE "}]}}"},
