@@ -75,6 +75,11 @@ static scanned_row scan_row(ld_arena *arena, row_reader *reader, const segment *
                        LD_ARENA_NEW(arena, scanned_fact, count), count, header->stated_count};
     scanned_fact *fact = row.facts;
     *fact = (scanned_fact){.flavour = ROW_CLAIMED, .field = FIELD_IRI, .line = VALUE_NONE};
+    /* A row that is only claimed is not indexed at all. */
+    if (!row.stated_count && !(row.flags & (ROW_IS_CLASS | ROW_IS_PROPERTY))) {
+        row.count = 0;
+        return row;
+    }
     fact->text = scan_text(arena, row.subject, true);
     bool has_name = false;
     for (row_statement statement; row_next(reader, &statement);) {
