@@ -97,8 +97,10 @@ static void count_view(checker *self, const store_view *view) {
 
 static void count_views(void *context, G_GNUC_UNUSED unsigned number) {
     checker *self = context;
-    for (size_t i; (i = self->next++) < self->snapshot->view_count;)
-        count_view(self, &self->snapshot->views[i]);
+    const store_snapshot *entities = self->snapshot, *documents = entities->documents;
+    for (size_t i; (i = self->next++) < entities->view_count + documents->view_count;)
+        count_view(self, i < entities->view_count ? &entities->views[i]
+                                                  : &documents->views[i - entities->view_count]);
 }
 
 /* Takes the source out of the counts. */

@@ -113,7 +113,7 @@ static void put_statement(exporter *self, const row_statement *statement) {
 
 static void put_row(exporter *self, uint32_t doc) {
     const store_view *view = self->job->view;
-    if (store_is_deleted(view, doc) || row_flags(view->segment, doc) & ROW_IS_DOCUMENT)
+    if (store_is_deleted(view, doc))
         return;
     uint32_t count = row_open(self->reader, view->segment, doc)->stated_count;
     self->subject.size = 0;

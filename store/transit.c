@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/stop.h"
 #include "store/internal.h"
+#include "store/inventory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,24 +65,27 @@ static void release_file(void *memory) {
     g_free(held->path);
 }
 
-static bool hold_file(GArray *files, segment *file, const char *folder, ld_error *error) {
-    held_file held = {segment_retain(file), g_build_filename(folder, segment_name(file), NULL), -1};
-    bool holds = link(segment_path(file), held.path) == 0 ||
-                 (held.fd = open(segment_path(file), O_RDONLY | O_CLOEXEC)) >= 0 ||
-                 ld_fail_errno(error, "cannot read %s", segment_path(file));
+static bool hold_file(GArray *files, const store_file *listed, const char *folder,
+                      ld_error *error) {
+    segment *file = segment_open(listed->path, listed->seal, error);
+    if (!file)
+        return false;
+    held_file held = {file, g_build_filename(folder, segment_name(file), NULL), -1};
+    bool holds = link(listed->path, held.path) == 0 ||
+                 (held.fd = open(listed->path, O_RDONLY | O_CLOEXEC)) >= 0 ||
+                 ld_fail_errno(error, "cannot read %s", listed->path);
     g_array_append_val(files, held);
     return holds;
 }
 
 static bool hold_files(store *source, const char *folder, GArray *files, ld_error *error) {
+    /* Taking a snapshot verifies the catalog's own records. */
     STORE_SNAPSHOT snapshot = store_snapshot_take(source, error);
-    for (size_t i = 0; snapshot && i < snapshot->view_count; i++) {
-        const store_view *view = &snapshot->views[i];
-        if (!hold_file(files, view->segment, folder, error) ||
-            (view->ranks != view->segment && !hold_file(files, view->ranks, folder, error)))
-            return false;
-    }
-    return snapshot != NULL;
+    g_auto(store_inventory) inventory = {0};
+    bool holds = snapshot && store_inventory_take(source, &inventory, error);
+    for (size_t i = 0; holds && i < inventory.files->len; i++)
+        holds = hold_file(files, &g_array_index(inventory.files, store_file, i), folder, error);
+    return holds;
 }
 
 static bool copy_file(int from, const char *path, ld_error *error) {

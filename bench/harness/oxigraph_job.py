@@ -42,9 +42,9 @@ def main(job: str, folder: str, corpus: str = "") -> None:
         store.flush()
     elif job == "dump":
         with open(os.devnull, "wb") as nowhere:
-            Store.read_only(folder).dump(output=nowhere, format=RdfFormat.N_QUADS)
+            Store(folder).dump(output=nowhere, format=RdfFormat.N_QUADS)
     else:
-        print(len(Store.read_only(folder)))
+        print(len(Store(folder)))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ static void print_view(const store_view *view) {
     dictionary_open(&subjects, view->segment, SECTION_SUBJECTS);
     while (ranks && dictionary_next(&subjects))
         if (!store_is_deleted(view, subjects.ordinal) &&
-            !(row_flags(view->segment, subjects.ordinal) & (ROW_IS_DOCUMENT | ROW_IS_PLACEHOLDER)))
+            !(row_flags(view->segment, subjects.ordinal) & ROW_IS_PLACEHOLDER))
             printf("%u %.*s\n", (uint8_t)ranks[subjects.ordinal], LD_SPAN_ARGS(subjects.key));
 }
 

@@ -79,7 +79,7 @@ static bool end_record(merger *self) {
 
 static bool is_entity(const input *from, uint32_t doc) {
     return doc < from->view->row_count && !store_is_deleted(from->view, doc) &&
-           !(from->flags[doc] & (ROW_IS_DOCUMENT | ROW_IS_PLACEHOLDER));
+           !(from->flags[doc] & ROW_IS_PLACEHOLDER);
 }
 
 static void add_list(merger *self, const input *from, index_list list) {

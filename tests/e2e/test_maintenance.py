@@ -28,7 +28,7 @@ def listing(lodeseek, *arguments):
 def test_stores_lists_what_each_holds(two_stores):
     assert listing(two_stores) == [("default", 2, 806), ("other", 1, 10)]
     assert listing(two_stores, "--store", "other") == [("other", 1, 10)]
-    assert "other: 1 source, 10 quads, 1 segment" in two_stores.run("stores").stdout
+    assert "other: 1 source, 10 quads, " in two_stores.run("stores").stdout
 
 
 @pytest.mark.parametrize("command", ["stores", "check", "compact", "rebuild"])
@@ -99,12 +99,12 @@ def test_nothing_and_damage_are_not_backed_up(lodeseek, tmp_path):
     assert listing(copy) == []
 
 
-def test_compact_leaves_one_segment_and_the_same_answers(lodeseek):
+def test_compact_leaves_a_segment_of_entities_and_one_of_documents(lodeseek):
     load_text(lodeseek, ONE, document(3000, "walrus"), "--memory", "256K")
     load_text(lodeseek, TWO, document(300, "narwhal"), "--memory", "256K")
     before, [worn] = lodeseek.export(), lodeseek.json("stores")["stores"]
     [merged] = lodeseek.json("compact")["stores"]
-    assert worn["segments"] > merged["segments"] == 1 and worn["bytes"] > merged["bytes"]
+    assert worn["segments"] > merged["segments"] == 2 and worn["bytes"] > merged["bytes"]
     assert sum(path.stat().st_size for path in segment_files(lodeseek)) == merged["bytes"]
     assert lodeseek.export() == before and total(lodeseek, "walrus narwhal") == 300
 

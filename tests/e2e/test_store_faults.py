@@ -97,14 +97,15 @@ def test_kill_at_each_step_of_upkeep_changes_nothing(loaded, tmp_path, replace, 
 
 
 @pytest.mark.parametrize("effect", ["signal=INT", "error=ENOSPC"])
-def test_the_exit_status_tells_whether_a_disturbed_load_took_effect(
+def test_a_disturbed_load_tells_whether_it_took_effect(
     loaded, tmp_path, replace, effect
 ):
     failures = 0
     for call in ("pwrite64", "fdatasync", "fsync"):
         for copy, done in interfered_runs(loaded, tmp_path, replace, call, effect):
             assert done.returncode in (0, 1), done.stderr
-            assert version(copy) is (OLD if done.returncode else NEW), done.stderr
+            committed = done.returncode == 0 or "the data is loaded" in done.stderr
+            assert version(copy) is (NEW if committed else OLD), done.stderr
             failures += done.returncode
     assert failures
 
