@@ -68,17 +68,16 @@ static void add_count(checker *self, ld_span source, uint64_t count) {
 static bool count_row(row_reader *reader, const segment *file, uint32_t doc, uint32_t *counts,
                       size_t node_count) {
     row_header header = *row_open(reader, file, doc);
-    uint32_t counted = row_flags(file, doc) & ROW_IS_DOCUMENT ? 0 : header.stated_count;
     for (uint32_t i = 0; i < header.statement_count; i++) {
         row_statement statement;
         if (!row_next(reader, &statement) || statement.source >= node_count)
             return false;
-        counts[statement.source] += i < counted;
+        counts[statement.source] += i < header.stated_count;
     }
     return true;
 }
 
-static void count_view(checker *self, const store_view *view) {
+static void count_view(checker *self, const store_view *view, store_shelf shelf) {
     g_autoptr(row_reader) reader = row_reader_new();
     size_t node_count =
         segment_section_size(view->segment, SECTION_NODE_ORDINALS) / sizeof(uint32_t);
@@ -87,7 +86,7 @@ static void count_view(checker *self, const store_view *view) {
         if (!store_is_deleted(view, doc) &&
             !count_row(reader, view->segment, doc, counts, node_count))
             segment_mark_damaged(view->segment);
-    for (uint32_t node = 0; node < node_count; node++)
+    for (uint32_t node = 0; shelf == STORE_ENTITIES && node < node_count; node++)
         if (counts[node])
             add_count(self, row_node(reader, node), counts[node]);
     ld_error fault;
@@ -98,9 +97,12 @@ static void count_view(checker *self, const store_view *view) {
 static void count_views(void *context, G_GNUC_UNUSED unsigned number) {
     checker *self = context;
     const store_snapshot *entities = self->snapshot, *documents = entities->documents;
-    for (size_t i; (i = self->next++) < entities->view_count + documents->view_count;)
-        count_view(self, i < entities->view_count ? &entities->views[i]
-                                                  : &documents->views[i - entities->view_count]);
+    for (size_t i; (i = self->next++) < entities->view_count + documents->view_count;) {
+        if (i < entities->view_count)
+            count_view(self, &entities->views[i], STORE_ENTITIES);
+        else
+            count_view(self, &documents->views[i - entities->view_count], STORE_DOCUMENTS);
+    }
 }
 
 /* Takes the source out of the counts. */
