@@ -40,8 +40,12 @@ static inline int ld_span_compare(ld_span a, ld_span b) {
 static inline size_t ld_span_shared(ld_span a, ld_span b) {
     size_t most = MIN(a.size, b.size);
     size_t shared = 0;
-    while (shared + 8 <= most && memcmp(a.data + shared, b.data + shared, 8) == 0)
-        shared += 8;
+    for (uint64_t x, y; shared + sizeof x <= most; shared += sizeof x) {
+        memcpy(&x, a.data + shared, sizeof x);
+        memcpy(&y, b.data + shared, sizeof y);
+        if (x != y)
+            return shared + (size_t)__builtin_ctzll(x ^ y) / 8;
+    }
     while (shared < most && a.data[shared] == b.data[shared])
         shared++;
     return shared;

@@ -3,11 +3,13 @@
  * An entry's data in SECTION_PROPERTIES: the varints (symbol id, statements, size of the list of
  * docs, numbers, times), that list, and then for numbers and for times the docs and the values.
  *
- * An entry's data in SECTION_NODES: for each property the varints (symbol id, docs, size), and the
- * list.
+ * An entry's data in SECTION_NODES: for each property the varints (step from the last symbol id,
+ * size of the list << 1 | has several docs, and if so how many), and the list.
  *
  * SECTION_VALUES: a u32 offset in the section for each doc and one for the end, then for each text
- * of each doc the varints (symbol id + 1 or 0 for the IRI, statements since the last text, words).
+ * of each doc a varint of its symbol id + 1, or 0 for the IRI, and one of its words << 2 |
+ * statements since the last text. For 3 or more statements that holds 3, and a third varint the
+ * rest.
  */
 #include "index/reader.h"
 
@@ -102,11 +104,13 @@ index_links index_links_find(const segment *file, ld_span node) {
 }
 
 bool index_links_next(index_links *links) {
-    uint64_t head[3];
-    if (!links->rest.size || !take_varints(&links->rest, head, G_N_ELEMENTS(head)))
+    uint64_t head[2];
+    uint64_t count = 1;
+    if (!links->rest.size || !take_varints(&links->rest, head, G_N_ELEMENTS(head)) ||
+        (head[1] & 1 && !take_varints(&links->rest, &count, 1)))
         return false;
-    links->property_id = (uint32_t)head[0];
-    links->docs = (index_list){(uint32_t)head[1], take_bytes(&links->rest, head[2])};
+    links->property_id += (uint32_t)head[0];
+    links->docs = (index_list){(uint32_t)count, take_bytes(&links->rest, head[1] >> 1)};
     return true;
 }
 
@@ -127,9 +131,10 @@ bool index_values_next(index_value *value) {
         return false;
     ld_reader reader = {value->at, value->stop, false};
     value->property_id = (uint32_t)ld_read_varint(&reader) - 1;
-    value->statement += (uint32_t)ld_read_varint(&reader);
+    uint64_t packed = ld_read_varint(&reader);
+    value->statement += (uint32_t)(packed % 4 + (packed % 4 == 3 ? ld_read_varint(&reader) : 0));
     value->start = value->end + INDEX_VALUE_GAP;
-    value->end = value->start + (uint32_t)ld_read_varint(&reader);
+    value->end = value->start + (uint32_t)(packed >> 2);
     value->at = reader.at;
     return !reader.failed;
 }

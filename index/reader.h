@@ -68,7 +68,8 @@ index_links index_links_at(const dictionary_cursor *entry);
 bool index_links_next(index_links *links);
 
 /* A doc's texts lie end to end on one line of positions, INDEX_VALUE_GAP apart, so a position
- * tells its value and that value's property. The words of the subject's IRI come first. */
+ * tells its value and that value's property. The words of the subject's IRI come first, unless its
+ * label repeats them. */
 enum {
     INDEX_VALUE_GAP = 4
 };

@@ -2,11 +2,11 @@
  *
  *   data        each key's data, in key order
  *   entries     blocks of BLOCK_KEYS keys: a varint offset of the first key's data, then for each
- *               key the varints (bytes shared with the key before, other bytes), those bytes, and
- *               the varints (count, size of data). A block's first key shares nothing.
- *   directory   for each block, and once more for the end: a u32 offset in entries, and its first
- *               key's first 8 bytes as a u64 that sorts as they do
- *   footer      u64 offset of entries, u64 offset of directory, u32 number of keys */
+ * key byte     bytes to cut from the key before << 4 | bytes to add; 15 in either half means that a
+ * varint follows with the rest. A block starts from nothing. the bytes to add varint   size of data
+ * << 2 | count; 3 means that a varint follows with the rest directory   for each block, and once
+ * more for the end: a u32 offset in entries, and its first key's first 8 bytes as a u64 that sorts
+ * as they do footer      u64 offset of entries, u64 offset of directory, u32 number of keys */
 #include "store/dictionary.h"
 
 #include "base/reader.h"
@@ -17,6 +17,19 @@ enum {
     DIRECTORY_ENTRY_BYTES = 12,
     FOOTER_BYTES = 20
 };
+
+enum {
+    LONG_LENGTH = 15,
+    LARGE_COUNT = 3
+};
+
+static char *write_rest(char *at, uint64_t value, uint64_t most) {
+    return value < most ? at : ld_write_varint(at, value - most);
+}
+
+static inline uint64_t read_rest(ld_reader *reader, uint64_t value, uint64_t most) {
+    return value < most ? value : most + ld_read_varint(reader);
+}
 
 static uint64_t head_of(ld_span key) {
     uint64_t head = 0;
@@ -37,10 +50,16 @@ void dictionary_add(dictionary_writer *writer, ld_span key, uint32_t count) {
         writer->last_key.size = 0;
     }
     size_t shared = ld_span_shared(key, ld_buf_span(&writer->last_key));
-    ld_buf_put_varint(&writer->entries, shared);
-    ld_buf_put_sized(&writer->entries, ld_span_from(key, shared));
-    ld_buf_put_varint(&writer->entries, count);
-    ld_buf_put_varint(&writer->entries, writer->data.size - writer->data_used);
+    size_t cut = writer->last_key.size - shared;
+    size_t added = key.size - shared;
+    char *start = ld_buf_reserve(&writer->entries, added + 5 * LD_VARINT_MAX_BYTES);
+    *start = (char)(MIN(cut, LONG_LENGTH) << 4 | MIN(added, LONG_LENGTH));
+    char *at = write_rest(write_rest(start + 1, cut, LONG_LENGTH), added, LONG_LENGTH);
+    if (added)
+        at = mempcpy(at, key.data + shared, added);
+    at =
+        ld_write_varint(at, (writer->data.size - writer->data_used) << 2 | MIN(count, LARGE_COUNT));
+    writer->entries.size += (size_t)(write_rest(at, count, LARGE_COUNT) - start);
     writer->data_used = writer->data.size;
     writer->last_key.size = shared;
     ld_buf_put_span(&writer->last_key, ld_span_from(key, shared));
@@ -126,12 +145,15 @@ static bool read_entries(dictionary_cursor *cursor, unsigned steps) {
     uint64_t size = cursor->data.size;
     uint64_t count = 0;
     while (steps--) {
-        uint64_t shared = ld_read_varint(&reader);
-        ld_span rest = ld_read_sized(&reader);
-        count = ld_read_varint(&reader);
+        uint8_t lengths = ld_read_byte(&reader);
+        uint64_t cut = read_rest(&reader, lengths >> 4, LONG_LENGTH);
+        ld_span rest = ld_read_bytes(&reader, read_rest(&reader, lengths & 15, LONG_LENGTH));
+        uint64_t packed = ld_read_varint(&reader);
+        count = read_rest(&reader, packed & 3, LARGE_COUNT);
         offset += size;
-        size = ld_read_varint(&reader);
-        if (G_UNLIKELY(reader.failed || shared > key.size)) {
+        size = packed >> 2;
+        size_t shared = key.size - cut;
+        if (G_UNLIKELY(reader.failed || cut > key.size)) {
             segment_mark_damaged(cursor->data.segment);
             return reach_end(cursor);
         }
@@ -183,8 +205,8 @@ static bool block_starts_after(const dictionary_cursor *cursor, uint32_t block, 
         return block_head > head;
     ld_reader reader = read_block(cursor, block);
     ld_read_varint(&reader);
-    ld_read_varint(&reader);
-    return ld_span_compare(ld_read_sized(&reader), key) > 0;
+    uint64_t size = read_rest(&reader, ld_read_byte(&reader) & 15, LONG_LENGTH);
+    return ld_span_compare(ld_read_bytes(&reader, size), key) > 0;
 }
 
 bool dictionary_seek(dictionary_cursor *cursor, ld_span key) {

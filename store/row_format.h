@@ -1,15 +1,19 @@
 /* The bytes of rows.
  *
- * SECTION_ROW_BLOCKS holds zstd frames of about ROW_BLOCK_BYTES. A block is a run of sized pieces,
- * one a row. A row that is larger than that is cut into several pieces, each alone in its block.
+ * SECTION_ROW_BLOCKS holds blocks of about ROW_BLOCK_BYTES before compression. A block has a piece
+ * for each row. A larger row is cut into several pieces, each alone in its block. A block is its
+ * sized pieces, then a zstd frame of the text of their literals, if there is any. Ids hardly
+ * compress, and would spoil the code of the text. Each piece is a varint size of its text, and its
+ * sized ids.
  *
- * A row's first piece starts with varints: statements, stated statements, listed sources, and each
- * listed source's node id. Statements follow:
- *   varint   property's symbol id << 2 | ROW_BIT_LITERAL | ROW_BIT_ORIGIN
- *   varints  source's node id, and graph's node id + 1 or 0: only with ROW_BIT_ORIGIN, which marks
- *            a change from the statement before, and the first of each piece
- *   literal: varint of the tag's symbol id + 1 or 0, and the sized text
- *   node:    varint of its id
+ * The ids of a row's first piece start with varints: statements, those not stated, listed sources,
+ * and each listed source's node id. Statements follow, each told by how it differs from the one
+ * before it in its piece:
+ *   varint   (the property's symbol id + 1, or 0 if unchanged) << 2 | ROW_BIT_LITERAL |
+ * ROW_BIT_ORIGIN varint   with ROW_BIT_ORIGIN: source << 1 | has a graph, where source is its place
+ * among those listed, or ROW_LISTED_SOURCES + its node id; then the graph's node id, if it has one
+ *   varint   for a node, its id; for a literal, the size of its text << 1 | has another tag, and
+ *            then that tag's symbol id + 1, or 0 for none
  *
  * SECTION_ROW_DIRECTORY holds a row_block for each block, and one more that marks the end.
  *

@@ -21,16 +21,20 @@ enum {
 struct row_reader {
     segment *file;
 
-    ld_buf block;
+    ld_span pieces, frame;
+    ld_buf text; /* the frame, unpacked when a literal is first read */
     uint32_t block_index;
     row_block block_start, block_end; /* both zero while no block is held */
 
     uint32_t doc;
     row_header header;
     ld_reader piece;
+    size_t text_offset; /* of the next literal */
+    uint32_t tag_code;  /* of the last literal */
     uint32_t next_statement;
     uint32_t source, graph;
-    uint32_t property_id, tag_id; /* of the two symbols below, or UINT32_MAX */
+    uint32_t property_id;
+    uint32_t tag_id; /* the code of `tag` */
     row_symbol property;
     ld_span tag;
 
@@ -74,14 +78,15 @@ static void switch_file(row_reader *reader, const segment *file) {
         segment_release(reader->file);
     reader->file = file ? segment_retain((segment *)file) : NULL;
     reader->block_start = reader->block_end = (row_block){0};
-    reader->block.size = 0;
-    reader->property_id = reader->tag_id = UINT32_MAX;
+    reader->pieces.size = 0;
+    reader->tag_id = 0;
+    reader->property = (row_symbol){0};
 }
 
 void row_reader_free(row_reader *reader) {
     switch_file(reader, NULL);
 
-    ld_buf_free(&reader->block);
+    ld_buf_free(&reader->text);
     g_free(reader);
 }
 
@@ -125,27 +130,31 @@ static ZSTD_DCtx *thread_decompressor(void) {
 static void load_block(row_reader *reader, uint32_t index) {
     row_block start = block_at(reader->file, index);
     row_block end = block_at(reader->file, index + 1);
-    ld_span frame = segment_range_read(
-        (segment_range){reader->file, SECTION_ROW_BLOCKS, start.offset, end.offset - start.offset});
-    unsigned long long size = ZSTD_getFrameContentSize(frame.data, frame.size);
-    reader->block.size = 0;
-    reader->block_start = reader->block_end = (row_block){0};
-    /* The extra room lets zstd copy in whole vectors to the very end. */
-    if (size > MAX_BLOCK_BYTES ||
-        ZSTD_decompress_usingDDict(thread_decompressor(), ld_buf_reserve(&reader->block, size + 64),
-                                   size + 64, frame.data, frame.size,
-                                   segment_row_dictionary(reader->file)) != size)
-        return;
-    reader->block.size = size;
+    ld_reader block = ld_reader_of(segment_range_read((segment_range){
+        reader->file, SECTION_ROW_BLOCKS, start.offset, end.offset - start.offset}));
+    reader->pieces = ld_read_sized(&block);
+    reader->frame = ld_read_rest(&block);
+    reader->text.size = 0;
     reader->block_index = index;
-    reader->block_start = start;
-    reader->block_end = end;
+    reader->block_start = block.failed ? (row_block){0} : start;
+    reader->block_end = block.failed ? (row_block){0} : end;
+}
+
+static void unpack_text(row_reader *reader) {
+    ld_span frame = reader->frame;
+    unsigned long long size = ZSTD_getFrameContentSize(frame.data, frame.size);
+    /* The extra room lets zstd copy in whole vectors to the very end. */
+    if (size <= MAX_BLOCK_BYTES &&
+        ZSTD_decompress_usingDDict(thread_decompressor(), ld_buf_reserve(&reader->text, size + 64),
+                                   size + 64, frame.data, frame.size,
+                                   segment_row_dictionary(reader->file)) == size)
+        reader->text.size = size;
 }
 
 static void read_header(row_reader *reader) {
     row_header *header = &reader->header;
     header->statement_count = (uint32_t)ld_read_varint(&reader->piece);
-    header->stated_count = (uint32_t)ld_read_varint(&reader->piece);
+    header->stated_count = header->statement_count - (uint32_t)ld_read_varint(&reader->piece);
     uint64_t listed = ld_read_varint(&reader->piece);
     header->source_count = (uint32_t)MIN(listed, ROW_LISTED_SOURCES);
     for (uint32_t i = 0; i < header->source_count; i++)
@@ -161,15 +170,19 @@ static bool fail(row_reader *reader) {
 /* Moves to the start of the piece that holds this statement of the open row. */
 static bool enter_piece(row_reader *reader, uint32_t statement) {
     uint32_t doc = reader->doc;
-    if (reader->block.size && reader->block_end.doc == doc &&
+    if (reader->pieces.size && reader->block_end.doc == doc &&
         reader->block_end.statement == statement)
         load_block(reader, reader->block_index + 1);
     else if (starts_after(reader->block_start, doc, statement) ||
              !starts_after(reader->block_end, doc, statement))
         load_block(reader, find_block(reader->file, doc, statement));
-    ld_reader pieces = ld_reader_of(ld_buf_span(&reader->block));
-    for (uint32_t before = reader->block_start.doc; before < doc && !pieces.failed; before++)
+    ld_reader pieces = ld_reader_of(reader->pieces);
+    reader->text_offset = reader->tag_code = 0;
+    for (uint32_t before = reader->block_start.doc; before < doc && !pieces.failed; before++) {
+        reader->text_offset += ld_read_varint(&pieces);
         ld_read_sized(&pieces);
+    }
+    ld_read_varint(&pieces);
     reader->piece = ld_reader_of(ld_read_sized(&pieces));
     reader->next_statement = reader->block_start.statement;
     if (reader->next_statement == 0)
@@ -185,12 +198,30 @@ const row_header *row_open(row_reader *reader, const segment *file, uint32_t doc
     return &reader->header;
 }
 
-static void read_literal(row_reader *reader, uint32_t tag, ld_term *literal) {
-    if (tag && tag != reader->tag_id) {
-        reader->tag_id = tag;
-        reader->tag = row_symbol_at(reader->file, tag - 1).text;
+static void read_literal(row_reader *reader, uint64_t number, ld_term *literal) {
+    if (number & 1)
+        reader->tag_code = (uint32_t)ld_read_varint(&reader->piece);
+    if (reader->tag_code && reader->tag_code != reader->tag_id) {
+        reader->tag_id = reader->tag_code;
+        reader->tag = row_symbol_at(reader->file, reader->tag_code - 1).text;
     }
-    *literal = (ld_term){ld_read_sized(&reader->piece), tag ? reader->tag : LD_SPAN(""), true};
+    size_t size = number >> 1;
+    if (size && !reader->text.size)
+        unpack_text(reader);
+    *literal = (ld_term){LD_SPAN(""), reader->tag_code ? reader->tag : LD_SPAN(""), true};
+    if (size && reader->text_offset <= reader->text.size &&
+        size <= reader->text.size - reader->text_offset)
+        literal->text = (ld_span){reader->text.data + reader->text_offset, size};
+    reader->piece.failed |= literal->text.size != size;
+    reader->text_offset += size;
+}
+
+static void read_origin(row_reader *reader) {
+    uint64_t number = ld_read_varint(&reader->piece);
+    uint64_t source = number >> 1;
+    reader->source = source < ROW_LISTED_SOURCES ? reader->header.sources[source]
+                                                 : (uint32_t)(source - ROW_LISTED_SOURCES);
+    reader->graph = number & 1 ? (uint32_t)ld_read_varint(&reader->piece) : ROW_NO_NODE;
 }
 
 bool row_next(row_reader *reader, row_statement *statement) {
@@ -201,20 +232,18 @@ bool row_next(row_reader *reader, row_statement *statement) {
         (!enter_piece(reader, index) || reader->next_statement != index))
         return fail(reader);
     uint64_t first = ld_read_varint(&reader->piece);
-    if (first & ROW_BIT_ORIGIN) {
-        reader->source = (uint32_t)ld_read_varint(&reader->piece);
-        reader->graph = (uint32_t)ld_read_varint(&reader->piece) - 1;
+    if (first & ROW_BIT_ORIGIN)
+        read_origin(reader);
+    if (first >> 2) {
+        reader->property_id = (uint32_t)(first >> 2) - 1;
+        reader->property = row_symbol_at(reader->file, reader->property_id);
     }
-    statement->property_id = (uint32_t)(first >> 2);
-    if (statement->property_id != reader->property_id) {
-        reader->property_id = statement->property_id;
-        reader->property = row_symbol_at(reader->file, statement->property_id);
-    }
+    statement->property_id = reader->property_id;
     statement->property = reader->property;
     statement->source = reader->source;
     statement->graph = reader->graph;
-    uint32_t number = (uint32_t)ld_read_varint(&reader->piece);
-    statement->node = first & ROW_BIT_LITERAL ? ROW_NO_NODE : number;
+    uint64_t number = ld_read_varint(&reader->piece);
+    statement->node = first & ROW_BIT_LITERAL ? ROW_NO_NODE : (uint32_t)number;
     if (first & ROW_BIT_LITERAL)
         read_literal(reader, number, &statement->object);
     else

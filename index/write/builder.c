@@ -236,8 +236,10 @@ void builder_add(builder *self, const draft_row *row) {
     index_flags(self, row->flags);
     if (header.stated_count || state.is_term) {
         terms_mark(self->terms, host_term(self, row->subject));
-        terms_add_text(self->terms, &(term_text){row->subject, FIELD_IRI, INDEX_NO_PROPERTY,
-                                                 UINT32_MAX, state.is_term});
+        const statement *first = header.stated_count ? statements_at(&row->statements, 0) : NULL;
+        bool labelled = first && first->is_literal && first->property->role <= LD_ROLE_NAME;
+        terms_add_iri(self->terms, row->subject, labelled ? statement_text(first) : LD_SPAN(""),
+                      state.is_term);
     }
     row_writer_begin(self->rows, row->subject, row->flags, &header);
     add_statements(self, &state, header.statement_count);

@@ -73,11 +73,11 @@ static bool take_groups(composer *self, sorter_reader *groups, composed_row *com
     const char *group = sorter_group(groups);
     row->subject = ld_arena_copy(&self->text, group_subject(group));
     do {
-        ld_span body = group_body(group);
+
         composed->group_bytes += group_size(group);
-        *asked |= body.size == 0;
+        *asked |= group_body(group).size == 0;
         row->flags |=
-            feed_unpack(body, self->work->atoms, self->work->slots, &self->text, &row->statements);
+            feed_unpack(group, self->work->atoms, self->work->slots, &self->text, &row->statements);
         if (!check_size(self, error))
             return false;
         sorter_next(groups);

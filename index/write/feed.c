@@ -87,6 +87,7 @@ static void note_link(index_feed *feed, const ld_quad *quad, const atom *propert
     } else if (!ld_span_equal(object, quad->subject)) {
         start_body(&feed->claim, feed->slot, LD_SPAN(""));
         ld_buf_put_varint(&feed->claim, (uint64_t)property->id << 2 | BIT_CLAIMED);
+        ld_buf_put_varint(&feed->claim, 0);
         ld_buf_put_sized(&feed->claim, quad->subject);
         sorter_add(feed->groups, feed->lane, object, ld_buf_span(&feed->claim));
     }
@@ -115,42 +116,52 @@ bool index_feed_add(index_feed *feed, uint32_t slot, const ld_quad *quad, ld_err
         intern(feed, &feed->last_property, quad->predicate, feed->property_flags);
     char *start = ld_buf_reserve(&feed->body, 3 * LD_VARINT_MAX_BYTES + object->text.size);
     char *at = ld_write_varint(start, (uint64_t)property->id << 2 | object->is_literal);
-    if (object->is_literal)
+    ld_span rest = object->text;
+    if (object->is_literal) {
         at = ld_write_varint(
             at, object->tag.size ? intern(feed, &feed->last_tag, object->tag, 0)->id + 1 : 0);
-    else if (property->role >= LD_ROLE_TYPE && property->role <= LD_ROLE_SAME_AS)
-        note_link(feed, quad, property);
-    at = ld_write_varint(at, object->text.size);
-    if (object->text.size)
-        at = mempcpy(at, object->text.data, object->text.size);
+    } else {
+        size_t shared = ld_span_shared(rest, quad->subject);
+        at = ld_write_varint(at, shared);
+        rest = ld_span_from(rest, shared);
+        if (property->role >= LD_ROLE_TYPE && property->role <= LD_ROLE_SAME_AS)
+            note_link(feed, quad, property);
+    }
+    at = ld_write_varint(at, rest.size);
+    if (rest.size)
+        at = mempcpy(at, rest.data, rest.size);
     feed->body.size += (size_t)(at - start);
     return true;
 }
 
-uint8_t feed_unpack(ld_span body, const atom_table *atoms, const change_slot *slots,
+uint8_t feed_unpack(const char *group, const atom_table *atoms, const change_slot *slots,
                     ld_arena *arena, ld_buf *list) {
-    ld_reader reader = ld_reader_of(body);
+    ld_reader reader = ld_reader_of(group_body(group));
     uint64_t number = ld_read_varint(&reader);
     if (number == 0)
         return ld_read_byte(&reader);
     const change_slot *slot = &slots[number - 1];
     if (!slot->outcome.applied || slot->action == INDEX_REMOVE)
         return 0;
-    reader = ld_reader_of(ld_arena_copy(arena, ld_read_rest(&reader)));
+
     origin *from = ld_arena_alloc(arena, sizeof *from);
     *from = (origin){slot->source, ld_read_sized(&reader)};
-    if (ld_span_equal(from->graph, from->source->text))
-        from->graph.size = 0;
+    bool is_named = from->graph.size && !ld_span_equal(from->graph, from->source->text);
+    from->graph = is_named ? ld_arena_copy(arena, from->graph) : LD_SPAN("");
     while (ld_reader_more(&reader)) {
         uint64_t first = ld_read_varint(&reader);
-        uint32_t tag = first & BIT_LITERAL ? (uint32_t)ld_read_varint(&reader) : 0;
-        ld_span text = ld_read_sized(&reader);
+        uint32_t second = (uint32_t)ld_read_varint(&reader);
+        uint32_t tag = first & BIT_LITERAL ? second : 0;
+        size_t shared = first & BIT_LITERAL ? 0 : second;
+        ld_span rest = ld_read_sized(&reader);
+        char *text = ld_arena_alloc(arena, shared + rest.size);
+        memcpy(mempcpy(text, group_subject(group).data, shared), rest.data, rest.size);
         *LD_BUF_PUSH(list, statement) = (statement){
             .property = atom_at(atoms, (uint32_t)(first >> 2)),
             .tag = tag ? atom_at(atoms, tag - 1) : NULL,
             .origin = from,
-            .text = text.data,
-            .size = (uint32_t)text.size,
+            .text = text,
+            .size = (uint32_t)(shared + rest.size),
             .flavour = first & BIT_CLAIMED ? ROW_CLAIMED : ROW_STATED,
             .is_literal = first & BIT_LITERAL,
         };

@@ -6,7 +6,8 @@
  *   varint slot + 1, the sized graph, then statements:
  *       varint   property's atom << 2 | claimed << 1 | literal
  *       varint   for a literal, its tag's atom + 1, or 0
- *       the sized object */
+ *       varint   for a node, how many bytes it shares with the subject
+ *       the rest of the object, sized */
 #pragma once
 
 #include "index/change.h"
@@ -29,7 +30,7 @@ typedef struct {
     index_outcome outcome;
 } change_slot;
 
-/* Appends a body's statements to a list, if their slot is applied, with their text in `arena`.
+/* Appends a group's statements to a list, if their slot is applied, with their text in `arena`.
  * Returns the row_flag bits that it asks for. */
-uint8_t feed_unpack(ld_span body, const atom_table *atoms, const change_slot *slots,
+uint8_t feed_unpack(const char *group, const atom_table *atoms, const change_slot *slots,
                     ld_arena *arena, ld_buf *list);

@@ -52,9 +52,11 @@ static void encode_links(inverter_list list, link_scratch *scratch, ld_buf *out)
             docs[end - start] = (uint32_t)pairs[end].key;
         scratch->encoded.size = 0;
         postings_encode(&(postings_list){.count = end - start, .docs = docs}, &scratch->encoded);
-        ld_buf_put_varint(out, property_id);
-        ld_buf_put_varint(out, end - start);
-        ld_buf_put_sized(out, ld_buf_span(&scratch->encoded));
+        ld_buf_put_varint(out, property_id - (start ? pairs[start - 1].key >> 32 : 0));
+        ld_buf_put_varint(out, scratch->encoded.size << 1 | (end - start > 1));
+        if (end - start > 1)
+            ld_buf_put_varint(out, end - start);
+        ld_buf_put_span(out, ld_buf_span(&scratch->encoded));
     }
 }
 

@@ -165,7 +165,7 @@ uint8_t loader_read_input(loader *self, ld_span subject, ld_arena *arena, ld_buf
     uint8_t flags = 0;
     sorter_find(self->input, subject);
     for (const char *group; (group = input_group(self, subject)); sorter_next(self->input))
-        flags |= feed_unpack(group_body(group), self->work->atoms, self->work->slots, arena, list);
+        flags |= feed_unpack(group, self->work->atoms, self->work->slots, arena, list);
     return flags;
 }
 
@@ -196,8 +196,8 @@ uint8_t loader_visit(loader *self, ld_span subject, statement_visitor *visit, vo
     for (const char *group; (group = input_group(self, subject)); sorter_next(self->input)) {
         ld_arena_reset(&self->visit_arena);
         self->visit_list.size = 0;
-        place.flags |= feed_unpack(group_body(group), self->work->atoms, self->work->slots,
-                                   &self->visit_arena, &self->visit_list);
+        place.flags |= feed_unpack(group, self->work->atoms, self->work->slots, &self->visit_arena,
+                                   &self->visit_list);
         for (size_t i = 0; i < statements_count(&self->visit_list); i++) {
             const statement *fact = statements_at(&self->visit_list, i);
             if (fact->flavour == ROW_STATED && !visit(context, fact))

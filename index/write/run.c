@@ -1,5 +1,6 @@
 /* A run's file holds blocks, then a Bloom filter of its subjects. A block is the u32 size and text
- * of its first subject, the u32 size of its groups, and their u32 size and bytes under LZ4. */
+ * of its first subject, the u32 size of its groups, and their u32 size and bytes under LZ4, or as
+ * they are if the two sizes are equal. */
 #include "index/write/run.h"
 
 #include "base/files.h"
@@ -11,7 +12,7 @@
 
 enum {
     BLOCK_BYTES = 16 << 10,
-    WRITE_BYTES = 1 << 20,
+    WRITE_BYTES = 256 << 10,
     FILTER_BITS_PER_GROUP = 12
 };
 /* Groups lie in memory in the order they came, so reading them sorted misses the cache. */
@@ -32,7 +33,7 @@ static const char *item_at(const run *self, size_t index) {
 }
 
 void run_free(run *self) {
-    ld_arena_free(&self->groups);
+    ld_buf_free(&self->groups);
     ld_buf_free(&self->items);
     ld_buf_free(&self->block_offsets);
     if (self->file.size)
@@ -63,17 +64,20 @@ bool run_may_have(const run *self, uint64_t hash) {
     return (~ld_load_u64(word) & filter_bits(hash)) == 0;
 }
 
-static void put_block(ld_buf *out, ld_span groups) {
+static void put_block(ld_buf *out, ld_span groups, bool compress) {
     ld_buf_put(out, groups.data, sizeof(uint32_t) + group_subject(groups.data).size);
     ld_buf_put_u32(out, (uint32_t)groups.size);
-    int room = LZ4_compressBound((int)groups.size);
-    char *packed = ld_buf_reserve(out, sizeof(uint32_t) + (size_t)room) + sizeof(uint32_t);
-    int size = LZ4_compress_default(groups.data, packed, (int)groups.size, room);
+    char *packed = ld_buf_reserve(out, sizeof(uint32_t) + groups.size) + sizeof(uint32_t);
+    int size =
+        compress ? LZ4_compress_default(groups.data, packed, (int)groups.size, (int)groups.size - 1)
+                 : 0;
+    if (!size)
+        memcpy(packed, groups.data, (size_t)(size = (int)groups.size));
     ld_buf_put_u32(out, (uint32_t)size);
     out->size += (size_t)size;
 }
 
-static bool write_file(run *self, int fd, ld_error *error) {
+static bool write_file(const run *self, bool compress, int fd, run *spilled, ld_error *error) {
     g_auto(ld_buf) block = {0};
     g_auto(ld_buf) out = {0};
     size_t filter_words = item_count(self) * FILTER_BITS_PER_GROUP / 64 + 1;
@@ -87,8 +91,8 @@ static bool write_file(run *self, int fd, ld_error *error) {
         ld_buf_put(&block, group, group_size(group));
         bool is_last = i + 1 == item_count(self);
         if (block.size >= BLOCK_BYTES || is_last) {
-            ld_buf_put_u64(&self->block_offsets, written + out.size);
-            put_block(&out, ld_buf_span(&block));
+            ld_buf_put_u64(&spilled->block_offsets, written + out.size);
+            put_block(&out, ld_buf_span(&block), compress);
             block.size = 0;
         }
         if (is_last)
@@ -103,19 +107,18 @@ static bool write_file(run *self, int fd, ld_error *error) {
     const char *map = mmap(NULL, written, PROT_READ, MAP_SHARED, fd, 0);
     if (map == MAP_FAILED)
         return ld_fail_errno(error, "cannot map a scratch file");
-    self->file = (ld_span){map, written};
-    self->filter = ld_span_from(self->file, written - filter_bytes);
+    spilled->file = (ld_span){map, written};
+    spilled->filter = ld_span_from(spilled->file, written - filter_bytes);
     return true;
 }
 
-bool run_spill(run *self, store_work *work, ld_error *error) {
+bool run_spill(const run *self, bool compress, store_work *work, run *spilled, ld_error *error) {
+    *spilled = (run){.bytes = self->bytes};
     int fd = store_work_scratch(work, error);
     if (fd < 0)
         return false;
-    bool written = write_file(self, fd, error);
+    bool written = write_file(self, compress, fd, spilled, error);
     close(fd);
-    ld_arena_free(&self->groups);
-    ld_buf_free(&self->items);
     return written;
 }
 
@@ -136,10 +139,14 @@ static const char *block_at(run_cursor *cursor, size_t index) {
         ld_span subject = run_mark(cursor->run, index);
         uint32_t size = ld_load_u32(subject.data + subject.size);
         ld_span packed = ld_sort_text(subject.data + subject.size + sizeof size);
-        cursor->block.size = 0;
-        if (LZ4_decompress_safe(packed.data, ld_buf_extend(&cursor->block, size), (int)packed.size,
-                                (int)size) != (int)size)
-            g_error("a scratch file did not read back as it was written");
+        cursor->block = packed;
+        if (packed.size < size) {
+            cursor->unpacked.size = 0;
+            char *groups = ld_buf_extend(&cursor->unpacked, size);
+            if (LZ4_decompress_safe(packed.data, groups, (int)packed.size, (int)size) != (int)size)
+                g_error("a scratch file did not read back as it was written");
+            cursor->block = (ld_span){groups, size};
+        }
         cursor->index = index;
     }
     return cursor->block.data;
@@ -151,6 +158,9 @@ void run_next(run_cursor *cursor) {
         return;
     }
     cursor->group += group_size(cursor->group);
+    /* With many runs open the processor loses track of which to fetch ahead. */
+    for (size_t line = 0; line < 4; line++)
+        __builtin_prefetch(cursor->group + 512 + 64 * line);
     if (cursor->group == cursor->block.data + cursor->block.size)
         cursor->group = block_at(cursor, cursor->index + 1);
 }

@@ -2,7 +2,6 @@
  * subject, then a u32 size and a body that only its writer understands. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/sort.h"
 #include "store/commit.h"
 
@@ -21,8 +20,8 @@ static inline size_t group_size(const char *group) {
 
 typedef struct {
     size_t bytes; /* of its groups */
-    /* In memory. */
-    ld_arena groups;
+                  /* In memory. */
+    ld_buf groups;
     ld_buf items; /* ld_sort_item */
     /* In a file. */
     ld_span file;
@@ -31,8 +30,8 @@ typedef struct {
 } run;
 
 void run_free(run *self);
-/* Moves a sorted run from memory to a file. */
-bool run_spill(run *self, store_work *work, ld_error *error);
+/* Copies a sorted run from memory to a file, as a new run. Either way the caller frees that. */
+bool run_spill(const run *self, bool compress, store_work *work, run *spilled, ld_error *error);
 
 /* Subjects at even steps through the run, which last as long as it does. */
 size_t run_mark_count(const run *self);
@@ -42,7 +41,8 @@ typedef struct {
     const run *run;
     const char *group; /* NULL at the end; it lasts until the next move */
     size_t index;      /* of the item, or of the block */
-    ld_buf block;
+    ld_span block;
+    ld_buf unpacked;
 } run_cursor;
 
 /* Moves to the first group whose subject is not below this one. */

@@ -10,6 +10,12 @@ enum {
     SMALL_SORT_BYTES = 4 << 20,
     SAMPLES_PER_RUN = 256
 };
+/* Small runs reuse their memory and sort faster, and few runs merge faster, so runs start small and
+ * grow with the input. Compressing them pays only once they are too many for the page cache. */
+enum {
+    FIRST_RUN_BYTES = 64 << 20,
+    UNCOMPRESSED_BYTES = 512 << 20
+};
 /* Beside its bytes, what a group costs to handle, for sharing out work. */
 enum {
     GROUP_COST = 64
@@ -19,6 +25,7 @@ typedef struct {
     alignas(64) run filling;
     ld_buf runs; /* run */
     size_t groups;
+    size_t spilled_bytes;
     ld_error error;
 } sorter_lane;
 
@@ -49,19 +56,28 @@ void sorter_free(sorter *self) {
 }
 
 static size_t run_memory(const run *held) {
-    return held->groups.held + held->items.size;
+    return held->groups.size + held->items.size;
 }
 
 static void end_run(const sorter *self, sorter_lane *lane, bool spill) {
     if (!lane->filling.bytes)
         return;
+    run *filling = &lane->filling;
+    ld_sort_item *items = LD_BUF_ITEMS(&filling->items, ld_sort_item);
+    size_t count = LD_BUF_COUNT(&filling->items, ld_sort_item);
+    /* Until now the groups could move, so the keys held their offsets. */
+    for (size_t i = 0; i < count; i++)
+        items[i].value = filling->groups.data + items[i].key;
+    ld_sort_by_text(items, count);
     run *ended = LD_BUF_PUSH(&lane->runs, run);
-    *ended = lane->filling;
-    lane->filling = (run){0};
-    ld_sort_by_text(LD_BUF_ITEMS(&ended->items, ld_sort_item),
-                    LD_BUF_COUNT(&ended->items, ld_sort_item));
-    if (spill)
-        run_spill(ended, self->work, &lane->error);
+    if (!spill) {
+        *ended = *filling;
+        *filling = (run){0};
+        return;
+    }
+    run_spill(filling, lane->spilled_bytes > UNCOMPRESSED_BYTES, self->work, ended, &lane->error);
+    lane->spilled_bytes += filling->bytes;
+    filling->bytes = filling->groups.size = filling->items.size = 0;
 }
 
 static char *write_sized(char *out, ld_span text) {
@@ -74,12 +90,12 @@ void sorter_add(sorter *self, unsigned number, ld_span subject, ld_span body) {
     if (lane->error.status)
         return;
     size_t size = 2 * sizeof(uint32_t) + subject.size + body.size;
-    char *group = ld_arena_alloc(&lane->filling.groups, size);
-    write_sized(write_sized(group, subject), body);
-    LD_BUF_PUSH(&lane->filling.items, ld_sort_item)->value = group;
+    LD_BUF_PUSH(&lane->filling.items, ld_sort_item)->key = lane->filling.groups.size;
+    write_sized(write_sized(ld_buf_extend(&lane->filling.groups, size), subject), body);
     lane->filling.bytes += size;
     lane->groups++;
-    if (run_memory(&lane->filling) > self->lane_memory)
+    if (run_memory(&lane->filling) >
+        MIN(self->lane_memory, FIRST_RUN_BYTES + lane->spilled_bytes / 8))
         end_run(self, lane, true);
 }
 
@@ -91,6 +107,7 @@ static void finish_lane(void *context, unsigned lane) {
     sorter *self = context;
     /* If the input is too large for memory anyway, the index can make better use of it. */
     end_run(self, &self->lanes[lane], self->spilled);
+    run_free(&self->lanes[lane].filling);
 }
 
 bool sorter_finish(sorter *self, ld_error *error) {
@@ -163,7 +180,7 @@ sorter_reader *sorter_reader_new(const sorter *const *sorters, size_t count) {
 
 void sorter_reader_free(sorter_reader *reader) {
     for (size_t i = 0; i < reader->cursor_count; i++)
-        ld_buf_free(&reader->cursors[i].block);
+        ld_buf_free(&reader->cursors[i].unpacked);
     g_free(reader->cursors);
     g_free(reader->heap);
     g_free(reader);

@@ -4,13 +4,7 @@
 #include "index/analysis.h"
 #include "index/postings.h"
 #include "index/write/inverter.h"
-
-/* A folded word, as it was written. Each is stemmed once. */
-typedef struct {
-    uint32_t stem; /* the numbers of its TERM_STEM and TERM_NODE_STEM, or 0 until needed */
-    uint32_t node_stem;
-    uint32_t occurrences;
-} word_record;
+#include "index/write/words.h"
 
 /* A stem in the current doc. Its occurrences are a chain. */
 typedef struct {
@@ -26,12 +20,13 @@ typedef struct {
 } occurrence;
 
 struct term_writer {
-    ld_table terms; /* a kind and a text, to its number */
-    ld_table words;
+    ld_table terms;   /* a kind and a text, to its number */
+    word_table words; /* each is stemmed once */
     /* A word's record: a byte of impact, the varint frequency, and varint position gaps. */
     inverter lists;
     ld_buf value_offsets;
     ld_buf values;
+    dictionary_writer dictionary; /* empty but in term_writer_finish */
 
     uint32_t doc;
     uint32_t position;
@@ -47,7 +42,7 @@ struct term_writer {
 term_writer *term_writer_new(void) {
     term_writer *writer = g_new0(term_writer, 1);
     writer->terms = LD_TABLE_OF(uint32_t);
-    writer->words = LD_TABLE_OF(word_record);
+    writer->words = word_table_new();
     writer->last_statement = UINT32_MAX;
     ld_buf_put_u32(&writer->value_offsets, 0);
     return writer;
@@ -55,7 +50,7 @@ term_writer *term_writer_new(void) {
 
 void term_writer_free(term_writer *writer) {
     ld_table_free(&writer->terms);
-    ld_table_free(&writer->words);
+    word_table_free(&writer->words);
     inverter_free(&writer->lists);
     analysis_words_free(&writer->split);
     ld_buf *buffers[] = {&writer->value_offsets, &writer->values, &writer->doc_stems,
@@ -67,7 +62,7 @@ void term_writer_free(term_writer *writer) {
 }
 
 size_t term_writer_memory(const term_writer *writer) {
-    return ld_table_memory(&writer->terms) + ld_table_memory(&writer->words) +
+    return ld_table_memory(&writer->terms) + word_table_memory(&writer->words) +
            inverter_memory(&writer->lists) + writer->values.size + writer->value_offsets.size;
 }
 
@@ -116,28 +111,35 @@ static uint32_t stem_number(term_writer *writer, index_term_kind kind, size_t wo
     return term_number(writer, kind, analysis_stem(analysis_word_text(&writer->split, word)));
 }
 
-/* In stages over a batch, so that the cache misses of its words overlap. */
+enum {
+    BATCH = 32
+};
+
+/* The numbers of the stems of some words of the split text. It works in stages, so that their cache
+ * misses overlap. */
+static inline void number_stems(term_writer *writer, index_term_kind kind, size_t start,
+                                size_t count, uint32_t numbers[BATCH]) {
+    word_key keys[BATCH];
+    word_table_reserve(&writer->words, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = word_announce(&writer->words, analysis_word_text(&writer->split, start + i));
+    for (size_t i = 0; i < count; i++) {
+        word_record *word =
+            word_add(&writer->words, analysis_word_text(&writer->split, start + i), &keys[i]);
+        uint32_t *number = kind == TERM_STEM ? &word->stem : &word->node_stem;
+        if (G_UNLIKELY(!*number))
+            *number = stem_number(writer, kind, start + i);
+        word->occurrences++;
+        __builtin_prefetch(inverter_key_at(&writer->lists, numbers[i] = *number));
+    }
+}
+
 static void add_words(term_writer *writer, float name_weight) {
-    enum {
-        BATCH = 32
-    };
     const analysis_words *split = &writer->split;
     for (size_t start = 0; start < split->count; start += BATCH) {
         size_t count = MIN(split->count - start, BATCH);
-        uint64_t hashes[BATCH];
         uint32_t numbers[BATCH];
-        for (size_t i = 0; i < count; i++)
-            hashes[i] = ld_table_announce(&writer->words, analysis_word_text(split, start + i));
-        for (size_t i = 0; i < count; i++)
-            ld_table_approach(&writer->words, hashes[i]);
-        for (size_t i = 0; i < count; i++) {
-            word_record *word = ld_table_add_announced(
-                &writer->words, analysis_word_text(split, start + i), hashes[i]);
-            if (G_UNLIKELY(!word->stem))
-                word->stem = stem_number(writer, TERM_STEM, start + i);
-            word->occurrences++;
-            __builtin_prefetch(inverter_key_at(&writer->lists, numbers[i] = word->stem));
-        }
+        number_stems(writer, TERM_STEM, start, count, numbers);
         for (size_t i = 0; i < count; i++)
             add_occurrence(writer, numbers[i], writer->position + split->words[start + i].position,
                            name_weight);
@@ -150,18 +152,13 @@ static void add_name(term_writer *writer, const term_text *text) {
     if (!writer->split.count || writer->split.count > INDEX_MAX_NAME_KEY_BYTES)
         return;
     writer->name.size = 0;
-    analysis_name_key(text->field == FIELD_IRI ? LD_SPAN("") : text->text, &writer->split,
-                      &writer->name);
+    analysis_name_key(text->text, &writer->split, &writer->name);
     ld_buf_put_byte(&writer->name, text->field);
     if (writer->name.size <= INDEX_MAX_NAME_KEY_BYTES)
         terms_mark(writer, term_number(writer, TERM_NAME, ld_buf_span(&writer->name)));
 }
 
-void terms_add_text(term_writer *writer, const term_text *text) {
-    if (text->field == FIELD_IRI)
-        analysis_split_iri(text->text, &writer->split);
-    else
-        analysis_split(text->text, &writer->split);
+static void add_split_text(term_writer *writer, const term_text *text) {
     uint32_t length = writer->split.positions;
     if (text->field == FIELD_TEXT) {
         add_words(writer, 0);
@@ -171,16 +168,45 @@ void terms_add_text(term_writer *writer, const term_text *text) {
         add_name(writer, text);
     }
     if (!writer->split.count) {
-        if (text->field == FIELD_IRI)
-            return;
+
         add_occurrence(writer, term_number(writer, TERM_STEM, LD_SPAN("")), writer->position, 0);
         length = 1;
     }
     ld_buf_put_varint(&writer->values, (uint32_t)(text->property_id + 1));
-    ld_buf_put_varint(&writer->values, (uint32_t)(text->statement - writer->last_statement));
-    ld_buf_put_varint(&writer->values, length);
+    uint32_t passed = text->statement - writer->last_statement;
+    ld_buf_put_varint(&writer->values, (uint64_t)length << 2 | MIN(passed, 3));
+    if (passed >= 3)
+        ld_buf_put_varint(&writer->values, passed - 3);
     writer->last_statement = text->statement;
     writer->position += length + INDEX_VALUE_GAP;
+}
+
+/* Whether the split text is the label's words, in a label that has nothing else but spaces. */
+static bool spells(const analysis_words *split, ld_span label) {
+    size_t at = 0;
+    for (size_t i = 0; i < split->count; i++) {
+        ld_span word = analysis_word_text(split, i);
+        if (split->words[i].is_extra || at + word.size > label.size ||
+            g_ascii_strncasecmp(label.data + at, word.data, word.size) != 0)
+            return false;
+        at += word.size;
+        if (at < label.size && label.data[at] != ' ')
+            return false;
+        at++;
+    }
+    return at == label.size + 1;
+}
+
+void terms_add_iri(term_writer *writer, ld_span iri, ld_span label, bool is_term) {
+    analysis_split_iri(iri, &writer->split);
+    if (writer->split.count && !spells(&writer->split, label))
+        add_split_text(
+            writer, &(term_text){LD_SPAN(""), FIELD_IRI, INDEX_NO_PROPERTY, UINT32_MAX, is_term});
+}
+
+void terms_add_text(term_writer *writer, const term_text *text) {
+    analysis_split(text->text, &writer->split);
+    add_split_text(writer, text);
 }
 
 void terms_end_doc(term_writer *writer) {
@@ -210,12 +236,12 @@ void terms_end_doc(term_writer *writer) {
 
 void terms_add_node(term_writer *writer, ld_span node, uint32_t ordinal) {
     analysis_split_iri(node, &writer->split);
-    for (size_t i = 0; i < writer->split.count; i++) {
-        word_record *word = ld_table_add(&writer->words, analysis_word_text(&writer->split, i));
-        if (!word->node_stem)
-            word->node_stem = stem_number(writer, TERM_NODE_STEM, i);
-        word->occurrences++;
-        inverter_mark(&writer->lists, word->node_stem, ordinal);
+    for (size_t start = 0; start < writer->split.count; start += BATCH) {
+        size_t count = MIN(writer->split.count - start, BATCH);
+        uint32_t numbers[BATCH];
+        number_stems(writer, TERM_NODE_STEM, start, count, numbers);
+        for (size_t i = 0; i < count; i++)
+            inverter_mark(&writer->lists, numbers[i], ordinal);
     }
 }
 
@@ -239,14 +265,15 @@ static uint32_t encode_word_list(term_writer *writer, uint32_t number, ld_buf *o
     return list.count;
 }
 
-static void write_words(term_writer *writer, dictionary_writer *dictionary) {
-    ld_table_sort(&writer->words);
-    for (size_t i = 0; i < ld_table_count(&writer->words); i++) {
-        const word_record *word = ld_table_record_at(&writer->words, i);
-        dictionary_add(dictionary, term_key(writer, TERM_WORD, ld_table_text(&writer->words, word)),
-                       word->occurrences);
-    }
-    ld_table_free(&writer->words);
+static void write_word(void *context, ld_span word, const word_record *record) {
+    term_writer *writer = context;
+    dictionary_add(&writer->dictionary, term_key(writer, TERM_WORD, word), record->occurrences);
+}
+
+/* It does nothing the second time. */
+static void write_words(term_writer *writer) {
+    word_table_each(&writer->words, write_word, writer);
+    word_table_free(&writer->words);
 }
 
 static void write_values(term_writer *writer, ld_buf *section) {
@@ -260,18 +287,18 @@ void term_writer_finish(term_writer *writer, ld_buf sections[SECTION_COUNT]) {
     write_values(writer, &sections[SECTION_VALUES]);
     inverter_finish(&writer->lists);
     ld_table_sort(&writer->terms);
-    dictionary_writer dictionary = {0};
+    dictionary_writer *dictionary = &writer->dictionary;
     for (size_t i = 0; i < ld_table_count(&writer->terms); i++) {
         const uint32_t *number = ld_table_record_at(&writer->terms, i);
         ld_span key = ld_table_text(&writer->terms, number);
-        if (key.data[0] > TERM_WORD && ld_table_count(&writer->words))
-            write_words(writer, &dictionary);
+        if (key.data[0] > TERM_WORD && writer->words.slots)
+            write_words(writer);
         uint32_t count =
             key.data[0] == TERM_STEM
-                ? encode_word_list(writer, *number, &dictionary.data)
-                : inverter_encode(&writer->lists, *number, &writer->scratch, &dictionary.data);
-        dictionary_add(&dictionary, key, count);
+                ? encode_word_list(writer, *number, &dictionary->data)
+                : inverter_encode(&writer->lists, *number, &writer->scratch, &dictionary->data);
+        dictionary_add(dictionary, key, count);
     }
-    write_words(writer, &dictionary);
-    sections[SECTION_TERMS] = dictionary_finish(&dictionary);
+    write_words(writer);
+    sections[SECTION_TERMS] = dictionary_finish(dictionary);
 }

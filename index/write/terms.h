@@ -17,13 +17,15 @@ uint32_t term_number(term_writer *writer, index_term_kind kind, ld_span text);
 void terms_mark(term_writer *writer, uint32_t number);
 
 typedef struct {
-    ld_span text; /* for FIELD_IRI, the IRI */
+    ld_span text;
     index_field field;
     uint32_t property_id;
     uint32_t statement;
     bool names_a_term; /* it is a name of a class or property */
 } term_text;
 
+/* First, the subject's words, unless `label`, a text that will follow, has just the same. */
+void terms_add_iri(term_writer *writer, ld_span iri, ld_span label, bool is_term);
 void terms_add_text(term_writer *writer, const term_text *text);
 void terms_end_doc(term_writer *writer);
 
