@@ -1,6 +1,6 @@
 #include "index/write/atoms.h"
 
-#include <xxhash.h>
+#include "store/row_order.h"
 
 atom_table *atom_table_new(void) {
     atom_table *atoms = g_new0(atom_table, 1);
@@ -17,16 +17,6 @@ void atom_table_free(atom_table *atoms) {
     g_free(atoms);
 }
 
-/* The role, then five letters of the last part, so that rows read roughly in alphabetical order,
- * then a hash, so that comparing whole IRIs is seldom needed. */
-static uint64_t order_of(ld_span property, ld_role role) {
-    ld_span part = ld_iri_last_part(property);
-    uint64_t order = role;
-    for (size_t i = 0; i < 5; i++)
-        order = order << 8 | (i < part.size ? (uint8_t)g_ascii_tolower(part.data[i]) : 0);
-    return order << 18 | XXH3_64bits(property.data, property.size) >> 46;
-}
-
 atom *atom_of(atom_table *atoms, ld_span text) {
     g_mutex_lock(&atoms->lock);
     atom *found = ld_table_add(&atoms->table, text);
@@ -34,7 +24,7 @@ atom *atom_of(atom_table *atoms, ld_span text) {
         uint32_t id = (uint32_t)ld_table_count(&atoms->table) - 1;
         ld_role role = ld_property_role(text);
         *found = (atom){ld_table_text(&atoms->table, found),
-                        order_of(text, role),
+                        row_property_order(text, role),
                         id,
                         role,
                         ATOM_NO_SLOT,
