@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/load/progress.h"
 #include "cli/load/report.h"
+#include "importer/service/record.h"
 #include "index/upkeep.h"
 
 static char *source, *format, *memory;
@@ -30,6 +31,24 @@ static bool apply_options(ld_settings *settings, ld_error *error) {
            (!memory || ld_settings_set(settings, "import", "memory", memory, error));
 }
 
+/* A loaded source has a history, as a fetched one does. */
+static void note_history(void *context, catalog_txn *txn) {
+    const load_inputs *inputs = context;
+    g_auto(ld_buf) scratch = {0};
+    for (size_t i = 0; i < inputs->documents->len; i++) {
+        const ingest_document *document = load_document(inputs, i);
+        const ingest_result *result = &document->result;
+        if (document->action == INDEX_REMOVE) {
+            g_auto(source_record) record = {0};
+            if (result->state == INGEST_DONE && record_get(txn, document->source, &record))
+                record_delete(txn, document->source, &record);
+        } else if (result->state == INGEST_DONE || result->existed) {
+            history_event event = history_event_of(result, &scratch);
+            record_note(txn, document->source, &event, false);
+        }
+    }
+}
+
 static bool import(const cli_context *context, store *target, const load_inputs *inputs,
                    ld_error *error) {
     g_autoptr(ingester) importer = ingester_new(context->data, context->settings, error);
@@ -39,7 +58,7 @@ static bool import(const cli_context *context, store *target, const load_inputs 
     ingest_batch batch = {.documents = (ingest_document *)inputs->documents->data,
                           .count = inputs->documents->len,
                           .stop = cli_stop_flag(),
-                          .progress = &progress};
+                          .progress = &progress, .hook = note_history, .hook_context = (void *)inputs};
     load_progress *bar = load_progress_start(&progress, inputs->endless ? 0 : inputs->bytes);
     bool imported = ingest_run(importer, target, &batch, error);
     load_progress_stop(bar);

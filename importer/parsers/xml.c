@@ -79,7 +79,9 @@ static void on_statement(void *context, raptor_statement *statement) {
 
 static void on_message(void *context, raptor_log_message *message) {
     xml_reader *self = context;
-    if (message->level < RAPTOR_LOG_LEVEL_ERROR || self->error->status != LD_OK)
+    /* raptor2 only warns of this old attribute, and drops what it stands on. */
+    bool loses = message->level >= RAPTOR_LOG_LEVEL_ERROR || strstr(message->text, "aboutEach");
+    if (!loses || self->error->status != LD_OK)
         return;
     const raptor_locator *place =
         message->locator ? message->locator : raptor_parser_get_locator(self->parser);

@@ -85,7 +85,8 @@ static rdf_format sniff_markup(ld_span text, const format_clues *clues, const ch
     if (holds(tag, LD_RDF) && !format_is_page(clues->hint) &&
         (clues->hint == FORMAT_RDFXML || holds(tag, ":about") || holds(name, ":Description")))
         return FORMAT_RDFXML;
-    if (!name.size && !clues->whole && clues->hint == FORMAT_RDFXML)
+    bool has_vocabulary = holds(tag, "xmlns") && (holds(tag, "#\"") || holds(tag, "/\""));
+    if (clues->hint == FORMAT_RDFXML && (has_vocabulary || (!name.size && !clues->whole)))
         return FORMAT_RDFXML;
     if (ld_span_is_word(name, "svg"))
         return FORMAT_XHTML;

@@ -132,7 +132,9 @@ ld_span parse_language_tag(ld_span language, ld_buf *out) {
 static parser *parser_for(rdf_format format) {
     if (format_is_turtle_like(format))
         return parse_turtle;
-    return parse_xml;
+    if (format_is_page(format))
+        return parse_page;
+    return format == FORMAT_JSONLD ? parse_jsonld : parse_xml;
 }
 
 static void serve_one(void) {

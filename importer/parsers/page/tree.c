@@ -1,0 +1,148 @@
+/* From a page's bytes to its tree: by gumbo, as a browser reads HTML, or by libxml2 for XHTML. */
+#include "base/text.h"
+#include "importer/parsers/page/page.h"
+
+#include <gumbo.h>
+#include <libxml/parser.h>
+
+enum {
+    MAX_DEPTH = 2000,
+    MAX_UNCLOSED_TAGS = 20000, /* gumbo's time grows with the square of the depth */
+    CHARSET_SEARCH_BYTES = 4096,
+};
+
+/* What follows "charset=", or NULL. */
+static char *charset_in(ld_span text) {
+    g_autofree char *lower = g_ascii_strdown(text.data, (gssize)text.size);
+    const char *at = strstr(lower, "charset=");
+    if (!at)
+        return NULL;
+    at += strlen("charset=");
+    at += strspn(at, "\"' ");
+    size_t size = strspn(at, G_CSET_a_2_z G_CSET_DIGITS "-_");
+    return size ? g_strndup(at, size) : NULL;
+}
+
+/* The character set that the server or the page declares; NULL for UTF-8. */
+static char *declared_charset(const parse_job *job, ld_span bytes) {
+    g_autofree char *name = charset_in(ld_span_of(job->media_type));
+    ld_span head = {bytes.data, MIN(bytes.size, CHARSET_SEARCH_BYTES)};
+    for (const char *tag; !name && (tag = memchr(head.data, '<', head.size));) {
+        head = ld_span_from(head, (size_t)(tag + 1 - head.data));
+        const char *end = memchr(head.data, '>', head.size);
+        if (end && g_ascii_strncasecmp(head.data, "meta", 4) == 0)
+            name = charset_in((ld_span){head.data, (size_t)(end - head.data)});
+    }
+    if (!name || g_str_has_prefix(name, "utf"))
+        return NULL;
+    /* On the web these names mean Windows-1252. */
+    bool is_western =
+        g_strv_contains((const char *[]){"iso-8859-1", "latin1", "us-ascii", NULL}, name);
+    return g_strdup(is_western ? "windows-1252" : name);
+}
+
+static bool is_too_deep(ld_span html) {
+    static const char *const self_closing[] = {"p",    "li",   "td",    "tr",    "th",
+                                               "dd",   "dt",   "br",    "hr",    "img",
+                                               "meta", "link", "input", "option"};
+    size_t open = 0;
+    const char *end = html.data + html.size;
+    for (const char *at = html.data; (at = memchr(at, '<', (size_t)(end - at))) && ++at < end;) {
+        bool closes = *at == '/';
+        ld_span name = {at + closes, 0};
+        while (name.data + name.size < end && g_ascii_isalnum(name.data[name.size]))
+            name.size++;
+        bool nests = gumbo_tagn_enum(name.data, (unsigned)name.size) != GUMBO_TAG_UNKNOWN;
+        for (size_t i = 0; nests && i < G_N_ELEMENTS(self_closing); i++)
+            nests = !ld_span_is_word(name, self_closing[i]);
+        open = !nests ? open : closes ? open - (open > 0) : open + 1;
+        if (open > MAX_UNCLOSED_TAGS)
+            return true;
+    }
+    return false;
+}
+
+static xmlNode *new_element(const GumboElement *from) {
+    GumboStringPiece tag = from->original_tag;
+    if (from->tag == GUMBO_TAG_UNKNOWN && tag.length)
+        gumbo_tag_from_original_text(&tag);
+    g_autofree char *name =
+        from->tag == GUMBO_TAG_UNKNOWN
+            ? g_ascii_strdown(tag.length ? tag.data : "x", (gssize)MAX(tag.length, 1))
+            : g_strdup(gumbo_normalized_tagname(from->tag));
+    xmlNode *element = xmlNewNode(NULL, BAD_CAST name);
+    element->line = (unsigned short)(from->start_pos.line <= USHRT_MAX ? from->start_pos.line : 0);
+    for (unsigned i = 0; i < from->attributes.length; i++) {
+        const GumboAttribute *attribute = from->attributes.data[i];
+        xmlNewProp(element, BAD_CAST attribute->name, BAD_CAST attribute->value);
+    }
+    return element;
+}
+
+static bool copy_node(const GumboNode *from, xmlNode *parent, unsigned depth) {
+    if (from->type == GUMBO_NODE_COMMENT || from->type == GUMBO_NODE_TEMPLATE)
+        return true;
+    if (from->type != GUMBO_NODE_ELEMENT) {
+        xmlAddChild(parent, xmlNewText(BAD_CAST from->v.text.text));
+        return true;
+    }
+    xmlNode *element = xmlAddChild(parent, new_element(&from->v.element));
+    const GumboVector *children = &from->v.element.children;
+    for (unsigned i = 0; i < children->length; i++)
+        if (depth == MAX_DEPTH || !copy_node(children->data[i], element, depth + 1))
+            return false;
+    return true;
+}
+
+static void *allocate(void *arena, size_t size) {
+    return ld_arena_alloc(arena, size);
+}
+
+static void keep_until_the_end(void *arena, void *memory) {
+    (void)arena, (void)memory;
+}
+
+static xmlDoc *read_html(ld_span html, ld_error *error) {
+    g_auto(ld_arena) arena = {0};
+    GumboOptions options = kGumboDefaultOptions;
+    options.allocator = allocate;
+    options.deallocator = keep_until_the_end;
+    options.userdata = &arena;
+    options.max_errors = 0;
+    xmlDoc *tree = xmlNewDoc(NULL);
+    if (!is_too_deep(html) &&
+        copy_node(gumbo_parse_with_options(&options, html.data, html.size)->root, (xmlNode *)tree,
+                  0))
+        return tree;
+    xmlFreeDoc(tree);
+    ld_fail(error, LD_LIMIT, "its elements are nested over %d deep, which is the limit", MAX_DEPTH);
+    return NULL;
+}
+
+/* NULL unless it is sound XML by itself; much XHTML is not, or needs its DTD's entities. */
+static xmlDoc *read_xhtml(ld_span bytes) {
+    xmlParserCtxt *reader = xmlNewParserCtxt();
+    xmlDoc *tree = xmlCtxtReadMemory(reader, bytes.data, (int)MIN(bytes.size, INT_MAX), NULL, NULL,
+                                     XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    if (reader->errNo != XML_ERR_OK)
+        g_clear_pointer(&tree, xmlFreeDoc);
+    xmlFreeParserCtxt(reader);
+    return tree;
+}
+
+xmlDoc *page_build_tree(const parse_job *job, ld_span bytes, ld_error *error) {
+    xmlDoc *tree = job->format == FORMAT_XHTML ? read_xhtml(bytes) : NULL;
+    if (tree)
+        return tree;
+    g_autofree char *charset = declared_charset(job, bytes);
+    if (!charset)
+        return read_html(bytes, error);
+    size_t size = 0;
+    g_autofree char *text =
+        g_convert(bytes.data, (gssize)bytes.size, "UTF-8", charset, NULL, &size, NULL);
+    if (text)
+        return read_html((ld_span){text, size}, error);
+    ld_fail(error, LD_BAD_INPUT, "it cannot be read as %s, the character set that it declares",
+            charset);
+    return NULL;
+}

@@ -1,0 +1,64 @@
+"""The W3C's own suites. Each exception is listed with its reason, and must still be one."""
+
+import json
+
+import pytest
+from w3c_suites import failures, jsonld_cases, rdf_cases, rdfa_cases
+
+EMPTY = "an empty file is an error under --strict"
+EXCEPTIONS = {
+    "n-triples": {EMPTY: "nt-syntax-file-01.nt"},
+    "n-quads": {EMPTY: "nt-syntax-file-01.nq"},
+    "turtle": {EMPTY: "turtle-syntax-file-01.ttl"},
+    "trig": {EMPTY: "trig-syntax-file-01.trig"},
+    "xml": {"raptor2 ignores xml:lang on property attributes": "rdfms-xmllang/test006.rdf"},
+    "jsonld": {
+        "they need JSON-LD 1.0's rules": "c029 e014 e026 e071 e115 e116 ep02 er21 er24 er32 er42 "
+        "tn01",
+        "they need the rdfDirection option": "di09 di10 di11 di12",
+        "they need blank nodes as properties": "0118 e075",
+        "it needs the expandContext option": "e077",
+    },
+}
+
+
+def expect_only_exceptions(suite, failed):
+    excused = {name for names in EXCEPTIONS.get(suite, {}).values() for name in names.split()}
+    unexpected = [f"{name}: {fault}" for name, fault in failed.items() if name not in excused]
+    assert not unexpected, "\n".join(unexpected)
+    assert set(failed) == excused
+
+
+@pytest.mark.parametrize("suite", ["n-triples", "n-quads", "turtle", "trig", "xml"])
+def test_rdf_suite(lodeseek, real_data, suite):
+    cases = list(rdf_cases(real_data("w3c") / "rdf/rdf11" / f"rdf-{suite}"))
+    assert len(cases) > 60
+    expect_only_exceptions(suite, failures(lodeseek, cases, "--strict"))
+
+
+def is_context(path):
+    try:
+        return "-in." not in path.name and "@context" in json.loads(path.read_bytes())
+    except ValueError:
+        return False
+
+
+def test_jsonld_suite(lodeseek, real_data):
+    folder = (real_data("w3c") / "json-ld/tests").resolve()
+    cases = list(jsonld_cases(folder))
+    homes = [folder.as_uri(), "https://w3c.github.io/json-ld-api/tests"]
+    supplied = [
+        f"--context={home}/{path.relative_to(folder)}={path}"
+        for path in filter(is_context, folder.glob("toRdf/**/*.jsonld"))
+        for home in homes
+    ]
+    failed = failures(lodeseek, cases, "--strict", *supplied)
+    expect_only_exceptions("jsonld", failed)
+    assert len(failed) < 0.05 * len(cases)
+
+
+def test_rdfa_suite(lodeseek, real_data):
+    cases = list(rdfa_cases(real_data("w3c") / "rdfa"))
+    failed = failures(lodeseek, cases)
+    expect_only_exceptions("rdfa", failed)
+    assert len(failed) < 0.05 * len(cases)
