@@ -52,3 +52,7 @@ export const linkedEntities = entity => entity.statements
     entity.types.every(type => type.iri !== value))
   .map(({value, label}) => ({iri: value, label}))
   .concat(entity.related.filter(({label}) => label !== entity.label));
+
+// The statements of an entity or part, with those of its parts in place of the links to them.
+export const leaves = ({statements}) =>
+  statements.flatMap(statement => (statement.statements ? leaves(statement) : [statement]));

@@ -5,7 +5,7 @@ import {facets} from './facets.js';
 import {count, grouped} from './format.js';
 import {columnsOf, resultTable} from './grid.js';
 import {entityPanel, hitList} from './hits.js';
-import {entityLink} from './links.js';
+import {entityLink, leaves} from './links.js';
 import {changed, go} from './place.js';
 import {mistakeView, nothingFound, understanding} from './reading.js';
 
@@ -15,9 +15,7 @@ const SAMPLED_HITS = 5;
 async function propertiesOf(hits, signal) {
   const entities = await Promise.all(hits.slice(0, SAMPLED_HITS).map(({iri}) =>
     read('entity', {iri, limit: 500, links: 0}, signal).catch(() => ({statements: []}))));
-  const flatten = statement => (statement.statements || [statement]).flatMap(inner =>
-    (inner === statement ? [inner] : flatten(inner)));
-  const byLabel = grouped(entities.flatMap(flatten), statement => statement.property_label);
+  const byLabel = grouped(entities.flatMap(leaves), statement => statement.property_label);
   // Words read better in a query, and cover every property of that name.
   const nameOf = ([label, [{property}]]) =>
     [/^[\p{L}\p{M} ]+$/u.test(label) ? label : `<${property}>`, label];

@@ -1,10 +1,11 @@
 // An entity's statements, property by property, with numbered sources.
 import {firstFew, h, isWebUrl, outsideLink, text} from './dom.js';
 import {bareIri, cut, grouped, lastPart} from './format.js';
-import {entityAddress, entityLink} from './links.js';
+import {entityAddress, entityLink, leaves} from './links.js';
 import {address, here} from './place.js';
 
 const SHOWN_VALUES = 5;
+const OPEN_PART = 8; // statements
 const LONG_TEXT = 600;
 
 // Gives each source a number as it is first met.
@@ -36,19 +37,24 @@ function literal({value, language, datatype}) {
   return [shown, tag && h('small.tag', tag)];
 }
 
-// Without a name of its own, an address on another site says more than its last word.
+// A link to another site also leads there. Its label is often only a number from its address.
 function link({value, label}, subject) {
   const elsewhere = isWebUrl(value) && value.split('/')[2] !== subject.split('/')[2];
-  return [entityLink({iri: value, label}),
+  const isCode = /\d{2}/.test(label) && value.includes(label.replace(/ /g, ''));
+  return [entityLink({iri: value, label: isCode ? lastPart(value) : label}),
     elsewhere && h('small.tag', outsideLink(value, bareIri(value).split('/')[0]))];
+}
+
+function part(statement, subject, footnotes) {
+  const size = leaves(statement).length;
+  const content = h('div.part', statementList(statement.statements, subject, footnotes),
+    statement.more && entityLink({iri: statement.value, label: 'More of this part'}));
+  return size > OPEN_PART ? h('details', h('summary.quiet', `${size} details`), content) : content;
 }
 
 function valueItem(statement, subject, footnotes) {
   const marks = statement.sources.slice(0, 5).map(url => footnotes.mark(url));
-  if (statement.statements) {
-    return h('li.part', statementList(statement.statements, subject, footnotes),
-      statement.more && entityLink({iri: statement.value, label: 'More of this part'}));
-  }
+  if (statement.statements) return h('li', part(statement, subject, footnotes));
   return h('li', statement.kind === 'literal' ? literal(statement) : link(statement, subject),
     marks, statement.sources.length > marks.length && h('small.tag', '…'));
 }
