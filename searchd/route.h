@@ -78,6 +78,8 @@ const char *const *http_texts(http_request *request, const char *name);
 /* A count or a flag. */
 int64_t http_number(const http_request *request, const char *name, int64_t fallback);
 const char *http_header(const http_request *request, const char *name); /* NULL if absent */
+/* Exactly as sent, without the "?": it may hold any bytes but NUL. */
+const char *http_query_string(const http_request *request);
 /* The body, with chunking and gzip undone. The file has no name, and is at its start. */
 ld_span http_body(const http_request *request);
 int http_body_file(const http_request *request);

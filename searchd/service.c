@@ -50,16 +50,13 @@ static void allow_all_descriptors(void) {
     }
 }
 
-static void keep_house(http_server *server, const searchd_options *options) {
-    for (unsigned tick = 1; !*options->stop; tick++) {
+static void keep_house(http_server *server) {
+    for (unsigned tick = 1; !*server->stop; tick++) {
         g_usleep(TICK_US);
         http_pacer_sweep(server->pacer);
         if (tick % TICKS_BETWEEN_TIDYING == 0)
             http_stores_tidy(server->stores);
-        if (options->tick)
-            options->tick(options->context);
-        else
-            ld_notify_alive();
+        ld_notify_alive();
     }
 }
 
@@ -76,11 +73,8 @@ bool searchd_run(const searchd_options *options, ld_error *error) {
         configure(&server, listener, error) ? http_daemon_start(&server, listener, error) : NULL;
     if (daemon) {
         g_autofree char *status = g_strconcat("listening on ", server.url, NULL);
-        if (options->ready)
-            options->ready(options->context, server.url);
-        else
-            ld_notify_ready(status);
-        keep_house(&server, options);
+        ld_notify_ready(status);
+        keep_house(&server);
         /* Otherwise the library may shut the socket down, for the supervisor that shares it too. */
         MHD_quiesce_daemon(daemon);
         MHD_stop_daemon(daemon);

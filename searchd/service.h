@@ -16,13 +16,8 @@ typedef struct {
     const ld_settings *settings;
     int listener; /* a listening socket, which searchd closes; -1 to bind [server] listen */
     const atomic_bool *stop;
-    /* Optional, and both called on the caller's thread: `ready` once, when requests are being
-     * answered, and `tick` several times a second afterwards, for a watchdog. Without them,
-     * base/notify.h is told. */
-    void (*ready)(void *context, const char *url);
-    void (*tick)(void *context);
-    void *context;
 } searchd_options;
 
-/* Serves until `*stop` is set. It starts, and searches, while Redis is down. */
+/* Serves until `*stop` is set, and reports through base/notify.h. It starts, and searches, while
+ * Redis is down. */
 bool searchd_run(const searchd_options *options, ld_error *error);

@@ -92,7 +92,8 @@ static bool build(entity_builder *builder, ld_error *error) {
     /* RDF that would otherwise be empty shows the links. */
     size_t links = request->as_rdf && view->statement_count ? 0 : ENTITY_DEFAULT_LINKS;
     return entity_read_links(builder, request->has_links ? request->links : links, error) &&
-           builder->data->check(builder->data, error);
+           (builder->labels ? labeller_check(builder->labels, error)
+                            : builder->data->check(builder->data, error));
 }
 
 entity_view *entity_describe(query_context *context, backend *data, const entity_request *request,

@@ -24,18 +24,13 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     }
 }
 
-static void *on_request_line(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *target,
-                             struct MHD_Connection *connection) {
+static void *on_request_line(void *server, const char *target, struct MHD_Connection *connection) {
     http_client_sending(client_of(connection));
-    return NULL;
-}
-
-static http_request *request_new(http_server *server, struct MHD_Connection *connection,
-                                 const char *method) {
     http_request *request = g_new0(http_request, 1);
+    const char *query = strchr(target, '?');
     request->server = server;
     request->connection = connection;
-    request->method = method;
+    request->query = query ? http_keep(request, ld_span_of(query + 1)) : "";
     request->parameters = g_array_new(false, false, sizeof(http_pair));
     request->headers = g_array_new(false, false, sizeof(http_pair));
     request->upload.file = -1;
@@ -104,12 +99,13 @@ static void refuse_after_body(http_request *request) {
                         ld_buf_span(&problem));
 }
 
-static enum MHD_Result on_request(void *server, struct MHD_Connection *connection, const char *path,
-                                  const char *method, G_GNUC_UNUSED const char *version,
-                                  const char *piece, size_t *piece_size, void **state) {
+static enum MHD_Result on_request(G_GNUC_UNUSED void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method,
+                                  G_GNUC_UNUSED const char *version, const char *piece,
+                                  size_t *piece_size, void **state) {
     http_request *request = *state;
-    if (!request) {
-        *state = request = request_new(server, connection, method);
+    if (!request->method) {
+        request->method = method;
         if (admit(request, path, &request->error))
             return MHD_YES;
         refuse_after_body(request);
@@ -133,13 +129,13 @@ struct MHD_Daemon *http_daemon_start(http_server *server, int listener, ld_error
     unsigned timeout_s = ld_settings_number(server->settings, "server", "timeout") / 1000 + 2;
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     // clang-format off
-    struct MHD_Daemon *daemon = MHD_start_daemon(flags, 0, NULL, NULL, on_request, server,
+    struct MHD_Daemon *daemon = MHD_start_daemon(flags, 0, NULL, NULL, on_request, NULL,
         MHD_OPTION_LISTEN_SOCKET, listener,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)(server->max_connections + SPARE_CONNECTIONS),
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_MEMORY,
         MHD_OPTION_CONNECTION_TIMEOUT, timeout_s,
         MHD_OPTION_NOTIFY_CONNECTION, on_connection, server,
-        MHD_OPTION_URI_LOG_CALLBACK, on_request_line, NULL,
+        MHD_OPTION_URI_LOG_CALLBACK, on_request_line, server,
         MHD_OPTION_NOTIFY_COMPLETED, on_request_end, NULL,
         MHD_OPTION_END);
     // clang-format on

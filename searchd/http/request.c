@@ -7,6 +7,10 @@ const char *http_header(const http_request *request, const char *name) {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
+const char *http_query_string(const http_request *request) {
+    return request->query;
+}
+
 const char *http_data_folder(const http_request *request) {
     return request->server->data;
 }

@@ -49,7 +49,8 @@ typedef struct {
 struct http_request {
     http_server *server;
     struct MHD_Connection *connection;
-    const char *method;
+    const char *query;
+    const char *method; /* NULL until the headers have arrived */
     const http_route *route;
     const http_grant **grants; /* those of its token */
     size_t grant_count;
