@@ -3,6 +3,7 @@
 #include "base/times.h"
 #include "base/url.h"
 #include "importer/service/redact.h"
+#include "queue/spool.h"
 
 #include <inttypes.h>
 
