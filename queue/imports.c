@@ -16,20 +16,13 @@ const char *queue_lane_name(queue_lane lane) {
 static queue_entry entry_of(const redisReply *reply) {
     queue_entry entry = {.id = queue_reply_text(reply, 0),
                          .waits = queue_reply_number(reply, 3),
-                         .context_problem = queue_reply_text(reply, 4)};
+                         .context_problem = queue_reply_text(reply, 4),
+                         .job = queue_job_of(reply->element[5])};
     ld_span encoded = queue_reply_span(reply, 2);
-    entry.obsolete = encoded.size && !queue_item_decode(encoded, &entry.item);
-    if (reply->element[5]->type == REDIS_REPLY_ARRAY) {
-        entry.job = queue_job_of(reply->element[5]);
-        entry.item.job = entry.job.id;
-        entry.item.store = entry.job.store;
-        entry.item.source = entry.job.source;
-        entry.item.allow = entry.job.allow;
-        entry.item.accepted_us = entry.job.accepted_us;
-        entry.obsolete |=
-            entry.job.run != queue_reply_number(reply, 1) || queue_state_ended(entry.job.state);
-    }
-    entry.obsolete |= !entry.item.store || !entry.item.source;
+    if (encoded.size && !queue_item_decode(encoded, &entry.item))
+        entry.item = (queue_item){.outcome = QUEUE_TRY_AGAIN, .error = "its queue entry is damaged"};
+    entry.obsolete =
+        entry.job.run != queue_reply_number(reply, 1) || queue_state_ended(entry.job.state);
     return entry;
 }
 
@@ -63,7 +56,7 @@ static void add_action(queue_call *call, const char *name, int argument_count) {
 static void add_verdict(queue_call *call, const queue_entry *entry) {
     const queue_verdict *verdict = &entry->verdict;
     queue_add_text(call, entry->id);
-    switch (entry->item.job || verdict->action >= QUEUE_TO_LARGE ? verdict->action : QUEUE_DROP) {
+    switch (verdict->action) {
     case QUEUE_DROP:
         add_action(call, "drop", 0);
         break;
@@ -92,8 +85,8 @@ static void add_verdict(queue_call *call, const queue_entry *entry) {
     case QUEUE_AWAIT:
         add_action(call, "await", 3);
         queue_add_text(call, verdict->context_url);
-        queue_add_text(call, entry->item.store);
-        queue_add_text(call, entry->item.allow);
+        queue_add_text(call, entry->job.store);
+        queue_add_text(call, entry->job.allow);
         break;
     }
 }

@@ -34,8 +34,8 @@ typedef struct {
 
 typedef struct {
     const char *id;
-    queue_item item;             /* a deletion has only the fields that come from its job */
-    queue_job job;               /* cleared for a document of a crawl */
+    queue_job job;
+    queue_item item; /* cleared for a deletion */
     bool obsolete;               /* its job was cancelled or has moved on */
     int64_t waits;               /* for contexts, so far */
     const char *context_problem; /* why the last one did not come, or NULL */

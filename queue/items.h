@@ -16,16 +16,8 @@ typedef enum {
 
 /* Absent text is NULL. */
 typedef struct {
-    /* Either a claimed job, from which the importer's side fills in the next group, */
-    int64_t job;
+    int64_t job; /* the id and run of the claimed job */
     int64_t run;
-
-    /* or a document of a crawl, which has no job of its own. */
-    int64_t crawl;
-    const char *store;
-    const char *source;
-    const char *allow;
-    int64_t accepted_us; /* when its fetch began */
 
     queue_outcome outcome;
     int http_status;        /* 0 if there was no answer */
@@ -35,7 +27,6 @@ typedef struct {
     const char *content_type;
     const char *etag; /* with `modified`: the answer's validators; for a 304, those sent */
     const char *modified;
-    ld_span note; /* any bytes that a crawl wants back when it looks for links */
 
     /* A crawler gives a small body in `bytes`, or a large one in `file`. Delivery fills `body`. */
     ld_span bytes;

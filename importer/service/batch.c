@@ -32,11 +32,12 @@ typedef struct {
 } batch;
 
 static void add_document(batch *self, step *part, index_action action, bool force) {
+    const queue_job *job = &part->task->entry->job;
     const queue_item *item = &part->task->entry->item;
     part->document = &self->documents[self->document_count++];
-    *part->document = (ingest_document){.source = item->source,
+    *part->document = (ingest_document){.source = job->source,
                                         .action = action,
-                                        .accepted_us = item->accepted_us,
+                                        .accepted_us = job->accepted_us,
                                         .force = force,
                                         .cancel = &part->task->cancel};
     if (action == INDEX_REMOVE || !item->body.size)
@@ -65,41 +66,42 @@ static void follow_event(step *part, const source_record *record) {
 /* A job's validators were read when it was accepted, and the source may have changed since. */
 static bool vouches_for_store(catalog_txn *txn, const queue_entry *entry,
                               const source_record *record) {
-    return record_is_current(txn, entry->item.source, record) &&
+    return record_is_current(txn, entry->job.source, record) &&
            g_strcmp0(entry->job.etag, record->etag) == 0 &&
            g_strcmp0(entry->job.modified, record->modified) == 0;
 }
 
 static void plan_refresh(batch *self, catalog_txn *txn, step *part, bool force) {
     const queue_entry *entry = part->task->entry;
+    const queue_job *job = &entry->job;
     const queue_item *item = &entry->item;
     const refresh_rules *rules = &self->context->rules;
     g_auto(source_record) record = {0};
-    record_get(txn, item->source, &record);
-    if (record.events[0].job == entry->job.id && record.events[0].run == entry->job.run) {
+    record_get(txn, job->source, &record);
+    if (record.events[0].job == job->id && record.events[0].run == job->run) {
         /* The last importer died between its commit and telling the queue. */
         decide(part, rules_verdict(rules, entry, &record.events[0]));
         follow_event(part, &record);
-        part->keeps_body &= record.content_us == item->accepted_us;
-    } else if (g_strcmp0(entry->job.detail, QUEUE_SCHEDULED) == 0 && !record.url) {
+        part->keeps_body &= record.content_us == job->accepted_us;
+    } else if (g_strcmp0(job->detail, QUEUE_SCHEDULED) == 0 && !record.url) {
         decide(part, (queue_verdict){.action = QUEUE_END,
                                      .state = QUEUE_CANCELLED,
                                      .error = "its source was deleted"});
     } else if (item->outcome == QUEUE_NOT_MODIFIED && !vouches_for_store(txn, entry, &record)) {
         decide(part, (queue_verdict){.action = QUEUE_REFETCH});
-        if (!entry->job.etag && !entry->job.modified)
+        if (!job->etag && !job->modified)
             task_fail(part->task, "the server answered 304 to a request with no condition");
     } else if (item->body.size && access(part->path, F_OK) != 0) {
         decide(part, (queue_verdict){.action = QUEUE_REFETCH});
     } else if (item->outcome == QUEUE_FETCHED) {
-        add_document(self, part, INDEX_REPLACE, force || entry->job.force);
+        add_document(self, part, INDEX_REPLACE, force || job->force);
     } else if (rules_say_gone(rules, &record, item, g_get_real_time() / 1000)) {
         add_document(self, part, INDEX_REMOVE, true);
     }
 }
 
 static void record_deletion(catalog_txn *txn, step *part) {
-    const char *source = part->task->entry->item.source;
+    const char *source = part->task->entry->job.source;
     const ingest_result *result = &part->document->result;
     if (result->status != LD_OK) {
         task_fail(part->task, result->message);
@@ -153,35 +155,36 @@ static bool is_postponed(const batch *self, step *part, const source_record *rec
     return part->confirmed || result->state == INGEST_CANCELLED;
 }
 
-static void remember_body(source_record *record, const queue_item *item,
+static void remember_body(source_record *record, const queue_entry *entry,
                           const ingest_result *result, const store_source *stored) {
-    record->content_us = result->state == INGEST_DONE ? item->accepted_us : stored->accepted_us;
+    record->content_us = result->state == INGEST_DONE ? entry->job.accepted_us : stored->accepted_us;
     memcpy(record->hash, result->hash, sizeof record->hash);
-    record->etag = item->etag;
-    record->modified = item->modified;
-    record->base = item->base;
-    record->content_type = item->content_type;
+    record->etag = entry->item.etag;
+    record->modified = entry->item.modified;
+    record->base = entry->item.base;
+    record->content_type = entry->item.content_type;
 }
 
 static void record_refresh(const batch *self, catalog_txn *txn, step *part) {
     const queue_entry *entry = part->task->entry;
+    const queue_job *job = &entry->job;
     const queue_item *item = &entry->item;
     g_auto(source_record) record = {0};
-    record_get(txn, item->source, &record);
+    record_get(txn, job->source, &record);
     if (part->document && is_postponed(self, part, &record))
         return;
     store_source stored;
-    bool is_stored = store_source_get(txn, ld_span_of(item->source), &stored) && !stored.removed;
+    bool is_stored = store_source_get(txn, ld_span_of(job->source), &stored) && !stored.removed;
     g_auto(ld_buf) scratch = {0};
     history_event event = event_of(part, &stored, &scratch);
     const ingest_result *result = part->document ? &part->document->result : NULL;
     bool good_body = result && item->outcome == QUEUE_FETCHED &&
                      (result->state == INGEST_DONE || result->state == INGEST_UNCHANGED);
     if (good_body)
-        remember_body(&record, item, result, &stored);
+        remember_body(&record, entry, result, &stored);
     rules_update(&self->context->rules, &record, entry, &event, result ? (int64_t)result->read : 0,
                  is_stored);
-    record_put(txn, item->source, &record);
+    record_put(txn, job->source, &record);
     task_decide(part->task, rules_verdict(&self->context->rules, entry, &event));
     follow_event(part, &record);
     part->keeps_body &= good_body;
@@ -228,11 +231,12 @@ static void keep_bodies(const batch *self) {
     body_keeper *keeper =
         body_keeper_new(self->context->data, self->context->settings, self->target);
     for (const step *part = self->steps; part < self->steps + self->count; part++) {
+        const queue_job *job = &part->task->entry->job;
         const queue_item *item = &part->task->entry->item;
         if (part->keeps_body)
-            body_keeper_add(keeper, item->source, &item->body, part->hash);
+            body_keeper_add(keeper, job->source, &item->body, part->hash);
         else if (part->forgets_body)
-            body_forget(self->target, item->source);
+            body_forget(self->target, job->source);
     }
     body_keeper_finish(keeper);
 }

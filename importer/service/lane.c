@@ -58,7 +58,7 @@ static void log_setback(const queue_entry *entry) {
     if (verdict->action == QUEUE_END &&
         (verdict->state == QUEUE_FAILED || verdict->state == QUEUE_HELD))
         ld_log("job %" PRId64 " for %.*s: %s; see lodeseek jobs %" PRId64, entry->job.id,
-               LD_SPAN_ARGS(ld_iri_host(ld_span_of(entry->item.source))),
+               LD_SPAN_ARGS(ld_iri_host(ld_span_of(entry->job.source))),
                queue_state_name(verdict->state), entry->job.id);
 }
 
@@ -136,12 +136,12 @@ static void import_tasks(lane *self) {
         g_ptr_array_add(self->tasks[i].entry->obsolete ? group : waiting, &self->tasks[i]);
     bool going = settle_all(self, group);
     while (going && waiting->len) {
-        const char *name = ((import_task *)waiting->pdata[0])->entry->item.store;
+        const char *name = ((import_task *)waiting->pdata[0])->entry->job.store;
         guint left = 0;
         g_ptr_array_set_size(group, 0);
         for (guint i = 0; i < waiting->len; i++) {
             import_task *task = waiting->pdata[i];
-            if (strcmp(task->entry->item.store, name) == 0)
+            if (strcmp(task->entry->job.store, name) == 0)
                 g_ptr_array_add(group, task);
             else
                 waiting->pdata[left++] = task;

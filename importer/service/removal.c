@@ -61,17 +61,17 @@ static void forget_records(void *context, catalog_txn *txn) {
 
 static bool delete_prefix(const import_context *context, store *target, import_task *task,
                           int64_t *removed, ld_error *error) {
-    const queue_item *item = &task->entry->item;
+    const queue_job *job = &task->entry->job;
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
-    removal work = {.accepted_us = item->accepted_us, .sources = sources};
-    bool ok = list_doomed(target, item->source, &work, error);
+    removal work = {.accepted_us = job->accepted_us, .sources = sources};
+    bool ok = list_doomed(target, job->source, &work, error);
     for (size_t first = 0; ok && first < sources->len; first += work.count) {
         work.count = MIN(sources->len - first, SOURCES_PER_COMMIT);
         work.documents = g_new(ingest_document, work.count);
         for (size_t i = 0; i < work.count; i++)
             work.documents[i] = (ingest_document){.source = sources->pdata[first + i],
                                                   .action = INDEX_REMOVE,
-                                                  .accepted_us = item->accepted_us,
+                                                  .accepted_us = job->accepted_us,
                                                   .cancel = &task->cancel};
         ingest_batch batch = {.documents = work.documents,
                               .count = work.count,

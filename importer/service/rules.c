@@ -124,7 +124,7 @@ static void count_answer(source_record *record, const queue_item *item, const hi
 static int64_t next_due(const refresh_rules *rules, const source_record *record,
                         const queue_entry *entry, bool stored, int64_t now_ms) {
     int64_t due_ms =
-        record->every_ms ? rules_next_turn(entry->item.source, record->every_ms, now_ms) : 0;
+        record->every_ms ? rules_next_turn(entry->job.source, record->every_ms, now_ms) : 0;
     /* A source that nobody polls would otherwise stay stale, or missing, for ever. */
     bool wanted = stored || record->every_ms;
     if (record->stale && wanted && rules->recheck_ms && entry->job.every_ms != QUEUE_EVERY_NEVER) {

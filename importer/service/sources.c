@@ -1,5 +1,7 @@
 #include "importer/service/sources.h"
 
+#include "base/url.h"
+
 typedef struct {
     const sources_page *page;
     GPtrArray *chosen;
@@ -50,10 +52,12 @@ size_t sources_visit(catalog_txn *txn, const sources_page *page, sources_visitor
     selection self = {page, chosen, 0};
     store_source stored;
     g_auto(source_record) record = {0};
-    if (!page->url)
+    g_autofree char *tidied = page->url ? ld_url_source(page->url, NULL) : NULL;
+    const char *url = tidied && !is_stored(txn, page->url, &stored) ? tidied : page->url;
+    if (!url)
         select_all(txn, &self);
-    else if (is_stored(txn, page->url, &stored) || record_get(txn, page->url, &record))
-        consider(&self, ld_span_of(page->url), NULL);
+    else if (is_stored(txn, url, &stored) || record_get(txn, url, &record))
+        consider(&self, ld_span_of(url), NULL);
     for (guint i = 0; i < chosen->len; i++) {
         record_clear(&record);
         is_stored(txn, chosen->pdata[i], &stored);

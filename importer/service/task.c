@@ -34,12 +34,13 @@ static bool weigh_source(void *context, G_GNUC_UNUSED ld_span url, const store_s
 }
 
 bool batch_is_large(const import_context *context, catalog_txn *txn, const queue_entry *entry) {
+    const queue_job *job = &entry->job;
     const queue_item *item = &entry->item;
-    if (entry->job.kind == QUEUE_DELETE_CRAWL)
+    if (job->kind == QUEUE_DELETE_CRAWL)
         return true;
-    if (entry->job.kind == QUEUE_DELETE_PREFIX) {
+    if (job->kind == QUEUE_DELETE_PREFIX) {
         uint64_t quads = 0;
-        store_sources_scan(txn, ld_span_of(item->source), LD_SPAN(""), weigh_source, &quads);
+        store_sources_scan(txn, ld_span_of(job->source), LD_SPAN(""), weigh_source, &quads);
         return quads > SMALL_SOURCE_QUADS;
     }
     if (item->body.size > SMALL_BODY_BYTES ||
@@ -47,21 +48,21 @@ bool batch_is_large(const import_context *context, catalog_txn *txn, const queue
          body_is_compressed(context->data, &item->body)))
         return true;
     store_source stored;
-    bool may_change = entry->job.kind == QUEUE_DELETE || item->outcome == QUEUE_FETCHED ||
+    bool may_change = job->kind == QUEUE_DELETE || item->outcome == QUEUE_FETCHED ||
                       item->outcome == QUEUE_GONE || item->outcome == QUEUE_MISSING;
-    return may_change && store_source_get(txn, ld_span_of(item->source), &stored) &&
+    return may_change && store_source_get(txn, ld_span_of(job->source), &stored) &&
            stored.quads > SMALL_SOURCE_QUADS;
 }
 
-static bool cache_context(const import_context *context, const queue_item *item, ld_error *error) {
-    if (!item->body.size || item->body.size > MAX_CONTEXT_BYTES)
+static bool cache_context(const import_context *context, const queue_entry *entry, ld_error *error) {
+    if (!entry->item.body.size || entry->item.body.size > MAX_CONTEXT_BYTES)
         return ld_fail(error, LD_BAD_INPUT, "a context must hold between 1 byte and 16 MiB");
-    g_autofree char *path = spool_path(context->data, item->body.name);
+    g_autofree char *path = spool_path(context->data, entry->item.body.name);
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    if (!file || g_mapped_file_get_length(file) < item->body.offset + item->body.size)
+    if (!file || g_mapped_file_get_length(file) < entry->item.body.offset + entry->item.body.size)
         return ld_fail(error, LD_IO, "the download is missing from the spool");
-    ld_span body = {g_mapped_file_get_contents(file) + item->body.offset, item->body.size};
-    return ingest_cache_context(context->importer, item->source, body, error);
+    ld_span body = {g_mapped_file_get_contents(file) + entry->item.body.offset, entry->item.body.size};
+    return ingest_cache_context(context->importer, entry->job.source, body, error);
 }
 
 void batch_cache_context(const import_context *context, import_task *task) {
@@ -69,7 +70,7 @@ void batch_cache_context(const import_context *context, import_task *task) {
     history_event event = rules_event_without_body(item, 0);
     ld_error error = {0};
     if (item->outcome == QUEUE_FETCHED) {
-        bool cached = cache_context(context, item, &error);
+        bool cached = cache_context(context, task->entry, &error);
         event = (history_event){.result = cached ? HISTORY_DONE : HISTORY_FAILED,
                                 .transient = error.status == LD_IO,
                                 .message = cached ? NULL : error.message};

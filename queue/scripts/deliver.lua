@@ -9,7 +9,7 @@ end
 
 while more() do
   local id, run, file, size, item = take(), take(), take(), take(), take()
-  if id == '0' or accept(id, run) then
+  if accept(id, run) then
     send_to_import('small', {id, run, file, size, item, 0, ''})
     refer(file, 1)
     count('fetches', 1)

@@ -195,17 +195,13 @@ local function finish(id, state, error)
   set(id, 'error', error, 'ended', now)
   call('ZADD', key('ended'), now, id)
   signal('ended')
-  local kind, source = get(id, 'kind', 'source')
+  local kind = get(id, 'kind')
   if kind == 'crawl' then
     call('ZREM', key('crawls'), id)
     signal('fetch')
     return
   end
-  if kind == 'context' then
-    local problem = state == 'done' and '' or error ~= '' and error or state
-    if problem ~= '' then call('SET', key('no-context:' .. source), problem, 'EX', 300) end
-    wake_awaiting(id, problem)
-  end
+  if kind == 'context' then wake_awaiting(id, state == 'done' and '' or error ~= '' and error or state) end
   leave_chain(id)
 end
 

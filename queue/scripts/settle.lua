@@ -45,17 +45,11 @@ function verdicts.large(entry)
   return true
 end
 
--- A crawl's many documents do not each ask again for a context that has just failed.
 function verdicts.await(entry, url, store, allow)
+  local id = call('LINDEX', key('chain:' .. chain_name('context', store, url)), 0) or
+    create('context', store, url, url, caller_us, {'allow', allow})
   entry[6] = entry[6] + 1
-  entry[7] = entry[1] == '0' and call('GET', key('no-context:' .. url)) or ''
-  if entry[7] ~= '' then
-    send_to_import('small', entry)
-  else
-    local id = call('LINDEX', key('chain:' .. chain_name('context', store, url)), 0) or
-      create('context', store, url, url, caller_us, {'allow', allow})
-    append_entry('awaiting:' .. id, entry)
-  end
+  append_entry('awaiting:' .. id, entry)
   return true
 end
 

@@ -1,0 +1,81 @@
+#include "base/log.h"
+#include "cli/services/job_output.h"
+#include "importer/service/reports.h"
+#include "importer/service/requests.h"
+
+#include <inttypes.h>
+
+static int limit = 50;
+static gint64 before;
+
+static const GOptionEntry options[] = {
+    {"limit", 0, 0, G_OPTION_ARG_INT, &limit, "How many to list, newest first (50)", "N"},
+    {"before", 0, 0, G_OPTION_ARG_INT64, &before, "List those older than this job", "ID"},
+    G_OPTION_ENTRY_NULL,
+};
+
+static bool ask(const cli_context *context, queue *connection, queue_jobs *jobs, ld_error *error) {
+    char **arguments = context->arguments;
+    int64_t id;
+    if (context->argument_count == 2)
+        return request_parse_id(arguments[1], &id, error) &&
+               queue_act(connection, id, arguments[0], jobs, error);
+    if (context->argument_count == 1)
+        return g_ascii_isdigit(*arguments[0])
+                   ? request_job(connection, arguments[0], jobs, error)
+                   : ld_fail(error, LD_USAGE, "give a job's id, after any action");
+    if (limit < 1)
+        return ld_fail(error, LD_USAGE, "--limit must be at least 1");
+    g_autoptr(store) known = store_open(context->data, context->store, STORE_READ, error);
+    return known && queue_list(connection, context->store, before, (size_t)limit, jobs, error);
+}
+
+static void print_lines(const queue_jobs *jobs, bool is_list) {
+    for (size_t i = 0; i < jobs->count; i++) {
+        g_auto(ld_buf) line = {0};
+        cli_describe_job(&jobs->jobs[i], &line);
+        cli_print(ld_buf_span(&line));
+    }
+    if (!is_list && jobs->jobs->warning)
+        ld_warn("%s", jobs->jobs->warning);
+    if (!jobs->count)
+        ld_log("there are no jobs");
+    else if (is_list && jobs->count == (size_t)limit)
+        ld_log("for older jobs, add --before %" PRId64, jobs->jobs[limit - 1].id);
+}
+
+static int run(const cli_context *context) {
+    ld_error error;
+    g_autoptr(cli_session) session = cli_session_open(context, CLI_NEEDS_QUEUE, &error);
+    if (!session)
+        return cli_report(&error);
+    queue *connection = cli_session_queue(session);
+    g_auto(queue_jobs) jobs = {0};
+    while (!ask(context, connection, &jobs, &error))
+        if (!cli_session_recover(session, &error))
+            return cli_report(&error);
+    bool is_list = !context->argument_count;
+    if (context->argument_count == 2 && jobs.jobs->state < QUEUE_PAUSED)
+        cli_session_warn_if_idle(session);
+    if (!context->json) {
+        print_lines(&jobs, is_list);
+        return CLI_DONE;
+    }
+    g_auto(ld_buf) out = {0};
+    if (is_list)
+        report_jobs(connection, &jobs, (size_t)limit, false, &out);
+    else
+        report_job(connection, jobs.jobs, false, &out);
+    cli_print(ld_buf_span(&out));
+    return CLI_DONE;
+}
+
+const cli_command cli_jobs = {
+    .name = "jobs",
+    .arguments = "[[cancel|pause|resume|retry] ID]",
+    .summary = "List a store's jobs, show one, or act on one",
+    .most_arguments = 2,
+    .reports = true,
+    .options = options,
+    .run = run,
+};

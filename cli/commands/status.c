@@ -1,0 +1,88 @@
+#include "cli/command.h"
+#include "importer/service/reports.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct {
+    store_totals totals;
+    int64_t scheduled;
+    int64_t stale; /* of those that are due at some time, which stale refreshed ones always are */
+} store_summary;
+
+static bool summarise(const cli_context *context, store_summary *summary, ld_error *error) {
+    g_autoptr(store) target = store_open(context->data, context->store, STORE_READ, error);
+    g_autoptr(catalog_txn) txn = target ? catalog_read(target, error) : NULL;
+    if (!txn)
+        return false;
+    *summary = (store_summary){.totals = store_totals_get(txn)};
+    g_autoptr(GPtrArray) due = g_ptr_array_new_with_free_func(g_free);
+    record_list_due(txn, INT64_MAX, SIZE_MAX, due);
+    for (guint i = 0; i < due->len; i++) {
+        g_auto(source_record) record = {0};
+        record_get(txn, due->pdata[i], &record);
+        summary->scheduled += record.every_ms > 0;
+        summary->stale += record.stale;
+    }
+    return true;
+}
+
+static void print_json(const cli_context *context, queue *connection,
+                       const store_summary *summary) {
+    g_auto(ld_buf) out = {0};
+    g_autoptr(ld_json) json = ld_json_new(&out);
+    ld_json_object(json, NULL);
+    ld_json_text(json, "store", context->store);
+    ld_json_int(json, "sources", (int64_t)summary->totals.sources);
+    ld_json_int(json, "quads", (int64_t)summary->totals.quads);
+    ld_json_int(json, "scheduled", summary->scheduled);
+    ld_json_int(json, "stale", summary->stale);
+    report_health(connection, json);
+    ld_json_end_object(json);
+    cli_print(ld_buf_span(&out));
+}
+
+static void print_text(const cli_context *context, queue *connection,
+                       const store_summary *summary) {
+    printf("data      %s\n", context->data);
+    printf("store     %s: %" PRIu64 " statements from %" PRIu64 " sources; %" PRId64
+           " scheduled, %" PRId64 " stale\n",
+           context->store, summary->totals.quads, summary->totals.sources, summary->scheduled,
+           summary->stale);
+    queue_status status;
+    bool redis_answers;
+    g_auto(GStrv) problems = report_problems(connection, &status, &redis_answers);
+    if (redis_answers) {
+        printf("services  Redis, crawlers: %" PRId64 ", importers: %" PRId64 "\njobs     ",
+               status.crawlers, status.importers);
+        for (queue_state state = 0; state < QUEUE_STATE_COUNT; state++)
+            printf("%s %" PRId64 " %s",
+                   state == QUEUE_DONE ? "; ever:"
+                   : state             ? ","
+                                       : "",
+                   status.jobs[state], queue_state_name(state));
+        putchar('\n');
+    } else {
+        puts("services  not running; lodeseek up starts them");
+    }
+    for (char **problem = problems + !redis_answers; *problem; problem++)
+        printf("problem   %s\n", *problem);
+}
+
+static int run(const cli_context *context) {
+    ld_error error;
+    store_summary summary;
+    if (!summarise(context, &summary, &error))
+        return cli_report(&error);
+    g_autoptr(queue) connection = queue_open(context->data, context->settings);
+    (context->json ? print_json : print_text)(context, connection, &summary);
+    return CLI_DONE;
+}
+
+const cli_command cli_status = {
+    .name = "status",
+    .arguments = "",
+    .summary = "Show what is running, stored and queued",
+    .reports = true,
+    .run = run,
+};
