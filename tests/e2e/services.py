@@ -114,56 +114,12 @@ def configure(lodeseek, settings):
     (lodeseek.data / "lodeseek.conf").write_text(settings)
 
 
-class Up:
-    """`lodeseek up` on a free port, allowed to fetch from loopback unless `allow` is None."""
+class Client:
+    """Speaks to a running searchd."""
 
-    def __init__(self, lodeseek, *options, settings=None, allow="127.0.0.0/8"):
-        if settings is not None:
-            configure(lodeseek, settings)
-        options += ("--allow", allow) if allow else ()
-        self.errors = tempfile.TemporaryFile("a+")
-        self.process = subprocess.Popen(
-            lodeseek.command("up", "--listen", "127.0.0.1:0", *options),
-            stdout=subprocess.PIPE,
-            stderr=self.errors,
-            text=True,
-        )
-        line = self.process.stdout.readline()
-        assert line.startswith("listening on "), self.log()
-        self.url = line.split()[-1]
-        self.token = (lodeseek.data / "token").read_text().strip()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, kind, *exception):
-        self.process.terminate()
-        status = self.process.wait(60)
-        self.process.stdout.close()
-        log = self.log()
-        self.errors.close()
-        print(log)
-        if kind is None:
-            assert status in (0, -signal.SIGKILL), log
-            assert "Sanitizer" not in log and "runtime error" not in log, log
-
-    def log(self):
-        self.errors.seek(0)
-        return self.errors.read()
-
-    def pid(self, service):
-        """Of crawler, importer, searchd or redis; None while it is down."""
-        for pid in children(self.process.pid):
-            try:
-                arguments = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
-            except OSError:
-                continue
-            if arguments[1:3] == ["run", service]:
-                return next(iter(children(pid)), None) if service == "redis" else pid
-        return None
-
-    def kill(self, service, how=signal.SIGKILL):
-        os.kill(until(lambda: self.pid(service)), how)
+    def __init__(self, url, token):
+        self.url = url
+        self.token = token
 
     def request(self, method, path, body=None, headers=None, token=True):
         """Returns the status, the headers and the body's bytes. A dict is sent as JSON."""
@@ -213,3 +169,54 @@ class Up:
 
     def hits(self, query, **parameters):
         return [hit["iri"] for hit in self.get("/search", q=query, **parameters)["hits"]]
+
+
+class Up(Client):
+    """`lodeseek up` on a free port, allowed to fetch from loopback unless `allow` is None."""
+
+    def __init__(self, lodeseek, *options, settings=None, allow="127.0.0.0/8"):
+        if settings is not None:
+            configure(lodeseek, settings)
+        options += ("--allow", allow) if allow else ()
+        self.errors = tempfile.TemporaryFile("a+")
+        self.process = subprocess.Popen(
+            lodeseek.command("up", "--listen", "127.0.0.1:0", *options),
+            stdout=subprocess.PIPE,
+            stderr=self.errors,
+            text=True,
+        )
+        line = self.process.stdout.readline()
+        assert line.startswith("listening on "), self.log()
+        super().__init__(line.split()[-1], (lodeseek.data / "token").read_text().strip())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, *exception):
+        self.process.terminate()
+        status = self.process.wait(60)
+        self.process.stdout.close()
+        log = self.log()
+        self.errors.close()
+        print(log)
+        if kind is None:
+            assert status in (0, -signal.SIGKILL), log
+            assert "Sanitizer" not in log and "runtime error" not in log, log
+
+    def log(self):
+        self.errors.seek(0)
+        return self.errors.read()
+
+    def pid(self, service):
+        """Of crawler, importer, searchd or redis; None while it is down."""
+        for pid in children(self.process.pid):
+            try:
+                arguments = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+            except OSError:
+                continue
+            if arguments[1:3] == ["run", service]:
+                return next(iter(children(pid)), None) if service == "redis" else pid
+        return None
+
+    def kill(self, service, how=signal.SIGKILL):
+        os.kill(until(lambda: self.pid(service)), how)

@@ -1,0 +1,63 @@
+"""What an administrator does with the units. It runs inside systemd_sandbox.sh."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from services import Client, Site, triples, until
+
+DATA = Path("/var/lib/lodeseek")
+UNITS = [f"lodeseek-{name}" for name in ("redis", "importer", "crawler", "searchd")]
+
+
+def run(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+
+def show(unit, name):
+    return run("systemctl", "show", "--value", "--property", name, unit)
+
+
+def await_restart(unit, count):
+    until(lambda: show(unit, "NRestarts") == str(count) and show(unit, "ActiveState") == "active")
+
+
+settings = Path("/etc/lodeseek/lodeseek.conf")
+settings.write_text(settings.read_text().replace("#allow =", "allow = 127.0.0.1", 1))
+# Only the delays are shortened.
+Path("/etc/systemd/system/lodeseek-.service.d").mkdir()
+Path("/etc/systemd/system/lodeseek-.service.d/quick.conf").write_text(
+    "[Service]\nWatchdogSec=4\nWatchdogSignal=SIGKILL\nRestartSec=50ms\n"
+)
+run("systemctl", "daemon-reload")
+run("systemctl", "start", "lodeseek.target")
+assert [show(unit, "ActiveState") for unit in UNITS] == ["active"] * 4
+client = Client("http://127.0.0.1:7410", (DATA / "token").read_text().strip())
+
+with Site() as site:
+    # Turtle needs a confined parser, inside the unit's own confinement.
+    url = site.put("/a.ttl", "@prefix x: <urn:x:> .\n" + triples("apple"))
+    assert client.refresh(url)["state"] == "done" and client.hits("apple")
+    importer = show("lodeseek-importer", "MainPID")
+    assert os.stat(f"/proc/{importer}").st_uid != 0
+    assert os.readlink(f"/proc/{importer}/ns/net") != os.readlink("/proc/self/ns/net")
+
+    for unit in UNITS:
+        os.kill(int(show(unit, "MainPID")), 9)
+        await_restart(unit, 1)
+    assert client.refresh(site.put("/b.nt", triples("birch")))["state"] == "done"
+    os.kill(int(show("lodeseek-crawler", "MainPID")), 19)
+    await_restart("lodeseek-crawler", 2)
+
+    private = Path("/run/private")
+    private.mkdir(0o700)
+    (private / "c.nt").write_text(triples("cedar"))
+    run("lodeseek", "load", "--store", "new", str(private / "c.nt"))
+    run("lodeseek", "refresh", "--store", "new", site.put("/d.nt", triples("daisy")))
+    assert client.hits("cedar", store="new") and client.hits("daisy", store="new")
+    assert {path.owner() for path in DATA.rglob("*")} == {"lodeseek"}
+    assert [show(unit, "NRestarts") for unit in UNITS] == ["1", "1", "2", "1"]
+
+run("systemctl", "stop", "lodeseek.target", *UNITS)
+assert [show(unit, "Result") for unit in UNITS] == ["success"] * 4
+print("the driver has finished")
