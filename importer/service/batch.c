@@ -157,7 +157,7 @@ static bool is_postponed(const batch *self, step *part, const source_record *rec
 
 static void remember_body(source_record *record, const queue_entry *entry,
                           const ingest_result *result, const store_source *stored) {
-    record->content_us = result->state == INGEST_DONE ? entry->job.accepted_us : stored->accepted_us;
+    record->content_us = stored->accepted_us;
     memcpy(record->hash, result->hash, sizeof record->hash);
     record->etag = entry->item.etag;
     record->modified = entry->item.modified;

@@ -1,0 +1,71 @@
+"""Many small sources, from one POST until all are searchable.
+
+The peer is a script that pipes each from curl into a PUT to Oxigraph's server, which builds no text
+index.
+"""
+
+import argparse
+import subprocess
+import time
+
+from harness import install, servers
+from harness.measure import BenchmarkError, measure, output_of
+from harness.report import print_table, ratio
+from harness.workspace import Workspace
+
+SCRIPT = """
+store=$1
+shift
+for url; do
+    curl -sSf --noproxy '*' "$url" |
+        curl -sSf --noproxy '*' -X PUT -H 'Content-Type: application/n-triples' --data-binary @- \
+            "$store/store?graph=$url" || exit
+done
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--sources", type=int, default=1000)
+
+
+def time_lodeseek(urls: list[str]) -> float:
+    with Workspace() as workspace:
+        up = servers.Up(workspace)
+        started = time.perf_counter()
+        up.wait(up.post(urls)[-1])
+        up.wait_until_idle()
+        found = up.total("v0")
+        seconds = time.perf_counter() - started
+    if found != 20 * len(urls):
+        raise BenchmarkError(f"lodeseek finds {found} entities")
+    return seconds
+
+
+def time_oxigraph(workspace: Workspace, urls: list[str]) -> float:
+    program = install.conda_forge("oxigraph-server", "oxigraph-server") / "bin" / "oxigraph"
+    port, folder = servers.free_port(), workspace.folder("oxigraph")
+    command = [str(program), "serve", "--location", str(folder), "--bind", f"127.0.0.1:{port}"]
+    workspace.start(command, stderr=subprocess.DEVNULL)
+    servers.await_port(port)
+    store = f"http://127.0.0.1:{port}"
+    seconds = measure(["sh", "-c", SCRIPT, "sh", store, *urls]).seconds
+    query = "query=SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?s ?p ?o } }"
+    ask = ["curl", "-sSf", "--noproxy", "*", "-H", "Accept: text/csv", "--data-urlencode", query]
+    stored = int(output_of([*ask, f"{store}/query"]).split()[-1])
+    if stored != 100 * len(urls):
+        raise BenchmarkError(f"Oxigraph holds {stored} triples")
+    return seconds
+
+
+def run(options: argparse.Namespace, workspace: Workspace) -> None:
+    folder = workspace.folder("site")
+    for number in range(options.sources):
+        (folder / f"{number}.nt").write_text(servers.small_source(f"s{number}", 0))
+    site = servers.serve_folder(workspace, folder)
+    urls = [f"{site}/{number}.nt" for number in range(options.sources)]
+    ours, theirs = time_lodeseek(urls), time_oxigraph(workspace, urls)
+    print_table(
+        f"{options.sources:,} sources of 100 triples",
+        ["Way", "Seconds", "Time"],
+        [["lodeseek", ours, ratio(1)], ["curl and Oxigraph", theirs, ratio(theirs / ours)]],
+    )
