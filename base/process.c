@@ -20,14 +20,13 @@ pid_t ld_process_start(const ld_process_options *options, ld_error *error) {
     for (char **argument = options->arguments; *argument; argument++)
         g_ptr_array_add(command, *argument);
     g_ptr_array_add(command, NULL);
-    int log = options->log >= 0 ? options->log : STDERR_FILENO;
     pid_t pid = 0, parent = getpid();
     g_autoptr(GError) failure = NULL;
     if (!g_spawn_async_with_pipes_and_fds(
             options->folder, (const char **)command->pdata, (const char **)options->environment,
-            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, tie_to_parent, &parent, -1, log,
-            log, &options->inherited, &(int){3}, options->inherited >= 0, &pid, NULL, NULL, NULL,
-            &failure))
+            G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, tie_to_parent, &parent, -1,
+            options->log, options->log, &options->inherited, &(int){3}, options->inherited >= 0,
+            &pid, NULL, NULL, NULL, &failure))
         ld_fail(error, LD_IO, "%s", failure->message);
     return pid;
 }

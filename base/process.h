@@ -10,7 +10,7 @@ typedef struct {
     char **arguments; /* from argument 0, then NULL */
     char **environment;
     const char *folder; /* to run in, or NULL */
-    int log;            /* takes its output and errors; -1 for the parent's standard error */
+    int log;            /* takes its output and errors; -1 for the parent's own */
     int inherited;      /* becomes its descriptor 3; or -1 */
 } ld_process_options;
 
