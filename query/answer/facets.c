@@ -4,6 +4,7 @@
 
 enum {
     FACET_VALUES = 10,
+    NEAREST_NAMES = 3,
     DECADE = 10,
     AGE_DECADES = 13,
 };
@@ -18,11 +19,11 @@ tree_set properties_for(session *access, const char *parameter, syntax_name name
     if (properties.count || name_is(name, "type") || !access->data->row_count)
         return properties;
     ld_span words = name.iri.size ? label_from_iri(access, name.iri) : name.text;
-    tree_set nearest = terms_nearest(access, TERMS_PROPERTIES, words, 1);
+    tree_set nearest = terms_nearest(access, TERMS_PROPERTIES, words, NEAREST_NAMES);
     g_auto(ld_buf) hint = {0};
-    if (nearest.count) {
-        ld_buf_put_text(&hint, "; the nearest is ");
-        ld_prefixes_shorten(query_prefixes(access->context), nearest.items[0], &hint);
+    for (size_t i = 0; i < nearest.count; i++) {
+        ld_buf_put_text(&hint, i ? ", " : "; nearest: ");
+        ld_prefixes_shorten(query_prefixes(access->context), nearest.items[i], &hint);
     }
     session_fail(access, LD_USAGE, "%s: no property in this store is called \"%.*s\"%s", parameter,
                  LD_SPAN_ARGS(name.text), ld_buf_text(&hint));

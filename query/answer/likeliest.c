@@ -27,11 +27,14 @@ typedef struct {
     size_t count, capacity;
 } candidate_list;
 
-/* A property whose name has one of these words is about the record, not the thing. */
+/* Provenance, and a property with one of these words in its name, is about the record, not the
+ * thing. */
 static bool is_bookkeeping(shaper *self, ld_span property) {
-    static const char *const words[] = {"id",        "wiki",     "url",     "image",   "thumbnail",
-                                        "depiction", "revision", "note",    "scheme",  "match",
-                                        "topic",     "derived",  "caption", "template"};
+    static const char *const words[] = {"id",        "wiki",     "url",     "image",    "thumbnail",
+                                        "depiction", "revision", "note",    "scheme",   "match",
+                                        "topic",     "derived",  "caption", "template", "type"};
+    if (ld_span_starts(property, LD_SPAN("http://www.w3.org/ns/prov#")))
+        return true;
     analysis_split_iri(property, &self->split);
     for (size_t i = 0; i < self->split.count; i++)
         for (size_t word = 0; word < G_N_ELEMENTS(words); word++)
@@ -178,16 +181,21 @@ static void choose_linking(shaper *self, ld_span node, fact_list *related) {
         access->failed = true;
 }
 
+/* "The Magic Mountain (novel)" bears the name "magic mountain". */
 static bool bears_name(shaper *self, const backend_hit *found, ld_span label) {
     if (found->is_exact_name)
         return true;
     const char *qualifier = memmem(label.data, label.size, " (", 2);
     label.size = qualifier ? (size_t)(qualifier - label.data) : label.size;
-    word_mask all = shaper_all_words(self);
-    if (!all || words_in(self, label, all) != all)
+    if (ld_span_is_word((ld_span){label.data, MIN(label.size, strlen("the "))}, "the "))
+        label = ld_span_from(label, strlen("the "));
+    analysis_split(label, &self->split);
+    if (self->split.count != self->word_count)
         return false;
-    size_t articles = ld_span_is_word(analysis_word_text(&self->split, 0), "the");
-    return self->split.positions <= self->word_count + articles;
+    for (size_t i = 0; i < self->word_count; i++)
+        if (!word_accepts(self->words[i], analysis_word_text(&self->split, i)))
+            return false;
+    return true;
 }
 
 static bool has_type(const search_hit *hit, ld_span type) {

@@ -74,8 +74,9 @@ static const tree_node *by_event_node(const life_event *event, value_period when
     tree_node *dated = on_time_line(access, properties_named(access, LD_SPAN("date")), when);
     dated->stated_only = true;
     tree_set nodes = session_subjects(access, (backend_match){dated, ROW_IS_DOCUMENT});
-    return SESSION_COMBINE(access, TREE_OR,
-                           shown(event, is_shown, session_link(access, links, nodes)),
+    /* The event is usually a part, so its date is among the entity's own values. */
+    shown(event, is_shown, dated);
+    return SESSION_COMBINE(access, TREE_OR, session_link(access, links, nodes),
                            shown(event, is_shown, on_time_line(access, links, when)));
 }
 
