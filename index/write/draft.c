@@ -95,6 +95,20 @@ typedef struct {
     sorter *changed;
 } rebasing;
 
+/* Whether X#fragment is a part depends on X, and whoever changed X could not see the job's rows. */
+static void list_fragments(const store_snapshot *own, ld_span subject, sorter *subjects) {
+    g_auto(ld_buf) prefix = {0};
+    ld_buf_put_span(&prefix, subject);
+    ld_buf_put_byte(&prefix, '#');
+    for (size_t i = 0; i < own->view_count; i++) {
+        g_auto(dictionary_cursor) rows;
+        dictionary_open(&rows, own->views[i].segment, SECTION_SUBJECTS);
+        for (bool more = dictionary_seek(&rows, ld_buf_span(&prefix));
+             more && ld_span_starts(rows.key, ld_buf_span(&prefix)); more = dictionary_next(&rows))
+            list_subject(subjects, rows.key);
+    }
+}
+
 static void yield_subject(void *context, ld_span subject) {
     const rebasing *rebase = context;
     draft *next = rebase->next;
@@ -105,8 +119,10 @@ static void yield_subject(void *context, ld_span subject) {
     uint32_t doc = 0;
     if (store_find_row(&own, subject, &view, &doc))
         delete_bits(next, (size_t)(view - next->now.views), doc / 64, (uint64_t)1 << doc % 64);
-    if (rebase->changed)
+    if (rebase->changed) {
         list_subject(rebase->changed, subject);
+        list_fragments(&own, subject, rebase->changed);
+    }
 }
 
 void draft_rebase(draft *self, const store_snapshot *whole, sorter *changed) {

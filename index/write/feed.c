@@ -134,6 +134,12 @@ bool index_feed_add(index_feed *feed, uint32_t slot, const ld_quad *quad, ld_err
     return true;
 }
 
+bool feed_group_applies(const char *group, const change_slot *slots) {
+    ld_reader reader = ld_reader_of(group_body(group));
+    uint64_t number = ld_read_varint(&reader);
+    return number && slots[number - 1].outcome.applied && slots[number - 1].action != INDEX_REMOVE;
+}
+
 uint8_t feed_unpack(const char *group, const atom_table *atoms, const change_slot *slots,
                     ld_arena *arena, ld_buf *list) {
     ld_reader reader = ld_reader_of(group_body(group));
@@ -141,7 +147,7 @@ uint8_t feed_unpack(const char *group, const atom_table *atoms, const change_slo
     if (number == 0)
         return ld_read_byte(&reader);
     const change_slot *slot = &slots[number - 1];
-    if (!slot->outcome.applied || slot->action == INDEX_REMOVE)
+    if (!feed_group_applies(group, slots))
         return 0;
 
     origin *from = ld_arena_alloc(arena, sizeof *from);

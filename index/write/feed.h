@@ -30,6 +30,8 @@ typedef struct {
     index_outcome outcome;
 } change_slot;
 
+/* Whether a group holds statements of a slot that is applied. */
+bool feed_group_applies(const char *group, const change_slot *slots);
 /* Appends a group's statements to a list, if their slot is applied, with their text in `arena`.
  * Returns the row_flag bits that it asks for. */
 uint8_t feed_unpack(const char *group, const atom_table *atoms, const change_slot *slots,

@@ -158,7 +158,10 @@ static const char *input_group(const loader *self, ld_span subject) {
 
 bool loader_input_has(loader *self, ld_span subject) {
     sorter_find(self->input, subject);
-    return input_group(self, subject) != NULL;
+    for (const char *group; (group = input_group(self, subject)); sorter_next(self->input))
+        if (feed_group_applies(group, self->work->slots))
+            return true;
+    return false;
 }
 
 uint8_t loader_read_input(loader *self, ld_span subject, ld_arena *arena, ld_buf *list) {

@@ -23,6 +23,7 @@ void loader_read(loader *self, row_place place, ld_arena *arena, ld_buf *list);
 
 /* Appends what the job's input has about the subject, and returns the flags that it asks for. */
 uint8_t loader_read_input(loader *self, ld_span subject, ld_arena *arena, ld_buf *list);
+/* Whether the input has a statement about it that takes effect. */
 bool loader_input_has(loader *self, ld_span subject);
 
 /* Visits what will be stated about a subject once the job is done, in no order and perhaps with
