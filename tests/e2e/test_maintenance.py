@@ -6,7 +6,7 @@ import tempfile
 import pytest
 
 from conftest import Lodeseek
-from services import Site
+from services import Site, Up
 from store_files import document, load_text, segment_files, store_files, total
 
 ONE, TWO = "http://example.org/one", "http://example.org/two"
@@ -47,6 +47,16 @@ def test_drop_removes_one_store_and_frees_its_name(two_stores):
     two_stores.run("stores", "--drop", "..", status=2)
     load_text(two_stores, TWO, document(1, "seal"), "--store", "other")
     assert listing(two_stores, "--store", "other") == [("other", 1, 2)]
+
+
+def test_running_services_let_go_of_a_dropped_store(lodeseek):
+    with Site() as site, Up(lodeseek) as up:
+        up.refresh(site.put("/a.nt", document(1, "walrus")), store="other")
+        assert up.hits("walrus", store="other")
+        lodeseek.run("stores", "--drop", "other")
+        up.get("/search", q="walrus", store="other", status=404)
+        assert up.refresh(site.put("/b.nt", document(1, "seal")), store="other")["state"] == "done"
+        assert up.hits("seal", store="other") and not up.hits("walrus", store="other")
 
 
 def test_a_damaged_store_hides_no_other_and_can_be_dropped(two_stores):

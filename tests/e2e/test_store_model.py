@@ -47,7 +47,8 @@ class Run:
         return nquads(quads)
 
     def write_files(self):
-        paths = [self.folder / f"{n}.nq" for n in self.dice.sample(range(6), self.dice.randint(1, 3))]
+        numbers = self.dice.sample(range(6), self.dice.randint(1, 3))
+        paths = [self.folder / f"{number}.nq" for number in numbers]
         for path in paths:
             path.write_text(self.next_version(path.as_uri()))
         return paths
@@ -68,6 +69,14 @@ class Run:
         self.write_files()
         self.change("load", "--force", "--prune", self.folder)
 
+    def delete(self):
+        for source in self.dice.sample(sorted(self.model.sources), bool(self.model.sources)):
+            self.change("delete", source)
+            del self.model.sources[source]
+            for path in self.folder.iterdir():
+                if path.as_uri() == source:
+                    path.unlink()
+
     def compact(self):
         self.change("compact")
 
@@ -75,8 +84,8 @@ class Run:
         self.change("rebuild")
 
     def step(self):
-        steps = [self.load_files, self.load_url, self.replace_and_prune, self.compact, self.rebuild]
-        chosen = self.dice.choices(steps, [8, 6, 3, 2, 1])[0]
+        changes = [self.load_files, self.load_url, self.replace_and_prune, self.delete]
+        chosen = self.dice.choices([*changes, self.compact, self.rebuild], [8, 6, 2, 2, 2, 1])[0]
         print(chosen.__name__)
         chosen()
 
