@@ -3,12 +3,14 @@
  * and the stored value then starts with the whole key, sized. */
 #include "base/files.h"
 #include "base/reader.h"
+#include "store/crash_guard.h"
 #include "store/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 enum {
     KEPT_BYTES = 448,
@@ -42,6 +44,31 @@ bool catalog_fail(ld_error *error, int code, const char *doing, const char *path
                    mdb_strerror(code));
 }
 
+static void read_everything(void *context) {
+    catalog_txn *txn = context;
+    MDB_cursor *cursor = NULL;
+    MDB_val key;
+    MDB_val value;
+    if (mdb_txn_begin(txn->owner->env, NULL, MDB_RDONLY, &txn->txn) ||
+        mdb_dbi_open(txn->txn, NULL, 0, &txn->table) ||
+        mdb_cursor_open(txn->txn, txn->table, &cursor))
+        return;
+    while (mdb_cursor_get(cursor, &key, &value, MDB_NEXT) == 0)
+        if (value.mv_size)
+            (void)((const volatile char *)value.mv_data)[value.mv_size - 1];
+    mdb_cursor_close(cursor);
+}
+
+/* LMDB may leave freed pages at its end unwritten, so a short file has to be read to be judged. */
+static bool check_length(store *self, const MDB_envinfo *info, off_t size, ld_error *error) {
+    if ((size_t)size / (size_t)getpagesize() > info->me_last_pgno)
+        return true;
+    g_autoptr(catalog_txn) txn = g_new0(catalog_txn, 1);
+    txn->owner = self;
+    return crash_guard_run(self->env, read_everything, txn) ||
+           ld_fail(error, LD_DAMAGED, "the catalog %s is cut short", self->catalog_path);
+}
+
 bool catalog_open(store *self, ld_error *error) {
     int fd = -1;
     struct stat file;
@@ -53,13 +80,15 @@ bool catalog_open(store *self, ld_error *error) {
     code = code ? code : mdb_env_get_fd(self->env, &fd);
     if (code)
         return catalog_fail(error, code, "open", self->catalog_path);
+    MDB_envinfo info;
+    mdb_env_info(self->env, &info);
     /* LMDB leaves this descriptor to be inherited, and parser processes must not have it. */
     if (fcntl(fd, F_SETFD, FD_CLOEXEC) != 0 || fstat(fd, &file) != 0)
         return ld_fail_errno(error, "cannot open %s", self->catalog_path);
     self->device = file.st_dev;
     self->inode = file.st_ino;
     mdb_reader_check(self->env, NULL);
-    return true;
+    return check_length(self, &info, file.st_size, error);
 }
 
 static catalog_txn *begin(store *self, unsigned flags, ld_error *error) {

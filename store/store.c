@@ -104,19 +104,22 @@ static bool create_files(store *self, const char *data, ld_error *error) {
 /* Returns `self`, or the object that already has these files open, or NULL. */
 static store *attach(store *self, const char *data, store_mode mode, ld_error *error) {
     struct stat file;
-    if (stat(self->catalog_path, &file) == 0) {
+    /* Listed first, since a store that is being made gets its catalog before any segment. */
+    bool has_data = has_segments(self->folder);
+    bool exists = stat(self->catalog_path, &file) == 0;
+    if (exists && (file.st_size || !has_data)) {
         for (GSList *item = open_stores; item; item = item->next)
             if (is_file_of(item->data, &file))
                 return item->data;
         return check_format(data, false, error) && catalog_open(self, error) ? self : NULL;
     }
-    if (errno != ENOENT) {
+    if (!exists && errno != ENOENT) {
         ld_fail_errno(error, "cannot read %s", self->catalog_path);
         return NULL;
     }
     /* A new catalog would disown these segments, and its first commit would remove them. */
-    if (has_segments(self->folder) && access(self->catalog_path, F_OK) != 0) {
-        ld_fail(error, LD_DAMAGED, "the catalog %s is missing", self->catalog_path);
+    if (has_data) {
+        ld_fail(error, LD_DAMAGED, "the catalog %s is missing or empty", self->catalog_path);
         return NULL;
     }
     if (mode == STORE_CREATE)

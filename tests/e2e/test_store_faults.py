@@ -220,3 +220,12 @@ def test_a_newer_format_is_refused_and_left_alone(loaded, replace):
     for command in (["search", "walrus"], ["export"], ["check"], ["compact"], ["stores"], replace):
         assert "newer" in loaded.run(*command, status=1).stderr
     assert {path: path.read_bytes() for path in store_files(loaded)} == before
+
+
+@pytest.mark.parametrize("size", [0, 8192, 12288])
+def test_a_cut_catalog_is_named_and_its_segments_are_spared(loaded, size):
+    segments = segment_files(loaded)
+    os.truncate(loaded.data / "stores" / "default" / "catalog.mdb", size)
+    for command in (["check"], ["search", "walrus"], ["load", "-", "--source", SOURCE]):
+        assert "catalog.mdb" in loaded.run(*command, status=1, stdin="").stderr
+    assert all(path.exists() for path in segments)
