@@ -1,5 +1,7 @@
 #include "base/url.h"
 
+#include "base/text.h"
+
 typedef struct {
     bool secure;
     ld_span user_info, host, path, query; /* the query keeps its "?" */
@@ -13,14 +15,6 @@ static ld_span span_between(const char *start, const char *end) {
 static const char *find_or_end(ld_span text, char wanted) {
     const char *found = memchr(text.data, wanted, text.size);
     return found ? found : text.data + text.size;
-}
-
-static ld_span trimmed(ld_span text) {
-    while (text.size && g_ascii_isspace(text.data[0]))
-        text = ld_span_from(text, 1);
-    while (text.size && g_ascii_isspace(text.data[text.size - 1]))
-        text.size--;
-    return text;
 }
 
 static bool read_port(ld_span digits, url_parts *parts) {
@@ -48,7 +42,7 @@ static bool is_host(ld_span host) {
 
 /* Returns what is wrong, or NULL. */
 static const char *split(ld_span text, url_parts *parts) {
-    text = trimmed(text);
+    text = ld_span_trim(text);
     text = span_between(text.data, find_or_end(text, '#'));
     *parts =
         (url_parts){.secure = text.size >= 8 && !g_ascii_strncasecmp(text.data, "https://", 8)};
@@ -187,7 +181,7 @@ bool ld_url_put_fetch(ld_buf *out, ld_span text) {
 }
 
 char *ld_url_resolve(const char *base, const char *reference) {
-    ld_span text = trimmed(ld_span_of(reference));
+    ld_span text = ld_span_trim(ld_span_of(reference));
     g_auto(ld_buf) escaped = {0};
     g_autofree char *plain = ld_span_dup(text);
     if (g_uri_peek_scheme(plain) && g_utf8_validate(plain, -1, NULL))

@@ -2,6 +2,7 @@
 
 #include "base/notify.h"
 #include "crawler/refresh.h"
+#include "crawler/sites/rota.h"
 #include "queue/watch.h"
 
 #include <signal.h>
@@ -22,6 +23,7 @@ typedef struct {
     GThread *listener;
     fetcher *http;
     refresher *refreshes;
+    rota *crawls;
 } service;
 
 static size_t usable_connections(const ld_settings *settings) {
@@ -44,6 +46,7 @@ static void *listen_for_work(void *context) {
 static void on_signalled(uv_async_t *signalled) {
     service *self = signalled->data;
     refresher_wake(self->refreshes);
+    rota_wake(self->crawls);
 }
 
 static void on_tick(uv_timer_t *tick) {
@@ -54,6 +57,7 @@ static void on_tick(uv_timer_t *tick) {
     queue_watch_interrupt(self->watch);
     g_thread_join(self->listener);
     refresher_stop(self->refreshes);
+    rota_stop(self->crawls);
     fetcher_close(self->http);
     uv_close((uv_handle_t *)&self->signalled, NULL);
     uv_close((uv_handle_t *)&self->tick, NULL);
@@ -75,6 +79,7 @@ bool crawler_run(const char *data, const ld_settings *settings, const atomic_boo
     uv_timer_start(&self.tick, on_tick, STOP_CHECK_MS, STOP_CHECK_MS);
     self.http = fetcher_new(&self.loop, data, access, 2 * connections);
     self.refreshes = refresher_start(&self.loop, self.http, data, settings, connections);
+    self.crawls = rota_start(&self.loop, self.http, data, settings, connections);
     self.watch = queue_watch_new(data, settings, QUEUE_SIGNAL_FETCH);
     self.listener = g_thread_new("signals", listen_for_work, &self);
 
@@ -82,6 +87,7 @@ bool crawler_run(const char *data, const ld_settings *settings, const atomic_boo
     uv_run(&self.loop, UV_RUN_DEFAULT);
 
     refresher_free(self.refreshes);
+    rota_free(self.crawls);
     queue_watch_free(self.watch);
     uv_loop_close(&self.loop);
     return true;

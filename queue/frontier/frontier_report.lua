@@ -1,0 +1,3 @@
+local id = take()
+local kept = get(id, 'report')
+return kept and cmsgpack.unpack(kept) or report(id)

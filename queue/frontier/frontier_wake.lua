@@ -1,0 +1,2 @@
+signal('crawl')
+return 0
