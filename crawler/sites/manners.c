@@ -69,7 +69,8 @@ static int64_t rest_after(const manners *self, const fetch_result *result, unsig
 
 static void refuse(origin_manners *origin, const fetch_result *result) {
     bool about_robots = fetch_outcome_may_pass(result->outcome) && result->status;
-    origin->refusal = about_robots ? "robots.txt unavailable" : fetch_outcome_words(result->outcome);
+    origin->refusal =
+        about_robots ? "robots.txt unavailable" : fetch_outcome_words(result->outcome);
     origin->refusal_cause = g_strconcat(about_robots ? "robots.txt: " : "", result->error, NULL);
     origin->expires_us = g_get_monotonic_time() + REFUSAL_LIFE_US;
 }
@@ -104,7 +105,8 @@ static bool asks_for_rest(const fetch_result *result) {
 int64_t manners_note_answer(const manners *self, origin_manners *origin, const fetch_result *result,
                             unsigned earlier_attempts) {
     if (asks_for_rest(result))
-        origin->slowdown_ms = MIN(MAX(2 * origin->slowdown_ms, self->retry_ms / 2), MAX_SLOWDOWN_MS);
+        origin->slowdown_ms =
+            MIN(MAX(2 * origin->slowdown_ms, self->retry_ms / 2), MAX_SLOWDOWN_MS);
     else
         origin->slowdown_ms =
             origin->slowdown_ms > LEAST_SLOWDOWN_MS ? origin->slowdown_ms * 3 / 4 : 0;

@@ -68,7 +68,8 @@ static void read_agent(parser *self, ld_span value) {
         self->own.current = self->anyone.current = self->in_rules = false;
     if (ld_span_is_word(leading_token(value), self->product))
         self->own.current = self->own.found = true;
-    else if (value.size && *value.data == '*' && (value.size == 1 || g_ascii_isspace(value.data[1])))
+    else if (value.size && *value.data == '*' &&
+             (value.size == 1 || g_ascii_isspace(value.data[1])))
         self->anyone.current = true;
 }
 

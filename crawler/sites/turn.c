@@ -86,7 +86,8 @@ static void after_request(turn *self, const origin_manners *origin, int64_t extr
     self->outcome.pause_ms = pause_of(self, origin);
     self->outcome.rest_ms = MAX(self->outcome.pause_ms, extra_rest_ms);
     if (self->outcome.rest_ms || self->large.file || self->outcome.unvisited.size ||
-        self->outcome.small.size > TURN_BYTES || g_get_monotonic_time() - self->started_us > TURN_US)
+        self->outcome.small.size > TURN_BYTES ||
+        g_get_monotonic_time() - self->started_us > TURN_US)
         end(self);
     else
         proceed(self);
@@ -171,10 +172,12 @@ static bool begin_link(turn *self) {
     if (origin->robots_url)
         fetch_robots(self, origin->robots_url);
     else if (origin->refusal)
-        report(self, (frontier_visit){self->link, VISIT_FAILED, .reason = ld_span_of(origin->refusal),
-                                      .error = ld_span_of(origin->refusal_cause)});
+        report(self,
+               (frontier_visit){self->link, VISIT_FAILED, .reason = ld_span_of(origin->refusal),
+                                .error = ld_span_of(origin->refusal_cause)});
     else if (!robots_allow(&origin->robots, ld_url_path(self->link.url)))
-        report(self, (frontier_visit){self->link, VISIT_SKIPPED, .reason = LD_SPAN(SKIPPED_ROBOTS)});
+        report(self,
+               (frontier_visit){self->link, VISIT_SKIPPED, .reason = LD_SPAN(SKIPPED_ROBOTS)});
     else
         fetch_document(self);
     return self->transfer != NULL;

@@ -109,7 +109,8 @@ static void send_links(frontier_adder *adder) {
     queue_add_number(call, adder->crawl);
     GHashTableIter each;
     void *name, *found;
-    for (g_hash_table_iter_init(&each, adder->sites); g_hash_table_iter_next(&each, &name, &found);) {
+    for (g_hash_table_iter_init(&each, adder->sites);
+         g_hash_table_iter_next(&each, &name, &found);) {
         const site_links *site = found;
         queue_add_text(call, name);
         queue_add_number(call, site->count);

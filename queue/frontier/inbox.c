@@ -85,3 +85,18 @@ bool frontier_settle(queue *self, int64_t crawl, queue_lane lane, const redisRep
     crawl_tally_send(settlement->tally, call);
     return queue_do(call, error);
 }
+
+bool frontier_want_context(queue *self, const char *store_name, const crawl_plan *plan,
+                           const char *url, int64_t *job, ld_error *error) {
+    g_autofree char *allowed = crawl_plan_allowed(plan);
+    queue_call *call = queue_script(self, "frontier_context");
+    queue_add_text(call, url);
+    queue_add_text(call, store_name);
+    queue_add_text(call, allowed);
+    queue_add_number(call, g_get_real_time());
+    g_autoptr(redisReply) reply = queue_run(call, error);
+    if (!reply)
+        return false;
+    *job = queue_reply_number(reply, 0);
+    return *job || ld_fail(error, LD_BAD_INPUT, "%s: %s", url, queue_reply_text(reply, 1));
+}

@@ -60,3 +60,8 @@ typedef struct {
 /* After a failure, peek again rather than repeat it. */
 bool frontier_settle(queue *self, int64_t crawl, queue_lane lane, const redisReply *parcels,
                      const frontier_settlement *settlement, ld_error *error);
+
+/* Gives the job that is fetching a JSON-LD context, for `awaited`. LD_BAD_INPUT says why that
+ * context has just proved unavailable. */
+bool frontier_want_context(queue *self, const char *store_name, const crawl_plan *plan,
+                           const char *url, int64_t *job, ld_error *error);

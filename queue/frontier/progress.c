@@ -112,11 +112,10 @@ static const struct {
 };
 
 static char *explain_count(const crawl_count *count, const char *what_to_try, bool suggest_pages) {
-    return g_strdup_printf("no data was found: %s%s%s%s; %s%s", count->name,
-                           count->example ? " (" : "", count->example ? count->example : "",
-                           count->example ? ")" : "",
-                           suggest_pages ? "try --pages to follow the links of HTML pages, or " : "",
-                           what_to_try);
+    return g_strdup_printf(
+        "no data was found: %s%s%s%s; %s%s", count->name, count->example ? " (" : "",
+        count->example ? count->example : "", count->example ? ")" : "",
+        suggest_pages ? "try --pages to follow the links of HTML pages, or " : "", what_to_try);
 }
 
 char *crawl_progress_explain(const crawl_progress *progress, bool follows_pages) {

@@ -46,7 +46,8 @@ void crawl_tally_add(crawl_tally *tally, const char *group, ld_span member, int6
     line *found = g_hash_table_lookup(tally->lines, ld_buf_text(&tally->name));
     if (!found) {
         found = g_new0(line, 1);
-        found->example = ld_printable((ld_span){example.data, MIN(example.size, MAX_EXAMPLE_BYTES)});
+        found->example =
+            ld_printable((ld_span){example.data, MIN(example.size, MAX_EXAMPLE_BYTES)});
         g_hash_table_insert(tally->lines, g_strdup(ld_buf_text(&tally->name)), found);
     }
     found->count += count;
@@ -55,7 +56,8 @@ void crawl_tally_add(crawl_tally *tally, const char *group, ld_span member, int6
 void crawl_tally_send(const crawl_tally *tally, queue_call *call) {
     GHashTableIter each;
     void *name, *found;
-    for (g_hash_table_iter_init(&each, tally->lines); g_hash_table_iter_next(&each, &name, &found);) {
+    for (g_hash_table_iter_init(&each, tally->lines);
+         g_hash_table_iter_next(&each, &name, &found);) {
         queue_add_text(call, name);
         queue_add_number(call, ((line *)found)->count);
         queue_add_text(call, ((line *)found)->example);

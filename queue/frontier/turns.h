@@ -41,7 +41,7 @@ typedef struct {
 /* Start it as {0}. */
 typedef struct {
     int64_t now_us;
-    int64_t wait_ms; /* until another site is due */
+    int64_t wait_ms;  /* until another site is due */
     int64_t *running; /* crawls that are neither paused nor over */
     size_t running_count;
     frontier_turn *turns;

@@ -1,0 +1,20 @@
+/* What a store's catalog remembers of its crawls: their runs and their schedules. A crawl is known
+ * by the key of its plan, and a run by its job. */
+#pragma once
+
+#include "queue/frontier/plan.h"
+#include "store/catalog.h"
+
+/* Records a run that starts now, and the schedule that it asks for. */
+bool crawls_note_run(store *target, int64_t run, const crawl_plan *plan, ld_error *error);
+/* The crawl of a run, as users write its id. LD_NOT_FOUND if the store has none. */
+bool crawls_find(store *target, const char *run, uint64_t *crawl, ld_error *error);
+
+/* Appends the plans, as text to be freed with g_free, of the crawls whose turn has come. */
+bool crawls_list_due(store *target, GPtrArray *plans, ld_error *error);
+bool crawls_unschedule(store *target, uint64_t crawl, ld_error *error);
+
+/* Appends the sources, to be freed with g_free, that nothing but this crawl asked for. */
+bool crawls_list_own(store *target, uint64_t crawl, GPtrArray *sources, ld_error *error);
+/* Drops the crawl's pages and runs. */
+bool crawls_forget(store *target, uint64_t crawl, ld_error *error);

@@ -1,0 +1,17 @@
+/* Reads which files a DCAT catalogue offers for each dataset. */
+#pragma once
+
+#include "base/term.h"
+#include "importer/syntax/format.h"
+
+typedef struct dcat_reader dcat_reader;
+
+/* Notes the statement if it describes a distribution. `*reader` starts as NULL. */
+void dcat_read(dcat_reader **reader, const ld_quad *quad);
+void dcat_free(dcat_reader *reader);
+
+/* Gives each distribution's URL, as written. Those of a dataset's best RDF format are `wanted`, or
+ * if it names no RDF format, those that say nothing of theirs. */
+typedef void dcat_visitor(void *context, ld_span dataset, ld_span url, rdf_format format,
+                          bool wanted);
+void dcat_list(dcat_reader *reader, dcat_visitor *visit, void *context);

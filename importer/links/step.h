@@ -1,0 +1,38 @@
+/* One visit on its way through a commit: planned before it, recorded inside it, and counted after
+ * it. */
+#pragma once
+
+#include "importer/links/finding/finder.h"
+#include "importer/links/run.h"
+
+typedef struct {
+    frontier_visit visit;
+    char *source;
+    char *path; /* of its body in the spool */
+    bool was_document;
+    bool force;
+    ingest_document *document; /* NULL if its statements stay as they are */
+    link_finder *finder;       /* NULL if it brought no new links */
+    bool is_sitemap;
+    char *sitemap_fault;
+
+    bool confirmed; /* it was held, but earlier runs agree, so it is imported again by force */
+    bool is_document;
+    int64_t quads;
+} crawl_step;
+
+/* Leaves only the visit and `force`. */
+void step_reset(crawl_step *step);
+
+/* Fills `document`, and returns true, if the visit changes a source. */
+bool step_plan(crawl_step *step, const crawl_run *run, catalog_txn *txn, ingest_document *document);
+void step_record(crawl_step *step, const crawl_run *run, catalog_txn *txn);
+void step_count(const crawl_step *step, crawl_tally *tally);
+
+/* Counts the visit under a group and reason, with the cause in its example. */
+void step_count_setback(const crawl_step *step, crawl_tally *tally, const char *group,
+                        const char *reason, const char *cause);
+
+static inline bool step_needs_context(const crawl_step *step) {
+    return step->document && step->document->result.state == INGEST_NEEDS_CONTEXT;
+}

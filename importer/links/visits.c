@@ -1,0 +1,165 @@
+/* Visits are committed first, then their links are added, and only then do they leave the inbox.
+ * The first two are safe to repeat, so a crash at any point loses nothing. */
+#include "base/url.h"
+#include "importer/links/pages.h"
+#include "importer/links/step.h"
+
+enum {
+    MAX_CONTEXT_WAITS = 20
+};
+
+typedef struct {
+    crawl_run *run;
+    store *target;
+    const atomic_bool *cancel;
+    frontier_settlement settlement;
+    GHashTable *contexts; /* the URLs that are already awaited */
+    crawl_step *steps;    /* those being committed */
+    size_t count;
+} batch;
+
+static void record_steps(void *context, catalog_txn *txn) {
+    const batch *self = context;
+    for (size_t i = 0; i < self->count; i++)
+        step_record(&self->steps[i], self->run, txn);
+}
+
+static bool commit(batch *self, ingest_document *documents, ld_error *error) {
+    const import_context *context = self->run->context;
+    catalog_txn *txn = catalog_read(self->target, error);
+    if (!txn)
+        return false;
+    ingest_batch work = {documents, .stop = context->stop, .hook = record_steps,
+                         .hook_context = self};
+    for (size_t i = 0; i < self->count; i++)
+        if (step_plan(&self->steps[i], self->run, txn, &documents[work.count]))
+            documents[work.count++].cancel = self->cancel;
+    catalog_end(txn);
+    if (work.count)
+        return ingest_run(context->importer, self->target, &work, error);
+    txn = catalog_write(self->target, error);
+    if (txn)
+        record_steps(self, txn);
+    return txn && catalog_commit(txn, error);
+}
+
+static void finish_with(batch *self, const frontier_visit *visit) {
+    self->settlement.visits++;
+    if (visit->file.size)
+        g_ptr_array_add(self->settlement.files, (char *)visit->file.data);
+}
+
+static bool want_context(batch *self, const char *url, ld_error *error) {
+    const crawl_run *run = self->run;
+    if (g_hash_table_contains(self->contexts, url))
+        return true;
+    int64_t job;
+    if (!frontier_want_context(run->connection, run->store_name, run->plan, url, &job, error))
+        return false;
+    g_hash_table_add(self->contexts, g_strdup(url));
+    g_array_append_val(self->settlement.awaited, job);
+    return true;
+}
+
+static bool park(batch *self, crawl_step *step, ld_error *error) {
+    const ingest_result *result = &step->document->result;
+    ld_error cause;
+    ld_fail(&cause, LD_BAD_INPUT, "%s", result->message);
+    if (++step->visit.link.attempts <= MAX_CONTEXT_WAITS &&
+        want_context(self, result->context_url, &cause)) {
+        frontier_visit_encode(&step->visit, &self->settlement.parked);
+        return true;
+    }
+    if (cause.status != LD_BAD_INPUT)
+        return ld_fail_as(error, &cause);
+    step_count_setback(step, self->settlement.tally, TALLY_FAILED, "JSON-LD context unavailable",
+                       cause.message);
+    finish_with(self, &step->visit);
+    return true;
+}
+
+static void follow_sitemaps(batch *self, catalog_txn *txn, const frontier_visit *visit) {
+    g_auto(GStrv) lines = g_strsplit(visit->leads.data, "\n", -1);
+    g_auto(link_list) links = {0};
+    for (char **line = lines; *line; line++) {
+        g_autofree char *url = **line ? ld_url_resolve(visit->link.url.data, *line) : NULL;
+        if (url && crawl_scope_holds(self->run->scope, ld_span_of(url)))
+            link_list_add(&links, LINK_SITEMAP, ld_span_of(url));
+    }
+    crawl_run_follow(self->run, txn, &visit->link, ld_buf_span(&links.bytes), self->settlement.tally);
+}
+
+static void follow(batch *self, catalog_txn *txn, const frontier_visit *visit) {
+    crawled_page page;
+    if (visit->outcome == VISIT_ROBOTS)
+        follow_sitemaps(self, txn, visit);
+    else if (page_get(txn, self->run->key, visit->link.url, &page) && page.run >= self->run->id)
+        crawl_run_follow(self->run, txn, &visit->link, page.links, self->settlement.tally);
+}
+
+/* Moves the steps that are to be imported again by force to `confirmed`. */
+static bool digest(batch *self, GArray *confirmed, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(self->target, error);
+    for (size_t i = 0; txn && i < self->count; i++) {
+        crawl_step *step = &self->steps[i];
+        if (step->confirmed) {
+            crawl_step forced = {.visit = step->visit, .force = true};
+            g_array_append_val(confirmed, forced);
+        } else if (!step_needs_context(step)) {
+            step_count(step, self->settlement.tally);
+            follow(self, txn, &step->visit);
+            finish_with(self, &step->visit);
+        } else if (!park(self, step, error)) {
+            return false;
+        }
+    }
+    return txn != NULL;
+}
+
+static bool import(batch *self, crawl_step *steps, size_t count, ld_error *error) {
+    g_autofree ingest_document *documents = g_new(ingest_document, count);
+    g_autoptr(GArray) confirmed = g_array_new(false, false, sizeof(crawl_step));
+    self->steps = steps;
+    self->count = count;
+    bool committed = commit(self, documents, error);
+    bool digested = committed && digest(self, confirmed, error);
+    for (size_t i = 0; i < count; i++)
+        step_reset(&steps[i]);
+    if (committed)
+        return digested &&
+               (!confirmed->len || import(self, (crawl_step *)confirmed->data, confirmed->len, error));
+    /* The crawl waits for a full disk to clear; but one document may be what passes a limit. */
+    if (error->status != LD_LIMIT && error->status != LD_BAD_INPUT)
+        return false;
+    if (count > 1)
+        return import(self, steps, count / 2, error) &&
+               import(self, steps + count / 2, count - count / 2, error);
+    step_count_setback(steps, self->settlement.tally, TALLY_FAILED, "could not be stored",
+                       error->message);
+    finish_with(self, &steps->visit);
+    return true;
+}
+
+bool crawl_run_import(crawl_run *self, store *target, queue_lane lane, const atomic_bool *cancel,
+                      ld_error *error) {
+    g_autoptr(redisReply) parcels = frontier_peek(self->connection, self->id, lane, error);
+    if (!parcels)
+        return false;
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(crawl_step));
+    for (size_t i = 0; i < parcels->elements; i++) {
+        ld_reader parcel = ld_reader_of(queue_reply_span(parcels, i));
+        for (crawl_step step = {0}; frontier_visit_decode(&parcel, &step.visit);)
+            g_array_append_val(steps, step);
+    }
+    g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(int64_t));
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(crawl_tally) tally = crawl_tally_new();
+    g_autoptr(GHashTable) contexts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    batch work = {self, target, cancel, {.awaited = awaited, .files = files, .tally = tally},
+                  .contexts = contexts};
+    bool done = (!steps->len || import(&work, (crawl_step *)steps->data, steps->len, error)) &&
+                frontier_adder_flush(self->adder, error) &&
+                frontier_settle(self->connection, self->id, lane, parcels, &work.settlement, error);
+    ld_buf_free(&work.settlement.parked);
+    return done;
+}
