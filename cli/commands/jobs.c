@@ -1,4 +1,5 @@
 #include "base/log.h"
+#include "cli/services/crawl_output.h"
 #include "cli/services/job_output.h"
 #include "importer/service/reports.h"
 #include "importer/service/requests.h"
@@ -59,6 +60,8 @@ static int run(const cli_context *context) {
         cli_session_warn_if_idle(session);
     if (!context->json) {
         print_lines(&jobs, is_list);
+        if (!is_list && jobs.jobs->kind == QUEUE_CRAWL)
+            cli_print_crawl_report(connection, jobs.jobs);
         return CLI_DONE;
     }
     g_auto(ld_buf) out = {0};

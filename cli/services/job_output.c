@@ -1,6 +1,7 @@
 #include "cli/services/job_output.h"
 
 #include "base/log.h"
+#include "cli/services/crawl_output.h"
 #include "importer/service/reports.h"
 
 #include <inttypes.h>
@@ -36,6 +37,7 @@ void cli_describe_job(const queue_job *job, ld_buf *out) {
 typedef struct {
     GHashTable *told; /* of ids whose first failure has been shown */
     bool on_terminal;
+    queue *connection;
 } progress;
 
 static void clear_line(const progress *self) {
@@ -49,14 +51,20 @@ static void show_progress(void *context, const queue_jobs *unfinished, size_t en
     for (const queue_job *job = unfinished->jobs; job < unfinished->jobs + unfinished->count; job++)
         if (job->error && g_hash_table_add(self->told, g_memdup2(&job->id, sizeof job->id)))
             ld_warn("%s: %s; trying again", job->source, job->error);
-    if (self->on_terminal)
-        fprintf(stderr, "%zu of %zu finished; the next is %s", ended, total,
-                queue_state_name(unfinished->jobs->state));
+    if (!self->on_terminal)
+        return;
+    g_auto(ld_buf) line = {0};
+    if (unfinished->jobs->kind == QUEUE_CRAWL)
+        cli_put_crawl_progress(self->connection, unfinished->jobs, &line);
+    else
+        ld_buf_printf(&line, "%zu of %zu finished; the next is %s", ended, total,
+                      queue_state_name(unfinished->jobs->state));
+    fputs(ld_buf_text(&line), stderr);
 }
 
 static bool wait_for(cli_session *session, queue_jobs *jobs, ld_error *error) {
     g_autoptr(GHashTable) told = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    progress shown = {told, isatty(STDERR_FILENO)};
+    progress shown = {told, isatty(STDERR_FILENO), cli_session_queue(session)};
     bool ended = cli_session_wait(session, jobs, show_progress, &shown, error);
     clear_line(&shown);
     if (!ended && error->status == LD_CANCELLED)
@@ -86,6 +94,8 @@ int cli_finish_jobs(const cli_context *context, cli_session *session, queue_jobs
             out.size = 0;
             cli_describe_job(&brief, &out);
             cli_print(ld_buf_span(&out));
+            if (wait && job->kind == QUEUE_CRAWL)
+                cli_print_crawl_report(cli_session_queue(session), job);
         }
     }
     if (context->json) {

@@ -59,7 +59,8 @@ bool crawls_find(store *target, const char *run, uint64_t *crawl, ld_error *erro
         return false;
     ld_span value;
     if (!catalog_get(txn, "crawl_run", ld_span_of(run), &value) || value.size != sizeof *crawl)
-        return ld_fail(error, LD_NOT_FOUND, "the store %s has no crawl %s", store_name(target), run);
+        return ld_fail(error, LD_NOT_FOUND, "the store %s has no crawl %s", store_name(target),
+                       run);
     *crawl = ld_load_u64(value.data);
     return true;
 }

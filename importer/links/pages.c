@@ -68,8 +68,8 @@ static bool visit_page(void *context, ld_span key, ld_span value) {
 }
 
 void pages_scan(catalog_txn *txn, uint64_t crawl, page_visitor *visit, void *context) {
-    catalog_scan(txn, "page", (ld_span){(const char *)&crawl, sizeof crawl}, LD_SPAN(""), visit_page,
-                 &(page_scan){visit, context});
+    catalog_scan(txn, "page", (ld_span){(const char *)&crawl, sizeof crawl}, LD_SPAN(""),
+                 visit_page, &(page_scan){visit, context});
 }
 
 static bool is_spelling_of(const char *url, const char *other) {

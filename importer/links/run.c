@@ -101,8 +101,8 @@ static void follow_hop(crawl_run *self, catalog_txn *txn, const frontier_link *p
         enqueue(self, txn, link);
 }
 
-static void follow_link(crawl_run *self, catalog_txn *txn, const frontier_link *page, link_kind kind,
-                        ld_span url, crawl_tally *tally) {
+static void follow_link(crawl_run *self, catalog_txn *txn, const frontier_link *page,
+                        link_kind kind, ld_span url, crawl_tally *tally) {
     frontier_link link = {
         .url = url,
         .kind = kind,

@@ -23,7 +23,8 @@ crawl_run *crawl_run_new(const import_context *context, queue *connection, int64
 void crawl_run_free(crawl_run *self);
 
 /* Takes a crawl that is new or drained into its next phase, or ends it. */
-bool crawl_run_advance(crawl_run *self, store *target, const frontier_crawl *state, ld_error *error);
+bool crawl_run_advance(crawl_run *self, store *target, const frontier_crawl *state,
+                       ld_error *error);
 
 /* Gives the adder those of a page's links, the bytes of a link_list, that the limits allow. */
 void crawl_run_follow(crawl_run *self, catalog_txn *txn, const frontier_link *page, ld_span links,

@@ -185,8 +185,8 @@ crawl_importer *crawl_importer_start(const import_context *context, upkeep *keep
         lane->which = which;
         lane->connection = queue_open(context->data, context->settings);
         lane->watch = queue_watch_new(context->data, context->settings, FRONTIER_SIGNAL);
-        lane->runs =
-            g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)crawl_run_free);
+        lane->runs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
+                                           (GDestroyNotify)crawl_run_free);
         g_mutex_init(&lane->mutex);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(self->lanes); i++)
@@ -229,7 +229,8 @@ bool crawl_importer_halt(crawl_importer *self, store *target, const char *run, u
         if (!await_round(small, error))
             return false;
     if (!crawls_find(target, run, crawl, error) || !crawls_unschedule(target, *crawl, error) ||
-        !await_round(small, error) || !list_runs(connection, store_name(target), *crawl, ids, error))
+        !await_round(small, error) ||
+        !list_runs(connection, store_name(target), *crawl, ids, error))
         return false;
     for (guint i = 0; i < ids->len; i++) {
         g_auto(queue_jobs) jobs = {0};

@@ -29,7 +29,6 @@ static queue_item item_of(const crawl_step *step) {
     };
     const frontier_visit *visit = &step->visit;
     return (queue_item){
-        .source = step->source,
         .outcome = outcomes[visit->outcome],
         .error = visit->error.size ? visit->error.data : visit->reason.data,
     };
@@ -75,7 +74,8 @@ static bool is_gone(const crawl_step *step, const crawl_run *run, catalog_txn *t
     g_auto(source_record) record = {0};
     if (visit->outcome == VISIT_NOT_MODIFIED || !record_get(txn, step->source, &record))
         return false;
-    bool moved = visit->outcome == VISIT_REDIRECT && (visit->status == 301 || visit->status == 308) &&
+    bool moved = visit->outcome == VISIT_REDIRECT &&
+                 (visit->status == 301 || visit->status == 308) &&
                  visit->link.kind != LINK_RECHECK && crawl_scope_holds(run->scope, visit->leads);
     bool abandoned = visit->outcome == VISIT_MISSING && visit->link.kind == LINK_RECHECK;
     queue_item item = item_of(step);
@@ -83,7 +83,8 @@ static bool is_gone(const crawl_step *step, const crawl_run *run, catalog_txn *t
            rules_say_gone(&run->context->rules, &record, &item, g_get_real_time() / 1000);
 }
 
-bool step_plan(crawl_step *step, const crawl_run *run, catalog_txn *txn, ingest_document *document) {
+bool step_plan(crawl_step *step, const crawl_run *run, catalog_txn *txn,
+               ingest_document *document) {
     const frontier_visit *visit = &step->visit;
     if (!is_fetch(visit))
         return false;
@@ -122,7 +123,8 @@ static void record_history(crawl_step *step, const crawl_run *run, catalog_txn *
         return;
     g_auto(source_record) record = {0};
     record_get(txn, step->source, &record);
-    queue_entry entry = {.item = item_of(step), .job.detail = QUEUE_SCHEDULED};
+    queue_entry entry = {.item = item_of(step),
+                         .job = {.source = step->source, .detail = QUEUE_SCHEDULED}};
     g_auto(ld_buf) scratch = {0};
     const ingest_result *result = step->document ? &step->document->result : NULL;
     history_event event = result ? history_event_of(result, &scratch)
@@ -131,8 +133,9 @@ static void record_history(crawl_step *step, const crawl_run *run, catalog_txn *
     event.job = run->id;
     event.http_status = step->visit.status;
     int64_t statements = result ? (int64_t)result->read : 0;
-    step->confirmed = event.result == HISTORY_HELD && !step->force &&
-                      rules_confirm(&run->context->rules, &record, statements, event.time_us / 1000);
+    step->confirmed =
+        event.result == HISTORY_HELD && !step->force &&
+        rules_confirm(&run->context->rules, &record, statements, event.time_us / 1000);
     /* A crawl has its own schedule, and leaves that of a refresh as it is. */
     int64_t due_ms = record.due_ms;
     rules_update(&run->context->rules, &record, &entry, &event, statements, is_stored);
@@ -183,7 +186,8 @@ void step_count_setback(const crawl_step *step, crawl_tally *tally, const char *
     const frontier_link *link = &step->visit.link;
     g_autofree char *example =
         g_strconcat(link->url.data, cause && *cause ? ": " : "", cause, NULL);
-    crawl_tally_add(tally, group, ld_span_of(reason), link->kind != LINK_GUESS, ld_span_of(example));
+    crawl_tally_add(tally, group, ld_span_of(reason), link->kind != LINK_GUESS,
+                    ld_span_of(example));
 }
 
 static void count_total(crawl_tally *tally, const char *name, uint64_t count) {

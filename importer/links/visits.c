@@ -86,7 +86,8 @@ static void follow_sitemaps(batch *self, catalog_txn *txn, const frontier_visit 
         if (url && crawl_scope_holds(self->run->scope, ld_span_of(url)))
             link_list_add(&links, LINK_SITEMAP, ld_span_of(url));
     }
-    crawl_run_follow(self->run, txn, &visit->link, ld_buf_span(&links.bytes), self->settlement.tally);
+    crawl_run_follow(self->run, txn, &visit->link, ld_buf_span(&links.bytes),
+                     self->settlement.tally);
 }
 
 static void follow(batch *self, catalog_txn *txn, const frontier_visit *visit) {
@@ -126,8 +127,8 @@ static bool import(batch *self, crawl_step *steps, size_t count, ld_error *error
     for (size_t i = 0; i < count; i++)
         step_reset(&steps[i]);
     if (committed)
-        return digested &&
-               (!confirmed->len || import(self, (crawl_step *)confirmed->data, confirmed->len, error));
+        return digested && (!confirmed->len ||
+                            import(self, (crawl_step *)confirmed->data, confirmed->len, error));
     /* The crawl waits for a full disk to clear; but one document may be what passes a limit. */
     if (error->status != LD_LIMIT && error->status != LD_BAD_INPUT)
         return false;
@@ -155,7 +156,10 @@ bool crawl_run_import(crawl_run *self, store *target, queue_lane lane, const ato
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(crawl_tally) tally = crawl_tally_new();
     g_autoptr(GHashTable) contexts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    batch work = {self, target, cancel, {.awaited = awaited, .files = files, .tally = tally},
+    batch work = {self,
+                  target,
+                  cancel,
+                  {.awaited = awaited, .files = files, .tally = tally},
                   .contexts = contexts};
     bool done = (!steps->len || import(&work, (crawl_step *)steps->data, steps->len, error)) &&
                 frontier_adder_flush(self->adder, error) &&

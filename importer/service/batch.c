@@ -2,6 +2,7 @@
  * inside the commit, and its bodies kept after it. */
 #include "importer/service/batch.h"
 
+#include "importer/links/pages.h"
 #include "importer/service/bodies.h"
 #include "store/sources.h"
 
@@ -180,8 +181,10 @@ static void record_refresh(const batch *self, catalog_txn *txn, step *part) {
     const ingest_result *result = part->document ? &part->document->result : NULL;
     bool good_body = result && item->outcome == QUEUE_FETCHED &&
                      (result->state == INGEST_DONE || result->state == INGEST_UNCHANGED);
-    if (good_body)
+    if (good_body) {
         remember_body(&record, entry, result, &stored);
+        page_note_refresh(txn, job->source, item->base);
+    }
     rules_update(&self->context->rules, &record, entry, &event, result ? (int64_t)result->read : 0,
                  is_stored);
     record_put(txn, job->source, &record);

@@ -10,6 +10,7 @@ typedef struct {
     refresh_rules rules;
     ingester *importer;
     const atomic_bool *stop;
+    struct crawl_importer *crawls;
 } import_context;
 
 /* Work that is heavier than either goes to the large lane. */

@@ -1,6 +1,8 @@
 /* Deletes all the sources under a prefix, or those of a crawl. */
 #include "importer/service/batch.h"
 
+#include "importer/links/crawls.h"
+#include "importer/links/service.h"
 #include "importer/service/bodies.h"
 #include "store/sources.h"
 
@@ -59,19 +61,17 @@ static void forget_records(void *context, catalog_txn *txn) {
     }
 }
 
-static bool delete_prefix(const import_context *context, store *target, import_task *task,
-                          int64_t *removed, ld_error *error) {
-    const queue_job *job = &task->entry->job;
-    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
-    removal work = {.accepted_us = job->accepted_us, .sources = sources};
-    bool ok = list_doomed(target, job->source, &work, error);
+static bool remove_listed(const import_context *context, store *target, import_task *task,
+                          removal work, int64_t *removed, ld_error *error) {
+    const GPtrArray *sources = work.sources;
+    bool ok = true;
     for (size_t first = 0; ok && first < sources->len; first += work.count) {
         work.count = MIN(sources->len - first, SOURCES_PER_COMMIT);
         work.documents = g_new(ingest_document, work.count);
         for (size_t i = 0; i < work.count; i++)
             work.documents[i] = (ingest_document){.source = sources->pdata[first + i],
                                                   .action = INDEX_REMOVE,
-                                                  .accepted_us = job->accepted_us,
+                                                  .accepted_us = work.accepted_us,
                                                   .cancel = &task->cancel};
         ingest_batch batch = {.documents = work.documents,
                               .count = work.count,
@@ -91,10 +91,28 @@ static bool delete_prefix(const import_context *context, store *target, import_t
     return ok;
 }
 
+static bool delete_listed(const import_context *context, store *target, import_task *task,
+                          int64_t *removed, ld_error *error) {
+    const queue_job *job = &task->entry->job;
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
+    removal work = {.accepted_us = job->accepted_us, .sources = sources};
+    if (job->kind == QUEUE_DELETE_PREFIX)
+        return list_doomed(target, job->source, &work, error) &&
+               remove_listed(context, target, task, work, removed, error);
+    uint64_t crawl;
+    if (!crawl_importer_halt(context->crawls, target, job->source, &crawl, error))
+        return false;
+    /* The crawl may have fetched more since the deletion was accepted. */
+    work.accepted_us = g_get_real_time();
+    return crawls_list_own(target, crawl, sources, error) &&
+           remove_listed(context, target, task, work, removed, error) &&
+           (task->cancel || crawls_forget(target, crawl, error));
+}
+
 bool batch_delete_many(const import_context *context, store *target, import_task *task) {
     ld_error error;
     int64_t removed = 0;
-    if (!delete_prefix(context, target, task, &removed, &error))
+    if (!delete_listed(context, target, task, &removed, &error))
         task_fail(task, error.message);
     else if (!task->cancel)
         task_decide(task,

@@ -3,6 +3,7 @@
 #include "base/times.h"
 #include "base/url.h"
 #include "importer/service/redact.h"
+#include "queue/frontier/progress.h"
 #include "queue/spool.h"
 
 #include <inttypes.h>
@@ -37,8 +38,16 @@ static char *shown_url(const char *url, const char *source) {
     return shown ? shown : g_strdup(source);
 }
 
-static void put_job(G_GNUC_UNUSED queue *connection, ld_json *json, const queue_job *job,
-                    bool redact) {
+static void put_crawl(queue *connection, ld_json *json, int64_t id, bool redact) {
+    g_auto(crawl_progress) progress = {0};
+    if (!crawl_progress_get(connection, id, &progress, NULL))
+        return;
+    ld_json_object(json, "crawl");
+    crawl_progress_put(&progress, redact, json);
+    ld_json_end_object(json);
+}
+
+static void put_job(queue *connection, ld_json *json, const queue_job *job, bool redact) {
     g_autofree char *url = shown_url(job->url, job->source);
     ld_json_object(json, NULL);
     put_id(json, "id", job->id);
@@ -58,6 +67,8 @@ static void put_job(G_GNUC_UNUSED queue *connection, ld_json *json, const queue_
     put_message(json, "warning", job->warning, job->source, redact);
     put_time(json, "accepted", job->accepted_us / 1000);
     put_time(json, "ended", job->ended_ms);
+    if (job->kind == QUEUE_CRAWL)
+        put_crawl(connection, json, job->id, redact);
     ld_json_end_object(json);
 }
 

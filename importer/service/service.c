@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/notify.h"
+#include "importer/links/service.h"
 #include "importer/service/lane.h"
 #include "importer/service/schedule.h"
 #include "queue/status.h"
@@ -75,6 +76,7 @@ static void serve(service *self) {
     upkeep *keeper = upkeep_start(context->data, context->settings, context->stop);
     self->worker = queue_worker_new(self->connection, "importer");
     self->stores = g_ptr_array_new();
+    self->context.crawls = crawl_importer_start(context, keeper);
     self->lanes[0] = lane_start(context, QUEUE_SMALL_LANE, keeper);
     self->lanes[1] = lane_start(context, QUEUE_LARGE_LANE, keeper);
     make_round(self);
@@ -83,6 +85,7 @@ static void serve(service *self) {
         make_round(self);
     for (size_t i = 0; i < G_N_ELEMENTS(self->lanes); i++)
         lane_join(self->lanes[i]);
+    crawl_importer_join(context->crawls);
     upkeep_join(keeper);
     g_ptr_array_unref(self->stores);
     queue_worker_free(self->worker);
@@ -109,7 +112,7 @@ static bool run_locked(const char *data, const ld_settings *settings, const atom
                        ld_error *error) {
     g_autoptr(queue) connection = queue_open(data, settings);
     g_autoptr(ingester) importer = ingester_new(data, settings, error);
-    service self = {.context = {data, settings, rules_from(settings), importer, stop},
+    service self = {.context = {data, settings, rules_from(settings), importer, stop, NULL},
                     .connection = connection};
     if (!importer || !schedule_declare(data, settings, error) || !await_own_queue(&self, error))
         return false;

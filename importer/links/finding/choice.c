@@ -30,14 +30,14 @@ static bool is_data(rdf_format format) {
 file_name file_name_of(ld_span url) {
     static const char *const packings[] = {"gz", "bz2", "xz", "zst", "zip", "tar", "tgz", NULL};
     static const char *const foreign[] = {
-        "jpg", "jpeg", "png", "gif", "svg",  "webp", "ico", "tif", "tiff", "mp3", "mp4", "ogg",
-        "wav", "webm", "pdf", "css", "js",   "csv",  "tsv", "xls", "xlsx", "doc", "docx",
-        "ppt", "pptx", "exe", "iso", "woff", "md5",  "sig", NULL};
+        "jpg",  "jpeg", "png",  "gif", "svg", "webp", "ico", "tif", "tiff", "mp3",  "mp4",
+        "ogg",  "wav",  "webm", "pdf", "css", "js",   "csv", "tsv", "xls",  "xlsx", "doc",
+        "docx", "ppt",  "pptx", "exe", "iso", "woff", "md5", "sig", NULL};
     ld_span path = ld_url_path(url);
     const char *query = memchr(path.data, '?', path.size);
     file_name name = {.stem = {url.data, query ? (size_t)(query - url.data) : url.size}};
-    for (const char *dot; !name.format && (dot = memrchr(name.stem.data, '.', name.stem.size)) &&
-                          dot > path.data;) {
+    for (const char *dot;
+         !name.format && (dot = memrchr(name.stem.data, '.', name.stem.size)) && dot > path.data;) {
         ld_span extension = ld_span_from(name.stem, (size_t)(dot + 1 - url.data));
         g_autofree char *text = ld_span_dup(extension);
         rdf_format format = strchr(text, '/') ? FORMAT_NONE : format_named(text);

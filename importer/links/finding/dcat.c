@@ -26,7 +26,8 @@ struct dcat_reader {
 };
 
 static const char *kept(dcat_reader *self, ld_span text) {
-    return g_string_chunk_insert_len(self->texts, text.data, (gssize)MIN(text.size, LD_URL_MAX_BYTES));
+    return g_string_chunk_insert_len(self->texts, text.data,
+                                     (gssize)MIN(text.size, LD_URL_MAX_BYTES));
 }
 
 static node *node_named(dcat_reader **reader, ld_span name) {

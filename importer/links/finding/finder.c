@@ -70,7 +70,8 @@ static bool add_to(GHashTable **set, void *hash) {
 
 /* Leaves the fetch URL in `url`. */
 static bool admit(link_finder *self, ld_span text) {
-    if (!ld_url_put_fetch(&self->url, text) || ld_span_equal(ld_buf_span(&self->url), self->own_url))
+    if (!ld_url_put_fetch(&self->url, text) ||
+        ld_span_equal(ld_buf_span(&self->url), self->own_url))
         return false;
     if (!crawl_scope_holds(self->scope, ld_buf_span(&self->url))) {
         if (!self->outside++)
@@ -93,7 +94,8 @@ static void add(link_finder *self, link_kind kind, ld_span iri) {
         link_list_add(&self->ordinary, kind, ld_buf_span(&self->url));
 }
 
-static void offer(link_finder *self, link_kind kind, ld_span text, ld_span owner, rdf_format format) {
+static void offer(link_finder *self, link_kind kind, ld_span text, ld_span owner,
+                  rdf_format format) {
     if (!admit(self, text))
         return;
     if (!self->offers)

@@ -21,13 +21,15 @@ crawl_scope *crawl_scope_new(const crawl_plan *plan) {
     for (guint i = 0; i < plan->scope->len; i++) {
         char *entry = plan->scope->pdata[i];
         scope->any |= g_str_equal(entry, "any");
-        if (strpbrk(entry, "/*") || g_str_has_suffix(entry, ":80") || g_str_has_suffix(entry, ":443"))
+        if (strpbrk(entry, "/*") || g_str_has_suffix(entry, ":80") ||
+            g_str_has_suffix(entry, ":443"))
             g_ptr_array_add(scope->patterns, entry);
         else
             g_hash_table_add(scope->sites, entry);
     }
     for (guint i = 0; !plan->scope->len && i < plan->seeds->len; i++)
-        g_hash_table_add(scope->seeded, ld_span_dup(ld_url_site(ld_span_of(plan->seeds->pdata[i]))));
+        g_hash_table_add(scope->seeded,
+                         ld_span_dup(ld_url_site(ld_span_of(plan->seeds->pdata[i]))));
     return scope;
 }
 

@@ -101,8 +101,8 @@ static bool starts_as_xml(ld_span head) {
     /* Without its namespace, it could be a relative IRI. */
     bool is_element = g_ascii_isspace(*end) || memmem(head.data, head.size, "<loc>", 5);
     *end = '\0';
-    return is_element &&
-           (g_str_equal(local_name(root), "urlset") || g_str_equal(local_name(root), "sitemapindex"));
+    return is_element && (g_str_equal(local_name(root), "urlset") ||
+                          g_str_equal(local_name(root), "sitemapindex"));
 }
 
 static sitemap_result read_unpacked(stream *input, ld_buf *bytes, sitemap_visitor *visit,
@@ -137,7 +137,8 @@ sitemap_result sitemap_read(const ingest_body *body, sitemap_visitor *visit, voi
     sitemap_result result = SITEMAP_NONE;
     size_t top = 0;
     while (layers[top] && stream_read(layers[top], &bytes, HEAD_BYTES, NULL)) {
-        stream *unpacked = top < MAX_LAYERS ? stream_decompress(layers[top], ld_buf_span(&bytes)) : NULL;
+        stream *unpacked =
+            top < MAX_LAYERS ? stream_decompress(layers[top], ld_buf_span(&bytes)) : NULL;
         if (!unpacked) {
             result = read_unpacked(layers[top], &bytes, visit, context, error);
             break;

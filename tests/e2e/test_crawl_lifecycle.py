@@ -1,0 +1,155 @@
+"""Steering, repeating and deleting crawls, and their surviving crashes."""
+
+import random
+import signal
+import threading
+
+import pytest
+from crawling import QUICK, asked, crawl, document, graphs, publish, redirect, start, stored
+from services import Site, Up, until
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server
+
+
+def star(site, count):
+    leaves = {f"d{n}": [] for n in range(count)}
+    return publish(site, {"hub": list(leaves), **leaves})
+
+
+def act(up, job, action):
+    return up.call("POST", f"/jobs/{job['id']}/{action}")
+
+
+def test_pause_resume_and_cancel(lodeseek, site):
+    with Site() as clock, Up(lodeseek, settings=QUICK) as up:
+        job = start(up, star(site, 1000), delay="0.02")
+        assert start(up, site.url + "/hub", delay="0.02")["id"] == job["id"]
+        until(lambda: up.hits("d2"))
+        progress = up.job(job)["crawl"]
+        assert progress["waiting"] > 0 and progress["seconds_left"] > 0
+
+        def rests():
+            """Another crawl, at the same pace, measures the time."""
+            up.wait(start(up, star(clock, 2), delay="0.02"))
+            before = len(site.requests)
+            up.wait(start(up, star(clock, 4), delay="0.02"))
+            return len(site.requests) == before
+
+        assert act(up, job, "pause")["state"] == "paused" and rests()
+        paused_at = len(site.requests)
+        act(up, job, "resume")
+        until(lambda: len(site.requests) > paused_at + 3)
+        assert act(up, job, "cancel")["state"] == "cancelled" and rests()
+        assert up.job(job)["crawl"]["documents"] >= 4 and up.hits("d2")
+
+
+def test_a_second_run_asks_conditionally_and_drops_what_is_gone(lodeseek, site):
+    names = ["same", "edited", "gone", "missing", "down", "moved"]
+    publish(site, {name: [] for name in [*names, "deep", "unlinked", "orphan", "new", "behind"]})
+    publish(site, {"same": ["deep"], "down": ["behind"]})
+    seed = publish(site, {"a": [*names, "unlinked", "orphan"]})
+    crawl(lodeseek, seed)
+    site.put("/a", document("a", *names))
+    site.put("/edited", document("rewritten"))
+    for name, status in {"gone": 410, "missing": 404, "down": 503, "unlinked": 404}.items():
+        site.put("/" + name, status=status)
+    redirect(site, "/moved", "/new", 301)
+    site.requests.clear()
+
+    report = crawl(lodeseek, seed)["crawl"]
+    kept = ["a", "same", "edited", "missing", "down", "deep", "orphan", "new", "behind"]
+    assert stored(lodeseek, site) == {"/" + name for name in kept}
+    assert (report["documents"], report["unchanged"], report["removed"]) == (7, 4, 3)
+    assert [each.headers["If-None-Match"] for each in site.asked("/deep")] == ['"deep"']
+    assert lodeseek.hits("rewritten") == [site.url + "/edited#it"]
+    sources = lodeseek.json("sources")["sources"]
+    assert {s["url"] for s in sources if s["stale"]} == {site.url + "/missing", site.url + "/down"}
+
+    lodeseek.run("delete", site.url + "/same")
+    crawl(lodeseek, seed)
+    assert "/same" in stored(lodeseek, site)
+
+
+def test_an_error_page_wipes_nothing(lodeseek, site):
+    seed = publish(site, {"a": ["b"], "b": []})
+    crawl(lodeseek, seed)
+    before = lodeseek.export()
+    for name in "ab":
+        site.put("/" + name, "<!doctype html><h1>Back soon</h1>")
+    assert sum(crawl(lodeseek, seed, status=1)["crawl"]["failed"].values()) == 2
+    assert lodeseek.export() == before
+
+
+def test_a_schedule_survives_a_restart_and_ends_with_its_crawl(lodeseek, site):
+    job = crawl(lodeseek, publish(site, {"a": []}), "--every", "1s")
+    site.put("/a", document("changed"))
+    with Up(lodeseek, allow=None) as up:
+        until(lambda: up.hits("changed"))
+        lodeseek.run("delete", "--crawl", job["id"])
+        assert lodeseek.export() == []
+        assert all(each["state"] in ("done", "cancelled") for each in up.get("/jobs")["jobs"])
+
+
+def test_deleting_a_crawl_spares_what_others_asked_for(lodeseek, site):
+    publish(site, {"own": [], "shared": [], "refreshed": [], "target": []})
+    latest = redirect(site, "/latest", "/target", 302)
+    first = publish(site, {"a": ["own", "shared", "refreshed", "target"]})
+    with Up(lodeseek, settings=QUICK) as up:
+        up.refresh(site.url + "/refreshed")
+        up.refresh(latest)
+        site.put("/target", document("updated"))
+        jobs = [up.wait(start(up, seed)) for seed in (first, publish(site, {"b": ["shared"]}))]
+        assert up.get("/search", q="updated")["hits"][0]["sources"] == [latest]
+        lodeseek.run("delete", "--crawl", jobs[0]["id"])
+        assert stored(lodeseek, site) == {"/b", "/shared", "/refreshed", "/latest"}
+        lodeseek.run("delete", "--crawl", jobs[1]["id"])
+        assert stored(lodeseek, site) == {"/refreshed", "/latest"}
+        assert "no crawl" in lodeseek.run("delete", "--crawl", jobs[1]["id"], status=1).stderr
+
+
+def test_deleting_a_running_crawl_leaves_nothing(lodeseek, site):
+    with Up(lodeseek, settings=QUICK) as up:
+        job = start(up, star(site, 2000), delay="0.005")
+        until(lambda: up.hits("d5"))
+        lodeseek.run("delete", "--crawl", job["id"])
+        assert up.job(job)["state"] == "cancelled"
+    assert lodeseek.export() == []
+
+
+def test_fetching_waits_for_a_stalled_importer(lodeseek, site):
+    seed = star(site, 600)
+    gate = threading.Event()
+    site.route("/d0", lambda request: gate.wait(60) and request.send(200, document("d0")))
+    with Site() as other, Up(lodeseek, settings=QUICK + "backlog = 1K\n") as up:
+        job = start(up, seed)
+        until(lambda: site.asked("/d0"))
+        up.kill("importer", signal.SIGSTOP)
+        gate.set()
+        # Refreshes are still fetched, which shows that the crawler had time to go on.
+        for n in range(20):
+            up.post(other.put(f"/{n}", document("x")))
+            until(lambda: other.asked(f"/{n}"))
+        fetched = len(asked(site))
+        up.kill("importer", signal.SIGCONT)
+        assert fetched <= 1 + 128
+        assert up.wait(job)["crawl"]["documents"] == 601
+
+
+def test_killing_services_changes_nothing_in_the_end(lodeseek, site):
+    dice = random.Random(6)
+    links = {f"d{n}": [f"d{(n + 1 + dice.randrange(9)) % 300}", f"d{n * 2 % 300}"] for n in range(300)}
+    seed = publish(site, {"hub": list(links), **links})
+    with Up(lodeseek, settings=QUICK) as up:
+        job = start(up, seed, delay="0.002")
+        for progress, service in [(20, "importer"), (80, "redis"), (160, "crawler")]:
+            until(lambda: len(site.requests) > progress)
+            up.kill(service)
+        assert up.wait(job)["crawl"]["documents"] == 301
+        up.wait(up.call("POST", "/crawl", {"url": seed, "store": "calm"}, status=202)["jobs"][0])
+    assert len(graphs(lodeseek)) == 301
+    assert lodeseek.export() == lodeseek.export("--store", "calm")
+    lodeseek.run("check")

@@ -1,0 +1,160 @@
+"""HTTP as a refresh speaks it: redirects, the guard, validators, resuming, credentials and TLS."""
+
+import base64
+import gzip
+import ssl
+import subprocess
+from email.utils import formatdate
+
+import pytest
+from crawling import redirect
+from services import Site, Up, configure, triples
+
+RETRY_SOON = "[refresh]\nbackoff = 20ms\nattempts = 3\n"
+
+
+@pytest.fixture
+def site():
+    with Site() as server:
+        yield server
+
+
+def refresh(lodeseek, *arguments, settings="", status=0):
+    configure(lodeseek, RETRY_SOON + settings)
+    return lodeseek.json("refresh", *arguments, status=status)["jobs"][0]
+
+
+def test_relative_iris_resolve_against_the_url_that_answered(lodeseek, site):
+    site.put("/data/caf%C3%A9%201.ttl", "<x> <urn:p> 1 .")
+    redirect(site, "/old/b", "../data/café 1.ttl".encode().decode("latin-1"), 307)
+    url = redirect(site, "/a%20b", "old/b", 301)
+    refresh(lodeseek, site.url + "/a b#part")
+    assert [(quad.split()[0], quad.split()[-2]) for quad in lodeseek.export()] == [
+        (f"<{site.url}/data/x>", f"<{url}>")
+    ]
+    accept = site.requests[0].headers["Accept"]
+    assert accept.startswith("application/n-triples") and accept.endswith("*/*;q=0.1")
+
+
+def test_bad_redirects_and_sizes_fail_at_once(lodeseek, site, tmp_path):
+    (tmp_path / "own.nt").write_text(triples("own"))
+    with Up(lodeseek, settings="[fetch]\nmax_size = 1K\n") as up:
+        for url, words in [
+            (redirect(site, "/loop", "/loop"), "redirects"),
+            (redirect(site, "/file", (tmp_path / "own.nt").as_uri()), "no http or https URL"),
+            (site.put("/large", triples("large", 100)), "over the limit"),
+            (site.put("/br", "x", headers={"Content-Encoding": "br"}), "Content-Encoding"),
+        ]:
+            job = up.refresh(url)
+            assert (job["state"], job["attempts"]) == ("failed", 1) and words in job["error"]
+
+
+def test_the_guard_checks_hops_and_reused_connections(lodeseek, site):
+    url = site.put("/a", triples("a"))
+    with Site() as other, Up(lodeseek, allow=None) as up:
+        lodeseek.run("refresh", url)
+        for spelling in (url, url.replace("127.0.0.1", "localhost"), url.replace(".0.0.1", ".1")):
+            job = up.refresh(spelling)
+            assert (job["state"], job["attempts"]) == ("failed", 1) and "loopback" in job["error"]
+        hop = redirect(other, "/hop", url)
+        assert "loopback" in lodeseek.run("refresh", hop, status=1).stderr
+        assert len(site.requests) == 1
+        lodeseek.run("refresh", hop, "--allow", "127.0.0.1/32")
+
+
+def test_validators_go_back_only_to_the_url_that_gave_them(lodeseek, site):
+    headers = {"ETag": '"1"', "Last-Modified": formatdate(1e9, usegmt=True)}
+    site.put("/v1", triples("one"), headers=headers)
+    site.put("/v2", triples("two"), headers=headers)
+    with Up(lodeseek) as up:
+        latest = redirect(site, "/latest", "/v1")
+        assert [up.refresh(latest)["state"] for _ in range(2)] == ["done", "unchanged"]
+        sent = site.asked("/v1")[1].headers
+        assert (sent["If-None-Match"], sent["If-Modified-Since"]) == tuple(headers.values())
+        assert up.refresh(redirect(site, "/latest", "/v2"))["state"] == "done"
+        assert up.hits("two") and not up.hits("one")
+
+
+@pytest.mark.parametrize("count", [100, 10000])
+@pytest.mark.parametrize("changes", [False, True])
+def test_a_cut_off_download_resumes_unless_it_changed(lodeseek, site, count, changes):
+    first = triples("first", count).encode()
+    body, tag = (triples("later", count).encode(), '"2"') if changes else (first, '"1"')
+    half = len(first) // 2
+
+    def answer(request):
+        if len(site.requests) == 1:
+            request.send(200, first[:half], {"Content-Length": len(first), "ETag": '"1"'})
+            request.close_connection = True
+        elif request.headers["If-Range"] == tag:
+            span = f"bytes {half}-{len(body) - 1}/{len(body)}"
+            request.send(206, body[half:], {"Content-Range": span, "ETag": tag})
+        else:
+            request.send(200, body, {"ETag": tag})
+
+    job = refresh(lodeseek, site.route("/dump.nt", answer))
+    assert (job["quads"], job["skipped"], job["attempts"]) == (count, 0, 2)
+    assert site.requests[1].headers["Range"] == f"bytes={half}-"
+    assert all(("later" in quad) == changes for quad in lodeseek.export())
+
+
+def test_a_gzipped_answer_must_be_whole(lodeseek, site):
+    packed, headers = gzip.compress(triples("a", 500).encode()), {"Content-Encoding": "gzip"}
+    assert refresh(lodeseek, site.put("/a", packed, headers=headers))["quads"] == 500
+    refresh(lodeseek, site.put("/a", packed[:-200], headers=headers), status=1)
+    assert len(lodeseek.export()) == 500
+
+
+def test_retry_after_is_honoured(lodeseek, site):
+    def answer(request):
+        busy = len(site.requests) == 1
+        request.send(503 if busy else 200, triples("a"), {"Retry-After": "1"})
+
+    refresh(lodeseek, site.route("/a", answer))
+    assert site.requests[1].time - site.requests[0].time >= 0.99
+
+
+def test_credentials_go_only_to_their_own_origin(lodeseek, site):
+    with Site() as other:
+        url = redirect(site, "/a", other.put("/b", triples("b")))
+        section = f"[site {site.url}]\ntoken = sesame\nheader = X-Key: sesame\n"
+        with Up(lodeseek, settings=section) as up:
+            up.refresh(url)
+            up.refresh(url.replace("//", "//me:ses%61me@"))
+            shown = f"{up.get('/jobs')} {up.get('/sources')} {up.log()} {lodeseek.export()}"
+        assert "sesame" not in shown and "ses%61me" not in shown
+        assert [(r.headers["Authorization"], r.headers["X-Key"]) for r in site.requests] == [
+            ("Bearer sesame", "sesame"),
+            ("Basic " + base64.b64encode(b"me:sesame").decode(), "sesame"),
+        ]
+        assert not any(r.headers["Authorization"] or r.headers["X-Key"] for r in other.requests)
+
+
+def test_a_proxy_is_used_and_the_guard_still_holds(lodeseek, site):
+    with Site() as proxy, Site() as other:
+        url = site.put("/a", triples("direct"))
+        proxy.put(url, triples("proxied"))
+        redirect(proxy, site.url + "/hop", other.url + "/x")
+        settings = f"[fetch]\nproxy = {proxy.url.replace('//', '//me:sesame@')}\n"
+        refresh(lodeseek, url, settings=settings)
+        assert lodeseek.hits("proxied") and proxy.requests[0].headers["Proxy-Authorization"]
+        job = refresh(lodeseek, site.url + "/hop", settings=settings, status=1)
+        assert "loopback" in job["error"] and len(proxy.requests) == 2
+        refresh(lodeseek, url, settings=settings + "no_proxy = 127.0.0.1\n")
+        assert lodeseek.hits("direct")
+
+
+def test_a_private_ca(lodeseek, site, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
+    subprocess.run(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test "
+        "-addext subjectAltName=IP:127.0.0.1".split() + ["-keyout", key, "-out", certificate],
+        check=True,
+        capture_output=True,
+    )
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    site.get_request = lambda: (tls.wrap_socket(site.socket.accept()[0], server_side=True), None)
+    url = site.put("/a", triples("a")).replace("http:", "https:")
+    assert "ca_file" in refresh(lodeseek, url, status=1)["error"]
+    assert refresh(lodeseek, url, settings=f"[fetch]\nca_file = {certificate}\n")["quads"] == 1
