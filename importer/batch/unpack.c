@@ -1,4 +1,5 @@
 /* From a body to its files: peels off compression and archives, and tells each file's format. */
+#include "base/text.h"
 #include "importer/batch/crew.h"
 #include "importer/syntax/characters.h"
 
@@ -86,7 +87,7 @@ static rdf_format identify(const import_file *file, ld_span head, bool whole,
                           .saw_turtle = job->saw_turtle};
     g_mutex_unlock(&job->lock);
     *instead = "an empty file";
-    if (!head.size && file->optional && (!file->hint || format_is_page(file->hint)))
+    if (!ld_span_trim(head).size && file->optional && (!file->hint || format_is_page(file->hint)))
         return FORMAT_NONE;
     rdf_format sniffed = format_sniff(&clues, instead);
     /* A format that is named for a whole folder or archive is not meant for its README. */

@@ -138,6 +138,7 @@ bool parse_xml(const parse_job *job, ld_error *error) {
         ld_fail(error, LD_BAD_INPUT, "it has no base IRI");
     raptor_free_parser(self.parser);
     raptor_free_uri(base);
+    raptor_world_set_log_handler(world, NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(self.terms); i++)
         ld_buf_free(&self.terms[i]);
     return error->status == LD_OK;

@@ -119,9 +119,15 @@ static xmlDoc *read_html(ld_span html, ld_error *error) {
     return NULL;
 }
 
+/* Without a handler of its own, libxml2 would call the one that raptor2 has left. */
+static void ignore_error(void *context, const xmlError *failure) {
+    (void)context, (void)failure;
+}
+
 /* NULL unless it is sound XML by itself; much XHTML is not, or needs its DTD's entities. */
 static xmlDoc *read_xhtml(ld_span bytes) {
     xmlParserCtxt *reader = xmlNewParserCtxt();
+    reader->sax->serror = (xmlStructuredErrorFunc)ignore_error;
     xmlDoc *tree = xmlCtxtReadMemory(reader, bytes.data, (int)MIN(bytes.size, INT_MAX), NULL, NULL,
                                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
     if (reader->errNo != XML_ERR_OK)

@@ -1,0 +1,192 @@
+"""Each syntax as it is really published."""
+
+import bz2
+import gzip
+import json
+import subprocess
+
+import pytest
+from w3c_suites import exported, quads_of, without_labels
+
+BASE = "http://example.org/dir/doc"
+RDF = 'xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:e="http://e.org/"'
+TYPE = "<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"
+FACT = ("<http://example.org/dir/doc#s>", "<http://e.org/p>", '"é"')
+TURTLE = '@prefix e: <http://e.org/> .\n<#s> e:p "é" .\n'
+RDFXML = f'<rdf:RDF {RDF}><rdf:Description rdf:ID="s"><e:p>é</e:p></rdf:Description></rdf:RDF>'
+JSONLD = '{"@id": "#s", "http://e.org/p": "é"}'
+RDFA = '<html><p about="#s" property="http://e.org/p">é</html>'
+
+
+@pytest.fixture
+def read(lodeseek, tmp_path):
+    """Loads a document, and gives its report with its statements."""
+
+    def read_document(text, *options, name="doc", status=0):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        arguments = ("load", tmp_path / name, "--source", BASE, "--force", *options)
+        report = lodeseek.json(*arguments, status=status)["sources"][0]
+        return report | {"statements": None if status else exported(lodeseek, BASE)}
+
+    return read_document
+
+
+DOCUMENTS = {
+    "turtle.nt": TURTLE,
+    "turtle.rdf": "\ufeff" + TURTLE.replace("\n", "\r\n"),
+    "lines.ttl": " ".join(FACT) + " .",
+    "plain.n3": TURTLE,
+    "xml.ttl": RDFXML,
+    "false-utf16.rdf": '\n<?xml version="1.0" encoding="UTF-16"?>\n' + RDFXML,
+    "utf16.rdf": ('<?xml version="1.0" encoding="UTF-16"?>' + RDFXML).encode("utf-16"),
+    "cp1252.rdf": ('<?xml version="1.0" encoding="windows-1252"?>' + RDFXML).encode("cp1252"),
+    "json.txt": "\ufeff" + JSONLD,
+    "rdfa": RDFA,
+    "latin.html": RDFA.replace("<p", '<meta charset="ISO-8859-1"><p').encode("latin-1"),
+    "microdata.html": '<p itemscope itemid="#s"><b itemprop="http://e.org/p">é</b>',
+    "script.html": f'<script type="application/ld+json">//<![CDATA[\n{JSONLD}\n//]]></script>',
+}
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_the_content_decides_the_format(read, name):
+    report = read(DOCUMENTS[name], name=name)
+    assert (report["statements"], report["skipped"]) == ({FACT}, 0)
+
+
+def test_turtle_may_start_as_ntriples(read):
+    lines = "".join(f'<http://e.org/s{i}> <http://e.org/p> "v" .\n' for i in range(20000))
+    report = read(lines + TURTLE, name="late.ttl")
+    assert (report["quads"], report["skipped"]) == (20001, 0) and FACT in report["statements"]
+
+
+def test_a_bad_turtle_statement_costs_only_itself(read):
+    report = read(
+        "@prefix : <http://e.org/> .\n"
+        ":a :p [ :q 1 ] .\n"
+        ":b :p ! ;\n"
+        "   :q :lost .\n"
+        ":c :p missing:o .\n"
+        ':d :p "open .\n'
+        ":e :p [ :q 2 ] .\n"
+    )
+    assert [problem["line"] for problem in report["problems"]] == [3, 5, 6]
+    assert report["quads"] == 4
+    assert len({quad[0] for quad in report["statements"]}) == 4
+
+
+def test_written_and_generated_labels_stay_apart(read):
+    report = read('_:B1 <a:p> "_:B1" . _:b1 <a:p> 1 . [] <a:p> 1 .', name="a.ttl")
+    assert len({quad[0] for quad in report["statements"]}) == 3
+    assert '"_:B1"' in {quad[2] for quad in report["statements"]}
+    nodes = '<e:T rdf:nodeID="genid1"/><e:T/><e:T rdf:nodeID="a."/>'
+    assert read(f"<rdf:RDF {RDF}>{nodes}</rdf:RDF>")["quads"] == 3
+
+
+@pytest.mark.parametrize(
+    "name, text, cause",
+    [
+        ("cut.ttl", TURTLE + "<#t> e:p [ e:q", "cut off"),
+        ("cut.rdf", RDFXML[:-12], "cut off"),
+        ("cut.jsonld", JSONLD[:-3], "cut off"),
+        ("rule.n3", TURTLE + "{ ?x e:p ?y } => { ?y e:p ?x } .\n", "plain graph"),
+        ("deep.ttl", "<a:s> <a:p> " + "[ <a:p> " * 200000, "nested"),
+        ("list.ttl", "<a:s> <a:p> " + "( " * 200000, "nested"),
+        ("deep.jsonld", '{"a:p":' * 5000, "depth"),
+        ("deep.html", "<html>" + "<div>" * 300000, "nested"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_broken_document_fails_alone(lodeseek, tmp_path, name, text, cause):
+    files = {"a.ttl": TURTLE, name: text, "z.rdf": RDFXML}
+    for file, content in files.items():
+        (tmp_path / file).write_text(content)
+    reports = lodeseek.json("load", *(tmp_path / file for file in files), status=1)["sources"]
+    assert [report["state"] for report in reports] == ["done", "failed", "done"]
+    assert cause in reports[1]["error"] and len(lodeseek.export()) == 2
+
+
+def test_one_parser_reads_every_syntax_in_turn(lodeseek, tmp_path):
+    texts = [RDFXML, '<?xml version="1.0"?>' + RDFA, JSONLD, TURTLE] * 2
+    (tmp_path / "in").mkdir()
+    for number, text in enumerate(texts):
+        (tmp_path / "in" / str(number)).write_text(text)
+    (tmp_path / "conf").write_text("[import]\nthreads = 1\n")
+    assert lodeseek.json("load", tmp_path / "in", "--config", tmp_path / "conf")["added"] == 8
+
+
+def test_xml_entities_read_no_file(read, tmp_path):
+    (tmp_path / "secret").write_text("hidden")
+    entities = f'<!ENTITY in "é"><!ENTITY out SYSTEM "file://{tmp_path}/secret">'
+    report = read(f"<!DOCTYPE rdf:RDF [{entities}]>" + RDFXML.replace("é", "&in;&out;"))
+    assert report["statements"] == {FACT}
+
+
+def test_a_feed_gives_its_items(read):
+    item = "<item><title>News</title><link>http://e.org/1</link></item>"
+    report = read(f'<rss version="2.0"><channel><link>http://e.org/</link>{item}</channel></rss>')
+    assert ("<http://e.org/1>", "<http://purl.org/rss/1.0/title>", '"News"') in report["statements"]
+
+
+@pytest.mark.parametrize(
+    "context",
+    ["http://schema.org", "https://www.schema.org/", "schema.org", ["https://schema.org/Person"]],
+    ids=str,
+)
+def test_the_schema_org_context_needs_no_fetch(read, context):
+    report = read(json.dumps({"@context": context, "id": "a:s", "type": "Person", "url": "/me"}))
+    assert report["statements"] == {
+        ("<a:s>", TYPE, "<http://schema.org/Person>"),
+        ("<a:s>", "<http://schema.org/url>", "<http://example.org/me>"),
+    }
+
+
+def test_another_context_must_be_supplied(lodeseek, read, tmp_path):
+    text = '{"@context": "terms", "@id": "#s", "p": "é"}'
+    assert "http://example.org/dir/terms" in read(text, status=1)["error"]
+    assert "--context" in lodeseek.run("load", tmp_path / "doc", status=1).stderr
+    (tmp_path / "terms").write_text('{"@context": {"p": "http://e.org/p"}}')
+    supplied = f"--context=http://example.org/dir/terms={tmp_path}/terms"
+    assert read(text, supplied)["statements"] == {FACT}
+
+
+def test_a_block_beyond_repair_spares_the_others(read):
+    blocks = ['<!-- {"@id": "a:s", "a:p": "two\nlines",} -->', '{"@id": }', JSONLD]
+    scripts = (f'<script type="application/ld+json">{block}</script>' for block in blocks)
+    report = read("<html>" + "\n".join(scripts))
+    assert report["statements"] == {FACT, ("<a:s>", "<a:p>", '"two\nlines"')}
+    assert [problem["line"] for problem in report["problems"]] == [3]
+
+
+def test_microdata_nests_and_refers(read):
+    report = read(
+        """<html lang="en"><p>Prose.<div itemscope itemtype="http://schema.org/Book" itemref="by">
+        <a itemprop="url" href=" a b ">x</a><time itemprop="date" datetime="1924">y</time></div>
+        <p id="by" itemprop="author" itemscope itemref="by"><b itemprop="name">Mann</b>"""
+    )
+    wanted = f"""_:b {TYPE} <http://schema.org/Book> .
+        _:b <http://schema.org/url> <http://example.org/dir/a%20b> .
+        _:b <http://schema.org/date> "1924"^^<http://www.w3.org/2001/XMLSchema#gYear> .
+        _:b <http://schema.org/author> _:a .
+        _:a <http://schema.org/name> "Mann"@en ."""
+    assert without_labels(report["statements"]) == without_labels(quads_of(wanted))
+
+
+def test_saved_pages_give_their_data(lodeseek, real_data):
+    pages = sorted((real_data("web") / "pages").glob("*html"))
+    reports = lodeseek.json("load", *pages, status=1)["sources"]
+    without = [report["error"] for report in reports if report["quads"] < 5]
+    assert without == ["it needs the JSON-LD context http://json-ld.org/contexts/person.jsonld"]
+
+
+@pytest.mark.parametrize(
+    "name", ["Berlin.rdf", "music.ttl.gz", "2015-10/infobox_properties_en.ttl.bz2"]
+)
+def test_dbpedia_reads_as_other_parsers_read_it(lodeseek, real_data, name):
+    path = (real_data("dbpedia") / name).resolve()
+    lodeseek.run("load", path)
+    unpack = {".gz": gzip.decompress, ".bz2": bz2.decompress}.get(path.suffix, bytes)
+    peer = ["rapper", "-q"] if path.suffix == ".rdf" else ["serdi", "-i", "turtle"]
+    output = subprocess.check_output([*peer, "-", path.as_uri()], input=unpack(path.read_bytes()))
+    wanted = quads_of(output.decode())
+    assert without_labels(exported(lodeseek, path.as_uri())) == without_labels(wanted)
