@@ -54,7 +54,8 @@ static bool want_context(batch *self, const char *url, ld_error *error) {
     if (g_hash_table_contains(self->contexts, url))
         return true;
     int64_t job;
-    if (!frontier_want_context(run->connection, run->store_name, run->plan, url, &job, error))
+    if (!frontier_want_context(run->connection, run->id, run->store_name, run->plan, url, &job,
+                               error))
         return false;
     g_hash_table_add(self->contexts, g_strdup(url));
     g_array_append_val(self->settlement.awaited, job);

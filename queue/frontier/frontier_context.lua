@@ -1,6 +1,14 @@
--- The job that fetches a JSON-LD context, made if there is none; or why it has just failed.
-local url, store, allow, caller_us = take(), take(), take(), take()
-local problem = call('GET', key('no-context:' .. url))
-if problem then return {0, problem} end
-return {call('LINDEX', key('chain:' .. chain_name('context', store, url)), 0) or
-  create('context', store, url, url, caller_us, {'allow', allow})}
+-- The job that fetches a JSON-LD context, made if there is none; or why this crawl's job failed.
+local id, url, store, allow, caller_us = take(), take(), take(), take(), take()
+local job = call('HGET', crawl_key(id, 'contexts'), url)
+if job then
+  local state, error = get(job, 'state', 'error')
+  if state and state ~= 'done' and not unfinished[state] then
+    return {0, error ~= '' and error or state}
+  end
+  return {job}
+end
+job = call('LINDEX', key('chain:' .. chain_name('context', store, url)), 0) or
+  create('context', store, url, url, caller_us, {'allow', allow})
+if is_open(id) then call('HSET', crawl_key(id, 'contexts'), url, job) end
+return {job}

@@ -86,10 +86,10 @@ bool frontier_settle(queue *self, int64_t crawl, queue_lane lane, const redisRep
     return queue_do(call, error);
 }
 
-bool frontier_want_context(queue *self, const char *store_name, const crawl_plan *plan,
-                           const char *url, int64_t *job, ld_error *error) {
+bool frontier_want_context(queue *self, int64_t crawl, const char *store_name,
+                           const crawl_plan *plan, const char *url, int64_t *job, ld_error *error) {
     g_autofree char *allowed = crawl_plan_allowed(plan);
-    queue_call *call = queue_script(self, "frontier_context");
+    queue_call *call = script_for(self, "frontier_context", crawl);
     queue_add_text(call, url);
     queue_add_text(call, store_name);
     queue_add_text(call, allowed);

@@ -62,6 +62,6 @@ bool frontier_settle(queue *self, int64_t crawl, queue_lane lane, const redisRep
                      const frontier_settlement *settlement, ld_error *error);
 
 /* Gives the job that is fetching a JSON-LD context, for `awaited`. LD_BAD_INPUT says why that
- * context has just proved unavailable. */
-bool frontier_want_context(queue *self, const char *store_name, const crawl_plan *plan,
-                           const char *url, int64_t *job, ld_error *error);
+ * context has proved unavailable to this crawl. */
+bool frontier_want_context(queue *self, int64_t crawl, const char *store_name,
+                           const crawl_plan *plan, const char *url, int64_t *job, ld_error *error);

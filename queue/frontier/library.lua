@@ -12,6 +12,7 @@
 --   crawl:ID:left        zset   the time that each site's queue needs at its pause
 --   crawl:ID:small, :large, :parked  list  parcels of visits; the last wait for JSON-LD contexts
 --   crawl:ID:awaited     set    the jobs that fetch those contexts
+--   crawl:ID:contexts    hash   the last such job for each URL
 --   crawl:ID:files       hash   the spool files of its visits, with their sizes
 --   crawl:ID:tally, :examples  hash  the report
 --   crawl:ID:sites       zset   documents by site

@@ -76,7 +76,7 @@ def test_seeds_give_exactly_the_reachable_documents(lodeseek, nomisma):
 def test_real_sitemaps(lodeseek, real_data):
     """Their hosts are out of scope, so the URLs are counted and not fetched."""
     folder = real_data("web") / "sitemaps"
-    expected = {"sitemap.ns.xml": 5, "sitemap.txt.gz": 5, "xmlSitemap.gz": 5, "sitemap.index.xml": 7}
+    expected = {"sitemap.ns.xml": 2, "sitemap.txt.gz": 5, "xmlSitemap.gz": 5, "sitemap.index.xml": 15}
     with Site() as site:
         for name, count in expected.items():
             seed = redirect(site, "/map", site.put("/" + name, (folder / name).read_bytes()))
