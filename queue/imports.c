@@ -105,7 +105,8 @@ bool queue_settle(queue *self, queue_lane lane, queue_entry *const *entries, siz
     return true;
 }
 
-/* Redis is asked only once the files are locked, since until then a writer may yet deliver. */
+/* Redis is asked only once the files are locked, since until then a writer may yet deliver. A job's
+ * unfinished download goes by the job's state alone, and a lock would keep it from being resumed. */
 static bool sweep_some(queue *self, GDir *folder, bool *finished, ld_error *error) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     int locks[FILES_PER_SWEEP];
@@ -114,7 +115,7 @@ static bool sweep_some(queue *self, GDir *folder, bool *finished, ld_error *erro
     while (paths->len < FILES_PER_SWEEP && (name = g_dir_read_name(folder))) {
         g_autofree char *path = spool_path(queue_data(self), name);
         int fd = open(path, O_RDONLY | O_CLOEXEC);
-        if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0) {
+        if (fd >= 0 && (spool_partial_job(name) || flock(fd, LOCK_EX | LOCK_NB) == 0)) {
             call = call ? call : queue_script(self, "needed_files");
             queue_add_text(call, name);
             queue_add_number(call, spool_partial_job(name));

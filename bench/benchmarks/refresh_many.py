@@ -1,17 +1,18 @@
 """Many small sources, from one POST until all are searchable.
 
 The peer is a script that pipes each from curl into a PUT to Oxigraph's server, which builds no text
-index.
+index. Debian and conda-forge lack that server, so unless --oxigraph names it, Oxigraph's library
+stands in for it behind a small HTTP server.
 """
 
 import argparse
 import subprocess
 import time
 
-from harness import install, servers
-from harness.measure import BenchmarkError, measure, output_of
+from harness import servers, stores
+from harness.measure import BenchmarkError, Command, measure, output_of
 from harness.report import print_table, ratio
-from harness.workspace import Workspace
+from harness.workspace import ROOT, Workspace
 
 SCRIPT = """
 store=$1
@@ -26,6 +27,7 @@ done
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sources", type=int, default=1000)
+    parser.add_argument("--oxigraph", metavar="PROGRAM", help="the real server")
 
 
 def time_lodeseek(urls: list[str]) -> float:
@@ -41,10 +43,14 @@ def time_lodeseek(urls: list[str]) -> float:
     return seconds
 
 
-def time_oxigraph(workspace: Workspace, urls: list[str]) -> float:
-    program = install.conda_forge("oxigraph-server", "oxigraph-server") / "bin" / "oxigraph"
+def time_oxigraph(workspace: Workspace, program: str | None, urls: list[str]) -> float:
     port, folder = servers.free_port(), workspace.folder("oxigraph")
-    command = [str(program), "serve", "--location", str(folder), "--bind", f"127.0.0.1:{port}"]
+    command: Command
+    if program:
+        command = [program, "serve", "--location", folder, "--bind", f"127.0.0.1:{port}"]
+    else:
+        python = stores.oxigraph()[0]
+        command = [python, ROOT / "bench/harness/oxigraph_server.py", folder, port]
     workspace.start(command, stderr=subprocess.DEVNULL)
     servers.await_port(port)
     store = f"http://127.0.0.1:{port}"
@@ -63,9 +69,10 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
         (folder / f"{number}.nt").write_text(servers.small_source(f"s{number}", 0))
     site = servers.serve_folder(workspace, folder)
     urls = [f"{site}/{number}.nt" for number in range(options.sources)]
-    ours, theirs = time_lodeseek(urls), time_oxigraph(workspace, urls)
+    ours, theirs = time_lodeseek(urls), time_oxigraph(workspace, options.oxigraph, urls)
+    peer = "curl and Oxigraph's " + ("server" if options.oxigraph else "library")
     print_table(
         f"{options.sources:,} sources of 100 triples",
         ["Way", "Seconds", "Time"],
-        [["lodeseek", ours, ratio(1)], ["curl and Oxigraph", theirs, ratio(theirs / ours)]],
+        [["lodeseek", ours, ratio(1)], [peer, theirs, ratio(theirs / ours)]],
     )
