@@ -93,14 +93,15 @@ static void add_request(queue_call *call, const queue_job *request) {
 
 bool queue_submit(queue *self, const queue_job *requests, size_t count, queue_jobs *jobs,
                   ld_error *error) {
-    /* Deletions make room, so a full disk does not stop them. */
+    /* Deletions make room, so a full disk does not stop them, and each job may have one. */
     bool adds = count && (requests->kind == QUEUE_REFRESH || requests->kind == QUEUE_CRAWL);
     if (adds && !spool_check_room(queue_data(self), error))
         return false;
+    int64_t max_jobs = ld_settings_number(queue_settings(self), "queue", "max_jobs");
     for (size_t first = 0; first < count; first += JOBS_PER_CALL) {
         queue_call *call = queue_script(self, "submit");
         queue_add_number(call, g_get_real_time());
-        queue_add_number(call, ld_settings_number(queue_settings(self), "queue", "max_jobs"));
+        queue_add_number(call, adds ? max_jobs : 2 * max_jobs + 1);
         queue_add_number(call, first ? 0 : (int64_t)count);
         for (size_t i = first; i < MIN(count, first + JOBS_PER_CALL); i++)
             add_request(call, &requests[i]);

@@ -4,22 +4,29 @@
 
 bool queue_status_get(queue *self, queue_status *status, ld_error *error) {
     *status = (queue_status){0};
-    static const char *const totals[] = {"backlog_items", "backlog_bytes", "fetches",
-                                         "fetched_bytes"};
-    int64_t *const fields[] = {&status->crawlers,      &status->importers, &status->backlog_items,
-                               &status->backlog_bytes, &status->fetches,   &status->fetched_bytes};
+    const struct {
+        const char *name;
+        int64_t *sum;
+    } counts[] = {
+        {"small_items", &status->backlog_items}, {"large_items", &status->backlog_items},
+        {"small_bytes", &status->backlog_bytes}, {"large_bytes", &status->backlog_bytes},
+        {"fetches", &status->fetches},           {"fetched_bytes", &status->fetched_bytes},
+    };
     queue_call *call = queue_script(self, "status");
-    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
-        queue_add_text(call, totals[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        queue_add_text(call, counts[i].name);
     for (queue_state state = 0; state < QUEUE_STATE_COUNT; state++)
         queue_add_text(call, queue_state_name(state));
     g_autoptr(redisReply) reply = queue_run(call, error);
     if (!reply)
         return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        *fields[i] = queue_reply_number(reply, i);
+    size_t at = 0;
+    status->crawlers = queue_reply_number(reply, at++);
+    status->importers = queue_reply_number(reply, at++);
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        *counts[i].sum += queue_reply_number(reply, at++);
     for (queue_state state = 0; state < QUEUE_STATE_COUNT; state++)
-        status->jobs[state] = queue_reply_number(reply, G_N_ELEMENTS(fields) + state);
+        status->jobs[state] = queue_reply_number(reply, at++);
     return true;
 }
 

@@ -26,7 +26,7 @@ bool queue_worker_beat(queue_worker *worker, ld_error *error);
 typedef struct {
     queue_jobs jobs;   /* newly claimed, oldest first: QUEUE_REFRESH and QUEUE_CONTEXT */
     GArray *withdrawn; /* int64_t ids of claimed jobs to abandon: cancelled, paused, given away */
-    int64_t backlog_items; /* delivered and not yet imported */
+    int64_t backlog_items; /* waiting in the small lane; a large import must stop no fetch */
     int64_t backlog_bytes;
 } queue_claim;
 void queue_claim_free(queue_claim *claim);

@@ -9,6 +9,8 @@
 #include "queue/watch.h"
 #include "store/store.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum {
@@ -29,16 +31,15 @@ struct cli_session {
     int recoveries;
 };
 
-static int try_lock(const cli_session *session, const char *name) {
-    g_autofree char *path = g_build_filename(session->context->data, name, NULL);
-    return ld_lock_file(path, false, NULL);
-}
-
 static bool is_running(const cli_session *session, const char *lock_name) {
-    int lock = try_lock(session, lock_name);
-    if (lock >= 0)
-        close(lock);
-    return lock < 0;
+    g_autofree char *path = g_build_filename(session->context->data, lock_name, NULL);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    /* Shared, so that two commands that look at once do not take each other for a service. */
+    bool held = flock(fd, LOCK_SH | LOCK_NB) != 0;
+    close(fd);
+    return held;
 }
 
 static void stop_own(cli_session *session) {
@@ -49,7 +50,8 @@ static void stop_own(cli_session *session) {
 }
 
 static void start(cli_session *session, const char *service) {
-    if (!session->own && (session->own_lock = try_lock(session, "command.lock")) >= 0) {
+    g_autofree char *lock = g_build_filename(session->context->data, "command.lock", NULL);
+    if (!session->own && (session->own_lock = ld_lock_file(lock, false, NULL)) >= 0) {
         g_autofree char *log = g_build_filename(session->context->data, "services.log", NULL);
         session->own = supervisor_new(session->context, (char *[]){NULL}, log);
     }

@@ -179,6 +179,11 @@ static void record_refresh(const batch *self, catalog_txn *txn, step *part) {
     g_auto(ld_buf) scratch = {0};
     history_event event = event_of(part, &stored, &scratch);
     const ingest_result *result = part->document ? &part->document->result : NULL;
+    if (result && result->state == INGEST_OVERTAKEN && !is_stored) {
+        /* A later deletion has taken the record away too, and it must stay away. */
+        task_decide(part->task, rules_verdict(&self->context->rules, entry, &event));
+        return;
+    }
     bool good_body = result && item->outcome == QUEUE_FETCHED &&
                      (result->state == INGEST_DONE || result->state == INGEST_UNCHANGED);
     if (good_body) {
@@ -281,11 +286,13 @@ static bool import(const import_context *context, store *target, import_task *co
                    size_t count, bool force) {
     g_autoptr(GPtrArray) confirmed = g_ptr_array_new();
     ld_error error;
-    if (attempt(context, target, tasks, count, force, confirmed, &error))
-        return !confirmed->len ||
-               import(context, target, (import_task **)confirmed->pdata, confirmed->len, true);
+    bool committed = attempt(context, target, tasks, count, force, confirmed, &error);
+    /* Stopping may have cancelled some documents, so the next importer looks at all of them. */
     if (*context->stop)
         return false;
+    if (committed)
+        return !confirmed->len ||
+               import(context, target, (import_task **)confirmed->pdata, confirmed->len, true);
     if (count == 1) {
         fail_uncommitted(context, tasks[0], &error);
         return true;

@@ -69,7 +69,11 @@ static bool settle(lane *self, import_task *const *tasks, size_t count) {
         entries[i] = tasks[i]->entry;
         log_setback(entries[i]);
     }
-    while (!queue_settle(self->connection, self->which, entries, count, NULL)) {
+    ld_error error;
+    for (bool told = false; !queue_settle(self->connection, self->which, entries, count, &error);
+         told = true) {
+        if (!told)
+            ld_warn("cannot finish jobs yet: %s", error.message);
         if (*self->context->stop)
             return false;
         queue_watch_wait(self->watch, 1000);

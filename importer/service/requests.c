@@ -12,7 +12,7 @@ static bool is_web_url(const char *text) {
     return g_strcmp0(scheme, "http") == 0 || g_strcmp0(scheme, "https") == 0;
 }
 
-static char *source_of_iri(const char *text, ld_error *error) {
+char *request_source_of_iri(const char *text, ld_error *error) {
     if (is_web_url(text))
         return ld_url_source(text, error);
     bool plain = g_uri_peek_scheme(text) && g_utf8_validate(text, -1, NULL) &&
@@ -28,7 +28,7 @@ static char *source_of_iri(const char *text, ld_error *error) {
 
 char *request_source_named(const char *text, ld_error *error) {
     if (g_uri_peek_scheme(text) || !*text)
-        return source_of_iri(text, error);
+        return request_source_of_iri(text, error);
     /* The file may be gone by now. */
     g_autofree char *real = realpath(text, NULL);
     g_autofree char *path = g_canonicalize_filename(real ? real : text, NULL);
@@ -37,7 +37,7 @@ char *request_source_named(const char *text, ld_error *error) {
 
 char *request_source_for(const char *url, const char *source, ld_error *error) {
     g_autofree char *own = ld_url_source(url, error);
-    return own && source ? source_of_iri(source, error) : g_steal_pointer(&own);
+    return own && source ? request_source_of_iri(source, error) : g_steal_pointer(&own);
 }
 
 bool request_parse_every(const char *text, int64_t *every_ms, ld_error *error) {
@@ -95,7 +95,8 @@ static char *url_to_fetch(const char *typed, const char *own_source) {
 static bool add_refresh(request_list *list, const refresh_request *request, const char *typed,
                         int64_t every_ms, ld_error *error) {
     g_autofree char *own = ld_url_source(typed, error);
-    g_autofree char *named = own && request->source ? source_of_iri(request->source, error) : NULL;
+    g_autofree char *named =
+        own && request->source ? request_source_of_iri(request->source, error) : NULL;
     if (!own || (request->source && !named))
         return false;
     g_autofree char *url = url_to_fetch(typed, own);

@@ -25,6 +25,8 @@ bool request_refresh(queue *connection, const refresh_request *request, queue_jo
 bool request_delete(queue *connection, const char *store_name, queue_kind kind,
                     const char *const *targets, size_t count, queue_jobs *jobs, ld_error *error);
 
+/* The source that --source names. Freed with g_free. */
+char *request_source_of_iri(const char *text, ld_error *error);
 /* The source that a user means by a URL, another IRI or a file's path. Freed with g_free. */
 char *request_source_named(const char *text, ld_error *error);
 /* The source that fetching a URL replaces: `source`, or if that is NULL the URL's own. */

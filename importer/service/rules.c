@@ -92,7 +92,7 @@ int64_t rules_next_turn(const char *source, int64_t every_ms, int64_t now_ms) {
 }
 
 static void take_request(source_record *record, const queue_job *job) {
-    if (g_strcmp0(job->detail, QUEUE_SCHEDULED) == 0)
+    if (g_strcmp0(job->detail, QUEUE_SCHEDULED) == 0 || job->accepted_us < record->asked_us)
         return;
     if (job->allow || g_strcmp0(job->url, record->url) != 0)
         record->allow = job->allow;

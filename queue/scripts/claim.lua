@@ -28,5 +28,5 @@ for looked = 1, alive(worker) and SLICE or 0 do
   if looked == SLICE then signal('fetch') end
 end
 
-local backlog = call('HMGET', key('counts'), 'backlog_items', 'backlog_bytes')
+local backlog = call('HMGET', key('counts'), 'small_items', 'small_bytes')
 return {claimed, withdrawn, backlog[1], backlog[2]}

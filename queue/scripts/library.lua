@@ -17,7 +17,7 @@
 --   import:LANE     stream items to import; an entry stays until it is settled
 --   awaiting:ID     stream items that wait for a context job
 --   spool           hash   references to each spool file
---   counts          hash   jobs by state, the backlog, and totals
+--   counts          hash   jobs by state, each lane's backlog, and totals
 
 local prefix = ARGV[1]
 local call = redis.call
@@ -100,14 +100,14 @@ local function entry_of(record)
   return {fields[2], fields[4], fields[6], fields[8], fields[10], fields[12], fields[14]}
 end
 
-local function count_backlog(entry, sign)
-  count('backlog_items', sign)
-  count('backlog_bytes', sign * entry[4])
+local function count_backlog(lane, entry, sign)
+  count(lane .. '_items', sign)
+  count(lane .. '_bytes', sign * entry[4])
 end
 
 local function send_to_import(lane, entry)
   append_entry('import:' .. lane, entry)
-  count_backlog(entry, 1)
+  count_backlog(lane, entry, 1)
   signal('import')
 end
 

@@ -1,5 +1,6 @@
 -- Takes entries off a lane, each with the importer's verdict. Repeating it changes nothing.
-local stream, caller_us = key('import:' .. take()), take()
+local lane, caller_us = take(), take()
+local stream = key('import:' .. lane)
 local verdicts = {}
 
 local function is_current(entry)
@@ -60,7 +61,7 @@ while more() do
   if record then
     local entry = entry_of(record)
     call('XDEL', stream, entry_id)
-    count_backlog(entry, -1)
+    count_backlog(lane, entry, -1)
     if not verdicts[verdict](entry, unpack(arguments)) then refer(entry[3], -1) end
   end
 end

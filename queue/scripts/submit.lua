@@ -8,7 +8,7 @@ for _, jobs in ipairs(call('HMGET', key('counts'), 'queued', 'fetching', 'import
 end
 if expected > 0 and open + expected > max_jobs then
   return refuse('LIMIT', 'the queue is full: ' .. open .. ' jobs are unfinished, and ' .. expected ..
-    ' more would pass [queue] max_jobs, which is ' .. max_jobs)
+    ' more would pass the limit of ' .. max_jobs .. '; see [queue] max_jobs')
 end
 
 -- A schedule adds nothing to a source that has any job under way.

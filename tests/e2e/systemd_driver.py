@@ -29,8 +29,12 @@ Path("/etc/systemd/system/lodeseek-.service.d").mkdir()
 Path("/etc/systemd/system/lodeseek-.service.d/quick.conf").write_text(
     "[Service]\nWatchdogSec=4\nWatchdogSignal=SIGKILL\nRestartSec=50ms\n"
 )
-run("systemctl", "daemon-reload")
+os.environ["DPKG_MAINTSCRIPT_PACKAGE"] = "lodeseek"
+run("/DEBIAN/postinst", "configure")
+# The policy-rc.d of a container forbids packages to start services.
 run("systemctl", "start", "lodeseek.target")
+assert run("systemctl", "is-enabled", "lodeseek.target") == "enabled"
+assert (settings.group(), settings.stat().st_mode & 0o777) == ("lodeseek", 0o640)
 assert [show(unit, "ActiveState") for unit in UNITS] == ["active"] * 4
 client = Client("http://127.0.0.1:7410", (DATA / "token").read_text().strip())
 
@@ -58,6 +62,7 @@ with Site() as site:
     assert {path.owner() for path in DATA.rglob("*")} == {"lodeseek"}
     assert [show(unit, "NRestarts") for unit in UNITS] == ["1", "1", "2", "1"]
 
-run("systemctl", "stop", "lodeseek.target", *UNITS)
+run("/DEBIAN/prerm", "remove")
+assert [show(unit, "ActiveState") for unit in UNITS] == ["inactive"] * 4
 assert [show(unit, "Result") for unit in UNITS] == ["success"] * 4
 print("the driver has finished")

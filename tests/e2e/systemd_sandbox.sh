@@ -48,7 +48,7 @@ cp /etc/os-release etc/
 cp -r "$package/etc/lodeseek" etc/
 cp -r "$package/usr/bin" usr/local/
 cp "$package"/usr/lib/systemd/system/* "$shared/driver.service" usr/lib/systemd/system/
-systemd-sysusers --root "$root" "$package/usr/lib/sysusers.d/lodeseek.conf"
+cp -r "$package/DEBIAN" .
 for target in sysinit basic shutdown; do
     printf '[Unit]\nDefaultDependencies=no\n' >"usr/lib/systemd/system/$target.target"
 done
