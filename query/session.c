@@ -69,10 +69,10 @@ bool session_any(session *self, backend_match match) {
     return found;
 }
 
-bool session_allows_nodes(session *self, size_t count) {
-    if (count > QUERY_MAX_NODES)
+bool session_count_node(session *self) {
+    if (++self->nodes > QUERY_MAX_NODES)
         session_fail(self, LD_USAGE,
-                     "a clause stands for more than the limit of %d linked nodes; narrow it",
+                     "the clauses stand for more than the limit of %d nodes; narrow them",
                      QUERY_MAX_NODES);
     return !self->failed;
 }
@@ -85,7 +85,7 @@ typedef struct {
 static bool add_subject(void *context, ld_span subject, G_GNUC_UNUSED backend_ref row) {
     subject_list *list = context;
     span_list_add(&list->found, list->owner->arena, ld_arena_copy(list->owner->arena, subject));
-    return session_allows_nodes(list->owner, list->found.count);
+    return session_count_node(list->owner);
 }
 
 tree_set session_subjects(session *self, backend_match match) {

@@ -12,8 +12,8 @@
 
 enum {
     QUERY_MAX_WORDS = 256,
-    QUERY_MAX_PREFIX_WORDS = 50000, /* that one prefix stands for */
-    QUERY_MAX_NODES = 1000000,      /* that one name, join or type stands for */
+    QUERY_MAX_PREFIX_WORDS = 50000, /* that all its prefixes stand for */
+    QUERY_MAX_NODES = 2000000, /* that all its names, joins and types stand for */
 };
 
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
     analysis_words words; /* scratch, for any call that makes no other meanwhile */
     ld_buf scratch;       /* likewise */
     ld_buf key;
+    size_t prefix_words, nodes; /* listed so far */
     bool failed;
     ld_error error;
 } session;
@@ -47,8 +48,8 @@ void session_terms(session *self, backend_term_kind kind, ld_span prefix,
 bool session_any(session *self, backend_match match);
 /* Sorted. It fails past QUERY_MAX_NODES. */
 tree_set session_subjects(session *self, backend_match match);
-/* Whether a list of this length is within QUERY_MAX_NODES; if not, the session fails. */
-bool session_allows_nodes(session *self, size_t count);
+/* Counts one more listed node. Past QUERY_MAX_NODES the session fails, and it gives false. */
+bool session_count_node(session *self);
 /* The back end's count for one term, or 0. */
 uint64_t session_term_count(session *self, backend_term_kind kind, ld_span term);
 /* For reading a row's names, with no other use of it meanwhile. */
@@ -63,13 +64,16 @@ typedef enum {
     CACHED_SUBCLASSES,
     CACHED_WORD_CLASSES,
     CACHED_TERM,
+    CACHED_COMPLETIONS,
+    CACHED_EVENTS,
 } cached_kind;
 
 bool session_recall(session *self, cached_kind kind, ld_span text, cache_value *value);
 /* Keeps nothing once the session has failed. */
 cache_value session_remember(session *self, cached_kind kind, ld_span text, cache_value value);
 
-/* Tree nodes. A link with no property or no object, like a list with nothing in it, is TREE_NONE. */
+/* Tree nodes. A link with no property or no object, like a list with nothing in it, is TREE_NONE.
+ */
 tree_node *session_link(session *self, tree_set properties, tree_set objects);
 tree_node *session_has(session *self, tree_set properties);
 tree_node *session_range(session *self, tree_set properties, tree_range range);

@@ -65,12 +65,13 @@ void set_snippet(shaper *self, ld_span text, word_mask focus, search_hit *hit) {
     size_t first = first_word_shown(self, focus);
     size_t start = first ? words[first].start : 0;
     size_t end = first;
-    while (end < self->split.count && words[end].end - start <= SNIPPET_BYTES)
-        end++;
+    size_t last_end = 0;
+    for (; end < self->split.count && words[end].end - start <= SNIPPET_BYTES; end++)
+        last_end = MAX(last_end, words[end].end);
     size_t stop = text.size;
     if (stop - start > SNIPPET_BYTES)
-        stop = end > first
-                   ? words[end - 1].end
+        stop = last_end
+                   ? last_end
                    : (size_t)(g_utf8_find_prev_char(text.data, text.data + start + SNIPPET_BYTES) -
                               text.data);
     char *snippet = ld_arena_alloc(self->access->arena, stop - start + 2 * sizeof ELLIPSIS);

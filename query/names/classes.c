@@ -12,7 +12,7 @@ typedef struct {
 static bool keep(node_search *search, ld_span node) {
     session *self = search->owner;
     span_list_add(&search->found, self->arena, ld_arena_copy(self->arena, node));
-    return session_allows_nodes(self, search->found.count);
+    return session_count_node(self);
 }
 
 /* The index compared stems, which is too loose for a filter. */
@@ -99,19 +99,44 @@ tree_set classes_named(session *self, ld_span text, bool is_phrase) {
     return session_remember(self, CACHED_CLASSES, key, known).items;
 }
 
+typedef struct {
+    tree_set stems;
+    node_search kept;
+} stem_filter;
+
+static bool keep_wanted_stem(void *context, ld_span stem, G_GNUC_UNUSED uint64_t count,
+                             G_GNUC_UNUSED ld_buf *skip_to) {
+    stem_filter *filter = context;
+    return !sorted_set_has(filter->stems, stem) || keep(&filter->kept, stem);
+}
+
+/* Few of a prefix's many stems are in any term's name, and listing those beats looking each up. */
+static tree_set stems_in_terms(session *self, tree_set stems) {
+    ld_span shared = stems.items[0];
+    while (!ld_span_starts(stems.items[stems.count - 1], shared))
+        shared.size--;
+    stem_filter filter = {stems, {.owner = self}};
+    session_terms(self, BACKEND_TERM_STEMS, shared, keep_wanted_stem, &filter);
+    return span_list_items(&filter.kept.found);
+}
+
 tree_set classes_with_word(session *self, const tree_word *word) {
     bool is_cached = word->stems.count == 1;
     cache_value known = {0};
     if (is_cached && session_recall(self, CACHED_WORD_CLASSES, word->stems.items[0], &known))
         return known.items;
-    known.items = session_subjects(self, class_rows(self, word, 1, false));
+    tree_word narrowed = *word;
+    if (!is_cached && classes_are_marked(self))
+        narrowed.stems = stems_in_terms(self, word->stems);
+    if (narrowed.stems.count)
+        known.items = session_subjects(self, class_rows(self, &narrowed, 1, false));
     if (!classes_are_marked(self)) {
-        tree_word copy = *word;
+
         span_list all = {0};
         span_list_add_all(&all, self->arena, known.items);
         span_list_add_all(
             &all, self->arena,
-            nodes_with_words(self, &(typed_words){.count = 1, .words = &copy}, false));
+            nodes_with_words(self, &(typed_words){.count = 1, .words = &narrowed}, false));
         known.items = span_list_sorted(&all);
     }
     if (is_cached)

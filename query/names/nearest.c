@@ -7,6 +7,7 @@ enum {
     NEAR_STEMS = 20,
     SHORTEST_STEM = 3,
     MOST_WORDS_TRIED = 8,
+    CACHED_START_BYTES = 2, /* so short a start has thousands of completions to rank */
 };
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
     session *owner;
     term_family family;
+    bool reads_twins;
     size_t typed_count;
     ld_span unfinished;
     span_list stems;
@@ -32,7 +34,7 @@ static bool add_candidate(void *context, ld_span iri, backend_ref row) {
     term_search *search = context;
     session *self = search->owner;
     backend_term_kind kind = search->family == TERMS_CLASSES ? BACKEND_NODES : BACKEND_PROPERTIES;
-    iri = ld_arena_copy(self->arena, iri);
+    iri = search->reads_twins ? property_of_twin(self, iri) : ld_arena_copy(self->arena, iri);
     candidate found = {iri, row, session_term_count(self, kind, iri), 0};
     if (search->typed_count) {
         analysis_split_iri(iri, &self->words);
@@ -60,6 +62,28 @@ static void collect(term_search *search, const tree_word *words, size_t count) {
         tree = SESSION_COMBINE(self, TREE_AND, tree,
                                words_in_scope(self, words, count, TREE_IN_TERM_NAME));
     session_each(self, (backend_match){tree, 0}, add_candidate, search);
+}
+
+static void collect_twins(term_search *search, const tree_word *words, size_t count) {
+    session *self = search->owner;
+    const tree_node *tree = SESSION_COMBINE(
+        self, TREE_AND, words_in_scope(self, words, count, TREE_IN_NAME), wikidata_twins(self));
+    search->reads_twins = true;
+    session_each(self, (backend_match){tree, 0}, add_candidate, search);
+    search->reads_twins = false;
+}
+
+static bool has_twins(const term_search *search) {
+    return search->family == TERMS_PROPERTIES && wikidata_twins(search->owner)->kind != TREE_NONE;
+}
+
+static bool add_property(void *context, ld_span iri, uint64_t uses, G_GNUC_UNUSED ld_buf *skip_to) {
+    term_search *search = context;
+    ld_arena *arena = search->owner->arena;
+    if (uses)
+        *LIST_PUSH(arena, &search->found) =
+            (candidate){.iri = ld_arena_copy(arena, iri), .uses = uses};
+    return true;
 }
 
 static bool finishes_word(void *context, const analysis_words *name) {
@@ -104,15 +128,34 @@ static void widen_to_completions(term_search *search, ld_span start, tree_word *
     word->stems = span_list_sorted(&search->stems);
 }
 
-tree_set terms_completing(session *self, term_family family, ld_span text, size_t limit) {
+static tree_set completions(session *self, term_family family, ld_span text, size_t limit) {
     term_search search = {.owner = self, .family = family};
     typed_words typed = words_of(self, text, WORDS_IDENTIFIER);
     if (typed.count && typed.places[typed.count - 1].end == text.size) {
         search.unfinished = typed.folded[typed.count - 1];
         widen_to_completions(&search, search.unfinished, &typed.words[typed.count - 1]);
     }
-    collect(&search, typed.words, typed.count);
+    if (!typed.count && family == TERMS_PROPERTIES)
+        session_terms(self, BACKEND_PROPERTIES, LD_SPAN(""), add_property, &search);
+    else
+        collect(&search, typed.words, typed.count);
+    if (typed.count && has_twins(&search) &&
+        (!search.unfinished.size ||
+         stems_with_prefix(self, search.unfinished, QUERY_MAX_PREFIX_WORDS,
+                           &typed.words[typed.count - 1].stems)))
+        collect_twins(&search, typed.words, typed.count);
     return best_of(&search, limit);
+}
+
+tree_set terms_completing(session *self, term_family family, ld_span text, size_t limit) {
+    if (text.size > CACHED_START_BYTES)
+        return completions(self, family, text, limit);
+    ld_span key = session_printf(self, "%d %zu %.*s", family, limit, LD_SPAN_ARGS(text));
+    cache_value known = {0};
+    if (session_recall(self, CACHED_COMPLETIONS, key, &known))
+        return known.items;
+    known.items = completions(self, family, text, limit);
+    return session_remember(self, CACHED_COMPLETIONS, key, known).items;
 }
 
 static void widen_to_mistakes(term_search *search, ld_span folded, tree_word *word) {
@@ -135,6 +178,8 @@ tree_set terms_nearest(session *self, term_family family, ld_span text, size_t l
     term_search search = {.owner = self, .family = family, .typed_count = count};
     if (count)
         collect(&search, typed.words, count);
+    if (count && has_twins(&search))
+        collect_twins(&search, typed.words, count);
     if (count && !search.found.count) {
         for (size_t i = 0; i < count; i++)
             widen_to_mistakes(&search, typed.folded[i], &typed.words[i]);

@@ -93,15 +93,17 @@ static bool is_in_use(session *self, ld_span property) {
     return session_any(self, (backend_match){has, ROW_IS_DOCUMENT});
 }
 
+ld_span property_of_twin(session *self, ld_span twin) {
+    ld_span_take(&twin, LD_SPAN(WIKIDATA_ENTITY));
+    return session_printf(self, LD_WDT "%.*s", LD_SPAN_ARGS(twin));
+}
+
 static bool consider(void *context, ld_span iri, backend_ref row) {
     property_search *search = context;
     session *self = search->owner;
     if (!any_name_passes(self, iri, row, is_wanted_name, &search->wanted))
         return true;
-    if (search->reads_twins && ld_span_take(&iri, LD_SPAN(WIKIDATA_ENTITY)))
-        iri = session_printf(self, LD_WDT "%.*s", LD_SPAN_ARGS(iri));
-    else
-        iri = ld_arena_copy(self->arena, iri);
+    iri = search->reads_twins ? property_of_twin(self, iri) : ld_arena_copy(self->arena, iri);
     if (is_in_use(self, iri))
         span_list_add(&search->found, self->arena, iri);
     return true;
@@ -116,8 +118,7 @@ static bool add_twin(void *context, ld_span property, G_GNUC_UNUSED uint64_t cou
     return true;
 }
 
-/* Wikidata states a property's names on another IRI, which nothing marks as a property. */
-static const tree_node *wikidata_twins(session *self) {
+const tree_node *wikidata_twins(session *self) {
     cache_value twins = {0};
     if (!session_recall(self, CACHED_TWINS, LD_SPAN(""), &twins)) {
         property_search search = {.owner = self};

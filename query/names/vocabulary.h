@@ -13,6 +13,9 @@ tree_set spellings_of(session *self, ld_span iri);
 
 /* The properties in use that have a name of just these words. */
 tree_set properties_named(session *self, ld_span words);
+/* Wikidata states a property's names on another IRI, which nothing marks as a property. */
+const tree_node *wikidata_twins(session *self);
+ld_span property_of_twin(session *self, ld_span twin);
 /* Those in use for LD_ROLE_TYPE or LD_ROLE_SUBCLASS. */
 tree_set properties_in_role(session *self, ld_role role);
 /* What a clause's name stands for, `type` included. */

@@ -6,8 +6,8 @@ tree_word word_of(session *self, ld_span folded, uint32_t position) {
 }
 
 typedef struct {
-    ld_arena *arena;
-    size_t room;
+    session *owner;
+    size_t limit;
     span_list stems;
 } expansion;
 
@@ -17,15 +17,15 @@ static bool add_stem(void *context, ld_span word, G_GNUC_UNUSED uint64_t count,
     span_list *stems = &found->stems;
     ld_span stem = analysis_stem(word);
     if (!stems->count || !ld_span_equal(stem, stems->items[stems->count - 1]))
-        span_list_add(stems, found->arena, ld_arena_copy(found->arena, stem));
-    return --found->room;
+        span_list_add(stems, found->owner->arena, ld_arena_copy(found->owner->arena, stem));
+    return ++found->owner->prefix_words <= found->limit;
 }
 
 bool stems_with_prefix(session *self, ld_span prefix, size_t limit, tree_set *stems) {
-    expansion found = {.arena = self->arena, .room = limit + 1};
+    expansion found = {.owner = self, .limit = limit};
     session_terms(self, BACKEND_WORDS, prefix, add_stem, &found);
     *stems = span_list_sorted(&found.stems);
-    return found.room;
+    return self->prefix_words <= limit;
 }
 
 /* The stars in M*A*S*H end no prefix. */
@@ -41,7 +41,8 @@ static void expand_prefixes(session *self, ld_span text, typed_words *typed) {
             !stems_with_prefix(self, typed->folded[i], QUERY_MAX_PREFIX_WORDS,
                                &typed->words[i].stems))
             session_fail(self, LD_USAGE,
-                         "\"%.*s*\" stands for more than the limit of %d words; add a letter",
+                         "with \"%.*s*\", prefixes stand for more than the limit of %d words; "
+                         "add a letter",
                          LD_SPAN_ARGS(typed->folded[i]), QUERY_MAX_PREFIX_WORDS);
     }
 }

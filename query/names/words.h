@@ -21,7 +21,8 @@ typedef enum {
 typed_words words_of(session *self, ld_span text, words_style style);
 /* One folded word. */
 tree_word word_of(session *self, ld_span folded, uint32_t position);
-/* The stems of the store's words that start so, sorted. Past `limit` words it gives false. */
+/* The stems of the store's words that start so, sorted. False once the session's prefixes stand
+ * for more than `limit` words. */
 bool stems_with_prefix(session *self, ld_span prefix, size_t limit, tree_set *stems);
 
 tree_node *words_in_scope(session *self, const tree_word *words, size_t count, tree_scope scope);

@@ -9,6 +9,7 @@
 enum {
     OLDEST_AGE = 125,
     DAY_SECONDS = 86400,
+    FEW_EVENTS = 8, /* one for this many dates */
 };
 
 /* The kinds of evidence for a birth or a death. The first kind that an entity has decides. */
@@ -29,6 +30,12 @@ typedef struct {
 typedef struct {
     const char *date, *year, *wikidata, *event;
 } event_names;
+
+typedef struct {
+    session *access;
+    ld_span link;
+    span_list nodes;
+} event_list;
 
 static const event_names birth_names = {"birth date", "birth year", LD_WDT "P569", BIO "birth"};
 static const event_names death_names = {"death date", "death year", LD_WDT "P570", BIO "death"};
@@ -68,12 +75,48 @@ static const tree_node *shown(const life_event *event, bool is_shown, const tree
     return is_shown ? resolve_probe(event->owner, leaf) : leaf;
 }
 
+static bool add_events(void *context, G_GNUC_UNUSED ld_span subject, backend_ref row) {
+    event_list *list = context;
+    backend_rows *rows = session_name_rows(list->access);
+    ld_arena *arena = list->access->arena;
+    rows->open(rows, row);
+    row_statement statement;
+    while (rows->next(rows, &statement))
+        if (!statement.object.is_literal && ld_span_equal(statement.property.text, list->link))
+            span_list_add(&list->nodes, arena,
+                          ld_arena_copy(arena, rows->node(rows, statement.node)));
+    return session_count_node(list->access);
+}
+
+/* A store may date millions of other things. Then it is cheaper to list the events first. */
+static const tree_node *possible_events(session *access, tree_set links, tree_set dates) {
+    cache_value known = {0};
+    if (!session_recall(access, CACHED_EVENTS, links.items[0], &known)) {
+        uint64_t dated = 0;
+        for (size_t i = 0; i < dates.count; i++)
+            dated += session_term_count(access, BACKEND_PROPERTIES, dates.items[i]);
+        known.number =
+            session_term_count(access, BACKEND_PROPERTIES, links.items[0]) * FEW_EVENTS < dated;
+        event_list list = {.access = access, .link = links.items[0]};
+        if (known.number)
+            session_each(access, (backend_match){session_has(access, links), 0}, add_events, &list);
+        known.items = span_list_sorted(&list.nodes);
+        known = session_remember(access, CACHED_EVENTS, links.items[0], known);
+    }
+    tree_node *events = tree_new(access->arena, known.number ? TREE_SUBJECT : TREE_ALL);
+    events->subjects = known.items;
+    return events;
+}
+
 static const tree_node *by_event_node(const life_event *event, value_period when, bool is_shown) {
     session *access = event->owner->access;
     tree_set links = event->properties[BY_EVENT];
-    tree_node *dated = on_time_line(access, properties_named(access, LD_SPAN("date")), when);
+    tree_set dates = properties_named(access, LD_SPAN("date"));
+    tree_node *dated = on_time_line(access, dates, when);
     dated->stated_only = true;
-    tree_set nodes = session_subjects(access, (backend_match){dated, ROW_IS_DOCUMENT});
+    const tree_node *events =
+        SESSION_COMBINE(access, TREE_AND, dated, possible_events(access, links, dates));
+    tree_set nodes = session_subjects(access, (backend_match){events, ROW_IS_DOCUMENT});
     /* The event is usually a part, so its date is among the entity's own values. */
     shown(event, is_shown, dated);
     return SESSION_COMBINE(access, TREE_OR, session_link(access, links, nodes),

@@ -22,7 +22,7 @@ static const tree_node *property_clause(resolution *self, const syntax_node *cla
         reading->names_nothing = true;
         reading->suggestions = terms_nearest(access, TERMS_PROPERTIES,
                                              words_of_name(access, clause->property), SUGGESTIONS);
-        reading->note = session_printf(access, "No property in this store is called \"%.*s\".",
+        reading->note = session_printf(access, "No property in use is called \"%.*s\".",
                                        LD_SPAN_ARGS(clause->property.text));
         return tree_new(access->arena, TREE_NONE);
     }
@@ -55,7 +55,7 @@ static const tree_node *type_clause(resolution *self, const syntax_node *clause,
     if (!named.count) {
         reading->names_nothing = true;
         reading->suggestions = terms_nearest(access, TERMS_CLASSES, clause->text, SUGGESTIONS);
-        reading->note = session_printf(access, "No class in this store is called \"%.*s\".",
+        reading->note = session_printf(access, "No class in use is called \"%.*s\".",
                                        LD_SPAN_ARGS(clause->text));
     }
     return tree;

@@ -69,16 +69,20 @@ static bool is_better_spelling(outcome next, outcome best) {
            (!best.has_hits || (next.first.is_exact_name && !best.first.is_exact_name));
 }
 
+static tree_set spellings_for(relaxer *self, const slot *word, unsigned mistakes) {
+    ld_span typed = word->as_typed.folded;
+    long shortest = mistakes > 1 ? SHORTEST_WITH_TWO_MISTAKES : SHORTEST_RESPELLED;
+    if (!word->as_typed.can_respell || strspn(typed.data, "0123456789") == typed.size ||
+        g_utf8_strlen(typed.data, -1) < shortest)
+        return (tree_set){0};
+    return spellings_near(self->access, BACKEND_WORDS, typed, mistakes, SPELLINGS);
+}
+
 /* Leaves the best spelling in place; with no hits for any, the word is as typed. */
 static outcome try_spellings(relaxer *self, slot *word, unsigned mistakes) {
-    ld_span typed = word->as_typed.folded;
     outcome best = {0};
     ld_span chosen = {0};
-    size_t shortest = mistakes > 1 ? SHORTEST_WITH_TWO_MISTAKES : SHORTEST_RESPELLED;
-    tree_set spellings = {0};
-    if (word->as_typed.can_respell && strspn(typed.data, "0123456789") < typed.size &&
-        (size_t)g_utf8_strlen(typed.data, -1) >= shortest)
-        spellings = spellings_near(self->access, BACKEND_WORDS, typed, mistakes, SPELLINGS);
+    tree_set spellings = spellings_for(self, word, mistakes);
     for (size_t i = 0; i < spellings.count && !best.first.is_exact_name; i++) {
         respell(self, word, spellings.items[i]);
         outcome next = attempt(self);
@@ -101,10 +105,30 @@ static size_t kept_count(const relaxer *self) {
     return kept;
 }
 
+/* Lets the word match in any near spelling, so that it guides the choice for the other words. */
+static bool loosen(relaxer *self, slot *word) {
+    session *access = self->access;
+    tree_set spellings = spellings_for(self, word, 1);
+    span_list stems = {0};
+    for (size_t i = 0; i < spellings.count; i++)
+        span_list_add_all(&stems, access->arena, word_of(access, spellings.items[i], 0).stems);
+    tree_word *any = LD_ARENA_NEW(access->arena, tree_word, 1);
+    any->stems = span_list_sorted(&stems);
+    *word->term->node = resolve_word(self->query, any);
+    return has_hits(self);
+}
+
 /* Unknown words are set aside, then brought back one by one in a spelling that has hits. */
 static bool respell_unknown_words(relaxer *self) {
-    for (size_t i = 0; i < self->count; i++)
-        if (!self->slots[i].is_known && self->slots[i].term->can_drop)
+    size_t unknown = 0;
+    for (size_t i = 0; i < self->count; i++) {
+        if (!self->slots[i].is_known && self->slots[i].term->can_drop) {
+            drop(&self->slots[i]);
+            unknown++;
+        }
+    }
+    for (size_t i = 0; unknown > 1 && i < self->count; i++)
+        if (self->slots[i].term->is_dropped && !loosen(self, &self->slots[i]))
             drop(&self->slots[i]);
     for (size_t i = 0; i < self->count; i++) {
         slot *word = &self->slots[i];

@@ -181,3 +181,21 @@ def test_the_terminal_gets_no_control_characters(store):
     shown = store.run("search", "red", "alert").stdout
     assert shown.startswith("1 hit") and EX + "a" in shown
     assert not set(shown) & set("\x1b\x07\x9b")
+
+
+def test_two_slips_are_corrected_together(store):
+    store.state(':a rdfs:label "Marc" . :b skos:note "Marc Chagall" . :c rdfs:label "Mark Twain" .')
+    assert store.answer("marq twian")["relaxed"] == "mark twain"
+
+
+def test_wikidata_properties_are_suggested_by_their_twins_names(store):
+    store.state(':a wdt:P1101 3 . wd:P1101 rdfs:label "floors above ground" .')
+    suggestion, = store.json("suggest", "(floors ab")["suggestions"]
+    assert suggestion["query"] == "(floors above ground:"
+    assert store.answer("floors>1")["understood"][0]["suggestions"] == [suggestion["iri"]]
+
+
+def test_highlights_stay_inside_a_cut_snippet(store):
+    store.state(f':a rdfs:comment "{"𠀀" * 100}" .')
+    hit, = store.answer("𠀀𠀀")["hits"]
+    assert marked(hit) == [hit["snippet"].removesuffix("…")]

@@ -179,7 +179,9 @@ def test_types_from_every_type_property_and_later_labels(store):
     assert store.found("(type:ex:Animal)") == "e"
 
 
-def test_age_takes_the_best_evidence(store):
+@pytest.mark.parametrize("dated_things", [0, 20])
+def test_age_takes_the_best_evidence(store, dated_things):
+    others = "".join(f':thing{n} dcterms:date "2000-02-01" .' for n in range(dated_things))
     store.state("""
         :leap :birthDate "2000-02-29"^^xsd:date .
         :twice :birthDate "1990-01-01", "2000-01-01" .
@@ -192,7 +194,7 @@ def test_age_takes_the_best_evidence(store):
         :unborn :birthDate "2021-03-01" .
         :ancient :birthDate "1895-01-01" .
         :stored :age 21 .
-        :overruled :age 21 ; :birthDate "1950-01-01" .""")
+        :overruled :age 21 ; :birthDate "1950-01-01" .""" + others)
     assert store.found("age=21", "--as-of=2021-02-28") == "dying event stored wikidata year"
     assert store.found("age=21", "--as-of=2021-03-01") == "event leap stored wikidata year"
     assert store.found("age<21", "--as-of=2021-02-28") == "leap"
