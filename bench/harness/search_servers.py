@@ -1,0 +1,180 @@
+"""OpenSearch and Meilisearch on loopback, filled with what bench/programs/documents.c prints."""
+
+import http.client
+import itertools
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from harness import install
+from harness.measure import BenchmarkError
+from harness.report import note
+from harness.searching import Query, opensearch_prefix
+from harness.servers import free_port
+from harness.workspace import Workspace
+
+NOBODY = 65534
+SEARCHED = ["labels", "aliases", "iri_words", "type_labels", "text"]
+
+
+class JsonServer:
+    def __init__(self) -> None:
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def call(self, method: str, path: str, body: object = None) -> Any:
+        """Bytes are sent as JSON lines, and anything else as JSON."""
+        kind = "application/x-ndjson" if isinstance(body, bytes) else "application/json"
+        content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+        connection = http.client.HTTPConnection("127.0.0.1", self.port)
+        try:
+            connection.request(method, path, content, {"Content-Type": kind})
+            reply = connection.getresponse()
+            text = reply.read()
+        finally:
+            connection.close()
+        if reply.status >= 300:
+            raise BenchmarkError(f"{method} {path} gave {reply.status}: {text[:500]!r}")
+        return json.loads(text)
+
+    def await_start(self, process: "subprocess.Popen[Any]", path: str) -> None:
+        while process.poll() is None:
+            try:
+                self.call("GET", path)
+                return
+            except (ConnectionError, BenchmarkError):
+                time.sleep(0.2)
+        raise BenchmarkError(f"{process.args!r} ended with status {process.returncode}")
+
+
+def batches(documents: Path, size: int) -> Iterator[list[bytes]]:
+    with documents.open("rb") as file:
+        while batch := list(itertools.islice(file, size)):
+            yield batch
+
+
+OPENSEARCH_INDEX = {
+    "settings": {
+        "number_of_replicas": 0,
+        "refresh_interval": -1,
+        "requests.cache.enable": False,
+        "analysis.analyzer.default": {
+            "tokenizer": "standard",
+            "filter": ["lowercase", "asciifolding", "porter_stem"],
+        },
+    },
+    "mappings": {
+        "_source": {"includes": ["iri", "labels", "types", "description"]},
+        "dynamic_templates": [
+            {"values": {"match": f"{line}_*", "mapping": {"type": "double"}}}
+            for line in ("number", "date")
+        ],
+        "properties": {
+            "all": {"type": "text"},
+            "types": {"type": "keyword"},
+            "rank": {"type": "rank_feature"},
+            **{
+                key: {"type": "text", "index": False, "copy_to": ["all"] * (key in SEARCHED)}
+                for key in [*SEARCHED, "iri", "languages", "description"]
+            },
+        },
+    },
+}
+
+
+class OpenSearch(JsonServer):
+    """One node with one merged segment. It refuses to run as root, so it runs from a copy that an
+    ordinary user can read."""
+
+    def __init__(self, workspace: Workspace, documents: Path) -> None:
+        super().__init__()
+        note("indexing with OpenSearch")
+        self.await_start(self._start(workspace), "/_cluster/health?wait_for_status=green")
+        self.call("PUT", "/entities", OPENSEARCH_INDEX)
+        for batch in batches(documents, 5000):
+            body = b"".join(b'{"index":{}}\n' + line for line in batch)
+            if self.call("POST", "/entities/_bulk?filter_path=errors", body)["errors"]:
+                raise BenchmarkError("OpenSearch refused a document")
+        self.call("POST", "/entities/_refresh")
+        self.call("POST", "/entities/_forcemerge?max_num_segments=1")
+        self.call("POST", "/entities/_refresh")
+
+    def _start(self, workspace: Workspace) -> "subprocess.Popen[Any]":
+        home = Path(workspace.enter_context(tempfile.TemporaryDirectory(prefix="opensearch-")))
+        shutil.copytree(opensearch_prefix() / "libexec" / "opensearch", home, dirs_exist_ok=True)
+        shutil.copytree(opensearch_prefix() / "lib" / "jvm", home / "jdk", ignore_dangling_symlinks=True)
+        (home / "plugins").mkdir(exist_ok=True)
+        user: dict[str, Any] = {}
+        if os.geteuid() == 0:
+            user = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
+            subprocess.run(["chown", "-R", f"{NOBODY}:{NOBODY}", home], check=True)
+        settings = {
+            "network.host": "127.0.0.1",
+            "http.port": self.port,
+            "transport.port": free_port(),
+            "discovery.type": "single-node",
+            "cluster.routing.allocation.disk.threshold_enabled": "false",
+        }
+        return workspace.start(
+            [home / "bin" / "opensearch", *(f"-E{key}={value}" for key, value in settings.items())],
+            env={"PATH": os.defpath, "OPENSEARCH_JAVA_OPTS": "-Xms3g -Xmx3g"},
+            cwd=home,
+            stdout=subprocess.DEVNULL,
+            **user,
+        )
+
+    @staticmethod
+    def request(query: Query) -> str:
+        """A line for requests.lua."""
+        clauses: dict[str, list[object]] = {
+            "must": [],
+            "filter": [],
+            "should": [{"rank_feature": {"field": "rank", "saturation": {"pivot": 16}}}],
+        }
+        if query.mode == "phrase":
+            clauses["must"].append({"match_phrase": {"all": query.words}})
+        elif query.words:
+            clauses["must"].append({"match": {"all": {"query": query.words, "operator": "and"}}})
+        if query.type:
+            clauses["filter"].append({"term": {"types": query.type}})
+        if query.field:
+            clauses["filter"].append({"range": {query.field: {"gte": query.low, "lte": query.high}}})
+        body = {"query": {"bool": clauses}, "track_total_hits": 1000}
+        return f"/entities/_search\t{json.dumps(body)}"
+
+
+class Meilisearch(JsonServer):
+    """Its own ranking rules, with lodeseek's rank to break ties."""
+
+    def __init__(self, workspace: Workspace, documents: Path) -> None:
+        super().__init__()
+        binary = install.conda_forge("meilisearch", "meilisearch") / "bin" / "meilisearch"
+        note("indexing with Meilisearch")
+        process = workspace.start(
+            [binary, "--no-analytics", "--http-addr", f"127.0.0.1:{self.port}"],
+            cwd=workspace.folder("meilisearch"),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        self.await_start(process, "/health")
+        rules = ["words", "typo", "proximity", "attribute", "sort", "exactness", "rank:desc"]
+        settings = {"searchableAttributes": SEARCHED, "rankingRules": rules}
+        tasks = [self.call("PATCH", "/indexes/entities/settings", settings)]
+        for batch in batches(documents, 20000):
+            path = "/indexes/entities/documents?primaryKey=id"
+            tasks.append(self.call("POST", path, b"".join(batch)))
+        for task in tasks:
+            while (state := self.call("GET", f"/tasks/{task['taskUid']}"))["status"] != "succeeded":
+                if state["error"]:
+                    raise BenchmarkError(f"Meilisearch failed: {state['error']}")
+                time.sleep(0.2)
+
+    def hits(self, words: str) -> list[str]:
+        body = {"q": words, "limit": 10, "attributesToRetrieve": ["iri"]}
+        return [hit["iri"] for hit in self.call("POST", "/indexes/entities/search", body)["hits"]]
