@@ -32,13 +32,22 @@ static inline float impact_text_weight(uint32_t words_in_text) {
 }
 
 enum {
-    IMPACT_MAX = 63
+    IMPACT_MAX = 53,
+    IMPACT_CODES = 16,
 };
 
-/* From 1 to IMPACT_MAX. */
+/* A posting keeps one of these, in four bits. They lie closest where text of ordinary length and
+ * names of one to four words fall. */
+static const uint8_t impact_levels[IMPACT_CODES] = {4,  8,  10, 12, 14, 17, 21, 26,
+                                                    31, 35, 38, 41, 44, 47, 50, IMPACT_MAX};
+
+/* The index in impact_levels of the nearest level. */
 static inline uint8_t impact_of(impact_evidence evidence, float text_weight) {
     /* Text saturates by itself first, so that no amount of it outweighs a name. */
     float text = (float)evidence.text_frequency * text_weight;
     float frequency = evidence.best_name + 3 * text / (text + 2);
-    return (uint8_t)(1.5F + (IMPACT_MAX - 1) * frequency / (frequency + 5));
+    int doubled = (int)(2 + 124 * frequency / (frequency + 5)), code = 0;
+    while (code < IMPACT_CODES - 1 && doubled >= impact_levels[code] + impact_levels[code + 1])
+        code++;
+    return (uint8_t)code;
 }

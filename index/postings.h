@@ -9,7 +9,7 @@ typedef struct {
     uint32_t count;       /* at least 1; the dictionary entry records it, not the list */
     const uint32_t *docs; /* below 2^31 */
     /* For a word's list; all three are NULL for a plain list. */
-    const uint8_t *impacts;        /* index/impact.h */
+    const uint8_t *impacts;        /* from impact_of in index/impact.h */
     const uint32_t *frequencies;   /* at least 1 each */
     const uint32_t *position_gaps; /* for each doc in turn: its first position, then differences */
 } postings_list;

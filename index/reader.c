@@ -2,6 +2,7 @@
  *
  * An entry's data in SECTION_PROPERTIES: the varints (symbol id, statements, size of the list of
  * docs, numbers, times), that list, and then for numbers and for times the docs and the values.
+ * Those two counts are doubled, and have one added if the values are whole units.
  *
  * An entry's data in SECTION_NODES: for each property the varints (step from the last symbol id,
  * size of the list << 1 | has several docs, and if so how many), and the list.
@@ -69,10 +70,12 @@ index_property index_property_at(const dictionary_cursor *entry) {
     property.docs = (index_list){entry->count, take_bytes(&rest, head[2])};
     for (value_line line = VALUE_NUMBER; line < VALUE_NONE; line++) {
         index_column *column = &property.columns[line];
-        column->docs = take_bytes(&rest, head[3 + line] * sizeof(uint32_t));
-        column->values = take_bytes(&rest, head[3 + line] * sizeof(double));
-        column->count = (uint32_t)MIN(column->docs.size / sizeof(uint32_t),
-                                      column->values.size / sizeof(double));
+        uint64_t count = head[3 + line] / 2;
+        column->unit = head[3 + line] % 2 ? index_column_unit(line) : 0;
+        size_t width = column->unit ? sizeof(int32_t) : sizeof(double);
+        column->docs = take_bytes(&rest, count * sizeof(uint32_t));
+        column->values = take_bytes(&rest, count * width);
+        column->count = column->values.size == count * width ? (uint32_t)count : 0;
     }
     return property;
 }

@@ -34,9 +34,15 @@ index_list index_term(const segment *file, index_term_kind kind, ld_span text);
 /* Appends "org.dbpedia." for DBpedia.org, so that a site's subdomains share its key as a prefix. */
 void index_host_key(ld_span host, ld_buf *out);
 
-/* Values in doc order, many a doc: `count` u32 docs, and as many doubles. */
+/* Most columns hold only whole numbers or whole days, which take half the room of doubles. */
+static inline double index_column_unit(value_line line) {
+    return line == VALUE_TIME ? 24 * 60 * 60 : 1;
+}
+
+/* Values in doc order, many a doc: `count` u32 docs, and as many values. */
 typedef struct {
     uint32_t count;
+    double unit; /* the values are i32 multiples of it; 0 if they are doubles */
     segment_range docs;
     segment_range values;
 } index_column;

@@ -79,6 +79,7 @@ struct tree_node {
     size_t word_count;
     tree_scope scope;
     bool is_phrase;
+    uint32_t value_positions; /* unless it is 0, the value has exactly this many words */
 
     tree_set properties;
     bool stated_only; /* leaves out what the row copied from its parts */

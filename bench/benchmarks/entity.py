@@ -22,7 +22,8 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
     up = Up(workspace)
     documents = searching.load_documents(workspace, up.lodeseek, corpus.generated(options.size))
     chance = random.Random(options.seed)
-    iris = [found["iri"] for found in searching.sample_documents(documents, options.queries, chance)]
+    sample = searching.sample_documents(documents, options.queries, chance)
+    iris = [document["iri"] for document in sample]
     # With no words to match, hits go by rank.
     hubs = up.call("GET", searching.search_path("(rdfs:label:*)", limit="100"))["hits"]
     for place in range(0, len(iris), 100):

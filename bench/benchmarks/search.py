@@ -1,8 +1,9 @@
 """The top 10 for seven kinds of query, on one thread, in lodeseek's process and in Lucene's.
 
 lodeseek parses the query, resolves its names, and gives labels, types, snippets and sources, from
-the store as `load` left it. Lucene is given fields and IRIs, and reads stored fields from one merged
-segment. Times are CPU time: each query's best round, averaged. Neither has a cache of results.
+the store as `load` left it. Lucene is given fields and IRIs, and reads stored fields from one
+merged segment. Times are CPU time: each query's best round, averaged. Neither keeps matches or
+results between queries; lodeseek does remember which posting lists a class's name stands for.
 """
 
 import argparse

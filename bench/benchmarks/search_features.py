@@ -27,6 +27,7 @@ def requests_about(document: Document, chance: random.Random) -> dict[str, str]:
     label, word = document["labels"][0], some_words(document, chance, 1)[0]
     number, day = field_of(document, "number_")[1], field_of(document, "date_")[1]
     of_type, link = type_of(document, chance)[1], chance.choice(LINKS)
+    order = chance.choice((day, f"-{number}"))
     return {
         "suggest a name": search_path(label[: chance.randint(1, len(label))], "/suggest"),
         "suggest a property": search_path(f"x ({number[: chance.randint(1, 5)]}", "/suggest"),
@@ -34,13 +35,15 @@ def requests_about(document: Document, chance: random.Random) -> dict[str, str]:
         "typing mistake": search_path(mistype(label, chance)),
         "facets: type, site": search_path(word, facets="type,site"),
         "facets: number, link": search_path(word, facets=f"{number},{link}"),
-        "sort": search_path(chance.choice((word, of_type)), sort=chance.choice((day, f"-{number}"))),
+        "sort": search_path(chance.choice((word, of_type)), sort=order),
         "linked name": search_path(f"({link}:{label.split()[0]})"),
         "join": search_path(f"({link}:{of_type} ({number}>{int(document[f'number_{number}'])}))"),
     }
 
 
-def time_features(options: argparse.Namespace, workspace: Workspace, lodeseek: Lodeseek, documents: Path) -> None:
+def time_features(
+    options: argparse.Namespace, workspace: Workspace, lodeseek: Lodeseek, documents: Path
+) -> None:
     chance = random.Random(options.seed)
     sample = searching.sample_documents(documents, 2 * options.queries, chance)
     asked = [pair for document in sample for pair in requests_about(document, chance).items()]

@@ -107,8 +107,9 @@ class OpenSearch(JsonServer):
 
     def _start(self, workspace: Workspace) -> "subprocess.Popen[Any]":
         home = Path(workspace.enter_context(tempfile.TemporaryDirectory(prefix="opensearch-")))
-        shutil.copytree(opensearch_prefix() / "libexec" / "opensearch", home, dirs_exist_ok=True)
-        shutil.copytree(opensearch_prefix() / "lib" / "jvm", home / "jdk", ignore_dangling_symlinks=True)
+        prefix = opensearch_prefix()
+        shutil.copytree(prefix / "libexec" / "opensearch", home, dirs_exist_ok=True)
+        shutil.copytree(prefix / "lib" / "jvm", home / "jdk", ignore_dangling_symlinks=True)
         (home / "plugins").mkdir(exist_ok=True)
         user: dict[str, Any] = {}
         if os.geteuid() == 0:
@@ -144,7 +145,8 @@ class OpenSearch(JsonServer):
         if query.type:
             clauses["filter"].append({"term": {"types": query.type}})
         if query.field:
-            clauses["filter"].append({"range": {query.field: {"gte": query.low, "lte": query.high}}})
+            ends = {"gte": query.low, "lte": query.high}
+            clauses["filter"].append({"range": {query.field: ends}})
         body = {"query": {"bool": clauses}, "track_total_hits": 1000}
         return f"/entities/_search\t{json.dumps(body)}"
 

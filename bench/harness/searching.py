@@ -39,7 +39,9 @@ class Query:
 
     @property
     def path(self) -> str:
-        return search_path(self.text, count="exact") if self.mode == "count" else search_path(self.text)
+        """The card of key facts is left out, since no peer makes one."""
+        counting = {"count": "exact"} if self.mode == "count" else {}
+        return search_path(self.text, facts="false", **counting)
 
 
 def search_path(text: str, route: str = "/search", **parameters: str) -> str:
@@ -134,7 +136,9 @@ class Traffic:
 TRAFFIC_COLUMNS = ["Requests/s", "Median ms", "p99 ms"]
 
 
-def send_traffic(url: str, requests: Path, seconds: int, accept: str = "application/json") -> Traffic:
+def send_traffic(
+    url: str, requests: Path, seconds: int, accept: str = "application/json"
+) -> Traffic:
     """Over eight connections; requests.lua says what the file holds."""
     install.debian("wrk")
     options: Command = ["-t1", "-c8", f"-d{seconds}s", "--timeout", "30s"]

@@ -37,7 +37,9 @@ bool postings_open_block(postings_cursor *cursor, uint32_t block) {
     cursor->bits = reader.at;
     ld_read_bytes(&reader, size);
     if (cursor->is_word)
-        cursor->impacts = (const uint8_t *)ld_read_bytes(&reader, cursor->size).data;
+        cursor->impact_codes =
+            ld_read_bytes(&reader, postings_packed_size(cursor->size, POSTINGS_IMPACT_WIDTH)).data;
+    cursor->positions = reader.at;
     cursor->block_end = reader.end;
     if (reader.failed || (is_bitmap ? span >= POSTINGS_BITMAP_BITS : cursor->width > 32))
         return give_up(cursor);
@@ -65,7 +67,7 @@ static void describe_only_block(postings_cursor *cursor) {
         return;
     cursor->last = postings_docs(cursor)[cursor->size - 1];
     for (uint32_t i = 0; cursor->is_word && i < cursor->size; i++)
-        cursor->only_impact = MAX(cursor->only_impact, cursor->impacts[i]);
+        cursor->only_impact = MAX(cursor->only_impact, postings_impact_at(cursor->impact_codes, i));
 }
 
 void postings_open(postings_cursor *cursor, segment_range data, uint32_t count, bool is_word) {
@@ -105,7 +107,7 @@ size_t postings_find(postings_cursor *cursor, const uint32_t *docs, size_t count
 }
 
 static bool find_positions(postings_cursor *cursor) {
-    ld_reader reader = {(const char *)cursor->impacts + cursor->size, cursor->block_end, false};
+    ld_reader reader = {cursor->positions, cursor->block_end, false};
     uint64_t widths = ld_read_varint(&reader);
     uint64_t width = widths / POSTINGS_WIDTHS;
     const char *frequencies = reader.at;

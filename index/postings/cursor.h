@@ -15,7 +15,7 @@ typedef struct {
     uint32_t block;
     uint32_t size;
     uint32_t first, last;
-    const uint8_t *impacts; /* NULL for a plain list */
+    const char *impact_codes; /* for postings_impact_at; NULL for a plain list */
 
     /* Private. */
     bool is_word, has_docs, has_starts;
@@ -43,8 +43,13 @@ uint32_t postings_find_block(const postings_cursor *cursor, uint32_t doc);
 
 /* False if there is no such block. */
 bool postings_open_block(postings_cursor *cursor, uint32_t block);
-/* The open block's docs. */
+/* The open block's docs, and their impacts. */
 const uint32_t *postings_docs(postings_cursor *cursor);
+
+static inline void postings_impacts(const postings_cursor *cursor,
+                                    uint8_t impacts[POSTINGS_BLOCK]) {
+    cursor->kernels->expand_impacts(cursor->impact_codes, cursor->size, impacts);
+}
 
 /* Opens the block that could hold docs[0], and gives the slot, or KERNEL_ABSENT, of each of the
  * rising `docs` up to its last. Returns how many that is: 0 if the list ends before them. */

@@ -70,8 +70,11 @@ static const uint32_t *put_occurrences(const postings_list *list, uint32_t start
     unsigned gap_width = width_of(gaps, gap_count, 0);
 
     char *begin = ld_buf_reserve(out, size + (size + gap_count) * sizeof(uint32_t) + SPARE_BYTES);
-    memcpy(begin, list->impacts + start, size);
-    char *at = ld_write_varint(begin + size, frequency_width * POSTINGS_WIDTHS + gap_width);
+    char *at = begin;
+    const uint8_t *impacts = list->impacts + start;
+    for (uint32_t i = 0; i < size; i += 2)
+        *at++ = (char)(impacts[i] | (i + 1 < size ? impacts[i + 1] << POSTINGS_IMPACT_WIDTH : 0));
+    at = ld_write_varint(at, frequency_width * POSTINGS_WIDTHS + gap_width);
     at = pack(at, frequencies, size, 1, frequency_width);
     at = pack(at, gaps, gap_count, 0, gap_width);
     out->size += (size_t)(at - begin);
@@ -88,7 +91,7 @@ static void fill_table(const postings_list *list, uint32_t start, uint32_t size,
     uint8_t largest = 0;
     for (uint32_t i = 0; i < size; i++)
         largest = MAX(largest, list->impacts[start + i]);
-    table[2 * block_count * sizeof end + block] = (char)largest;
+    table[2 * block_count * sizeof end + block] = (char)impact_levels[largest];
 }
 
 void postings_encode(const postings_list *list, ld_buf *out) {

@@ -12,7 +12,7 @@
  *
  * and for a word:
  *
- *     byte for each doc   its impact
+ *     4 bits each doc     its index in impact_levels
  *     varint              POSTINGS_WIDTHS times the width of frequencies, plus that of positions
  *     bits                each doc's frequency, less one
  *     bits                position gaps
@@ -22,12 +22,14 @@
 #pragma once
 
 #include "base/reader.h"
+#include "index/impact.h"
 
 enum {
     POSTINGS_BLOCK = 128,
     POSTINGS_BITMAP = 255,
     POSTINGS_BITMAP_BITS = 1024, /* a block that spans no more docs than this is a bitmap */
     POSTINGS_WIDTHS = 33,
+    POSTINGS_IMPACT_WIDTH = 4,
 };
 
 static inline uint32_t postings_block_count(uint32_t count) {
@@ -46,4 +48,8 @@ static inline size_t postings_packed_size(size_t count, unsigned width) {
 static inline uint32_t postings_packed_at(const char *bits, size_t index, unsigned width) {
     size_t bit = index * width;
     return (uint32_t)(ld_load_u64(bits + bit / 8) >> bit % 8 & ((UINT64_C(1) << width) - 1));
+}
+
+static inline uint8_t postings_impact_at(const char *codes, size_t slot) {
+    return impact_levels[(uint8_t)codes[slot / 2] >> slot % 2 * POSTINGS_IMPACT_WIDTH & 15];
 }

@@ -9,7 +9,15 @@ static void sum_packed(const char *bits, unsigned width, size_t count, uint32_t 
 }
 
 static void list_bits(const char *bits, size_t count, uint32_t base, uint32_t *docs) {
-    kernel_list_bits(bits, count, base, docs);
+    const uint32_t *end = docs + count;
+    for (size_t byte = 0; docs < end && byte < POSTINGS_BITMAP_BITS / 8; byte += 8, base += 64)
+        for (uint64_t word = ld_load_u64(bits + byte); word && docs < end; word &= word - 1)
+            *docs++ = base + (uint32_t)__builtin_ctzll(word);
+}
+
+static void expand_impacts(const char *codes, size_t count, uint8_t *impacts) {
+    for (size_t i = 0; i < count; i++)
+        impacts[i] = postings_impact_at(codes, i);
 }
 
 static size_t find_in_array(const uint32_t *block, uint32_t last, const uint32_t *docs,
@@ -39,19 +47,31 @@ static size_t select_at_least(const uint8_t *values, size_t count, uint8_t least
     return kept;
 }
 
-static size_t select_between(const char *doubles, size_t count, double low, double high,
+static size_t select_doubles(const char *values, size_t count, double low, double high,
                              uint32_t *indexes) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        double value = ld_load_f64(doubles + i * sizeof value);
+        double value = ld_load_f64(values + i * sizeof value);
         indexes[kept] = (uint32_t)i;
         kept += (value >= low) & (value <= high);
     }
     return kept;
 }
 
-static const postings_kernels portable_kernels = {sum_packed,     list_bits,       find_in_array,
-                                                  find_in_bitmap, select_at_least, select_between};
+static size_t select_integers(const char *values, size_t count, int32_t low, int32_t high,
+                              uint32_t *indexes) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        int32_t value = (int32_t)ld_load_u32(values + i * sizeof value);
+        indexes[kept] = (uint32_t)i;
+        kept += (value >= low) & (value <= high);
+    }
+    return kept;
+}
+
+static const postings_kernels portable_kernels = {sum_packed,     list_bits,      expand_impacts,
+                                                  find_in_array,  find_in_bitmap, select_at_least,
+                                                  select_doubles, select_integers};
 static bool portable_forced;
 
 const postings_kernels *postings_kernels_get(void) {

@@ -17,6 +17,9 @@ typedef struct {
     /* Gives `base` plus the index of each set bit, until there are `count`. */
     void (*list_bits)(const char *bits, size_t count, uint32_t base, uint32_t *docs);
 
+    /* Turns 4-bit codes into impacts. There must be room for POSTINGS_BLOCK. */
+    void (*expand_impacts)(const char *codes, size_t count, uint8_t *impacts);
+
     /* Both take rising `docs` as far as `last`, give each one's slot in a block, and return how
      * many they took. `block` is filled up to POSTINGS_BLOCK with INT32_MAX. */
     size_t (*find_in_array)(const uint32_t *block, uint32_t last, const uint32_t *docs,
@@ -24,11 +27,13 @@ typedef struct {
     size_t (*find_in_bitmap)(const char *bits, uint32_t first, uint32_t last, const uint32_t *docs,
                              size_t count, uint8_t *slots);
 
-    /* Both give the indexes of the values that pass, and return how many did. */
+    /* Each gives the indexes of the values that pass, and returns how many did. */
     size_t (*select_at_least)(const uint8_t *values, size_t count, uint8_t least,
                               uint32_t *indexes);
-    size_t (*select_between)(const char *doubles, size_t count, double low, double high,
+    size_t (*select_doubles)(const char *values, size_t count, double low, double high,
                              uint32_t *indexes);
+    size_t (*select_integers)(const char *values, size_t count, int32_t low, int32_t high,
+                              uint32_t *indexes);
 } postings_kernels;
 
 /* The fastest that this processor runs. */
@@ -39,16 +44,7 @@ void postings_kernels_force_portable(bool portable);
 /* NULL where the processor lacks AVX2. */
 const postings_kernels *postings_kernels_avx2(void);
 
-/* Both forms share these two, which gain only from the processor's bit instructions. */
-
-G_ALWAYS_INLINE static inline void kernel_list_bits(const char *bits, size_t count, uint32_t base,
-                                                    uint32_t *docs) {
-    const uint32_t *end = docs + count;
-    for (size_t byte = 0; docs < end && byte < POSTINGS_BITMAP_BITS / 8; byte += 8, base += 64)
-        for (uint64_t word = ld_load_u64(bits + byte); word && docs < end; word &= word - 1)
-            *docs++ = base + (uint32_t)__builtin_ctzll(word);
-}
-
+/* Both forms share this, which gains only from the processor's bit instructions. */
 G_ALWAYS_INLINE static inline size_t kernel_find_in_bitmap(const char *bits, uint32_t first,
                                                            uint32_t last, const uint32_t *docs,
                                                            size_t count, uint8_t *slots) {

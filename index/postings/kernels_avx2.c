@@ -2,6 +2,7 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#include <pthread.h>
 
 #define AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
@@ -50,8 +51,37 @@ AVX2 static void sum_packed(const char *bits, unsigned width, size_t count, uint
     }
 }
 
+/* For each byte, the places of its set bits. */
+static uint8_t set_bits[256][8];
+
+static void fill_set_bits(void) {
+    for (unsigned byte = 0; byte < 256; byte++)
+        for (unsigned bit = 0, count = 0; bit < 8; bit++)
+            if (byte >> bit & 1)
+                set_bits[byte][count++] = (uint8_t)bit;
+}
+
+/* Writes `base` plus the place of each set bit, and returns the end. */
+AVX2 static inline uint32_t *put_places(uint32_t *out, uint8_t byte, size_t base) {
+    __m256i places = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)set_bits[byte]));
+    _mm256_storeu_si256((void *)out, _mm256_add_epi32(places, _mm256_set1_epi32((int)base)));
+    return out + __builtin_popcount(byte);
+}
+
 AVX2 static void list_bits(const char *bits, size_t count, uint32_t base, uint32_t *docs) {
-    kernel_list_bits(bits, count, base, docs);
+    const uint32_t *end = docs + count;
+    for (size_t i = 0; docs < end && i < POSTINGS_BITMAP_BITS / 8; i++)
+        docs = put_places(docs, (uint8_t)bits[i], base + 8 * i);
+}
+
+AVX2 static void expand_impacts(const char *codes, size_t count, uint8_t *impacts) {
+    __m256i levels = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)impact_levels));
+    for (size_t i = 0; i < count; i += 32) {
+        __m256i pairs = _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)(codes + i / 2)));
+        __m256i apart = _mm256_and_si256(_mm256_or_si256(pairs, _mm256_slli_epi16(pairs, 4)),
+                                         _mm256_set1_epi8(15));
+        _mm256_storeu_si256((void *)(impacts + i), _mm256_shuffle_epi8(levels, apart));
+    }
 }
 
 AVX2 static inline __m256i group_ends(const uint32_t *docs) {
@@ -81,13 +111,6 @@ AVX2 static size_t find_in_bitmap(const char *bits, uint32_t first, uint32_t las
     return kernel_find_in_bitmap(bits, first, last, docs, count, slots);
 }
 
-AVX2 static inline uint32_t *put_indexes(uint32_t *out, uint32_t passed, size_t start,
-                                         size_t count) {
-    for (passed = _bzhi_u32(passed, (unsigned)MIN(count - start, 32)); passed; passed &= passed - 1)
-        *out++ = (uint32_t)start + _tzcnt_u32(passed);
-    return out;
-}
-
 AVX2 static size_t select_at_least(const uint8_t *values, size_t count, uint8_t least,
                                    uint32_t *indexes) {
     __m256i floor = _mm256_set1_epi8((char)least);
@@ -95,32 +118,61 @@ AVX2 static size_t select_at_least(const uint8_t *values, size_t count, uint8_t 
     for (size_t i = 0; i < count; i += 32) {
         __m256i some = load(values + i);
         __m256i passed = _mm256_cmpeq_epi8(_mm256_max_epu8(some, floor), some);
-        out = put_indexes(out, (uint32_t)_mm256_movemask_epi8(passed), i, count);
+        /* Few pass, so a loop over those is quicker than put_places. */
+        for (uint32_t bits = _bzhi_u32(_mm256_movemask_epi8(passed), MIN(count - i, 32)); bits;
+             bits &= bits - 1)
+            *out++ = (uint32_t)i + _tzcnt_u32(bits);
     }
     return (size_t)(out - indexes);
 }
 
-AVX2 static size_t select_between(const char *doubles, size_t count, double low, double high,
+/* The last group of eight may have run past the values. */
+static size_t count_below(const uint32_t *indexes, const uint32_t *end, size_t count) {
+    while (end > indexes && end[-1] >= count)
+        end--;
+    return (size_t)(end - indexes);
+}
+
+AVX2 static inline unsigned doubles_between(const char *values, __m256d lows, __m256d highs) {
+    __m256d some = _mm256_castsi256_pd(load(values));
+    return (unsigned)_mm256_movemask_pd(_mm256_and_pd(_mm256_cmp_pd(some, lows, _CMP_GE_OQ),
+                                                      _mm256_cmp_pd(some, highs, _CMP_LE_OQ)));
+}
+
+AVX2 static size_t select_doubles(const char *values, size_t count, double low, double high,
                                   uint32_t *indexes) {
     __m256d lows = _mm256_set1_pd(low), highs = _mm256_set1_pd(high);
     uint32_t *out = indexes;
-    for (size_t i = 0; i < count; i += 32) {
-        uint32_t passed = 0;
-        for (size_t j = 0; j < MIN(count - i, 32); j += 4) {
-            __m256d some = _mm256_castsi256_pd(load(doubles + (i + j) * sizeof low));
-            __m256d inside = _mm256_and_pd(_mm256_cmp_pd(some, lows, _CMP_GE_OQ),
-                                           _mm256_cmp_pd(some, highs, _CMP_LE_OQ));
-            passed |= (uint32_t)_mm256_movemask_pd(inside) << j;
-        }
-        out = put_indexes(out, passed, i, count);
+    for (size_t i = 0; i < count; i += 8, values += 8 * sizeof low)
+        out = put_places(out,
+                         doubles_between(values, lows, highs) |
+                             doubles_between(values + 4 * sizeof low, lows, highs) << 4,
+                         i);
+    return count_below(indexes, out, count);
+}
+
+AVX2 static size_t select_integers(const char *values, size_t count, int32_t low, int32_t high,
+                                   uint32_t *indexes) {
+    __m256i lows = _mm256_set1_epi32(low), highs = _mm256_set1_epi32(high);
+    uint32_t *out = indexes;
+    for (size_t i = 0; i < count; i += 8) {
+        __m256i some = load(values + i * sizeof low);
+        __m256i outside =
+            _mm256_or_si256(_mm256_cmpgt_epi32(lows, some), _mm256_cmpgt_epi32(some, highs));
+        out = put_places(out, (uint8_t)~lane_mask(outside), i);
     }
-    return (size_t)(out - indexes);
+    return count_below(indexes, out, count);
 }
 
 const postings_kernels *postings_kernels_avx2(void) {
-    static const postings_kernels kernels = {sum_packed,     list_bits,       find_in_array,
-                                             find_in_bitmap, select_at_least, select_between};
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? &kernels : NULL;
+    static const postings_kernels kernels = {sum_packed,     list_bits,      expand_impacts,
+                                             find_in_array,  find_in_bitmap, select_at_least,
+                                             select_doubles, select_integers};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2"))
+        return NULL;
+    pthread_once(&once, fill_set_bits);
+    return &kernels;
 }
 
 #else

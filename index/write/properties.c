@@ -27,12 +27,31 @@ void property_add(property_writer *writer, uint32_t doc, uint32_t id, const ld_t
                      (ld_span){(const char *)record, sizeof(double)});
 }
 
-static void put_column(inverter_list list, ld_buf *out) {
-    char *docs = ld_buf_extend(out, list.count * (sizeof(uint32_t) + sizeof(double)));
+static double next_value(inverter_list *list) {
+    inverter_step(list);
+    return ld_load_f64(ld_read_bytes(&list->extra, sizeof(double)).data);
+}
+
+/* `unit`, if every value is a whole number of those that fits in 32 bits; else 0. */
+static double whole_unit(inverter_list list, double unit) {
+    for (uint32_t i = 0; i < list.count; i++) {
+        double value = next_value(&list);
+        if (!(value / unit >= INT32_MIN && value / unit <= INT32_MAX) ||
+            (int32_t)(value / unit) * unit != value)
+            return 0;
+    }
+    return unit;
+}
+
+static void put_column(inverter_list list, double unit, ld_buf *out) {
+    size_t width = unit ? sizeof(int32_t) : sizeof(double);
+    char *docs = ld_buf_extend(out, list.count * (sizeof(uint32_t) + width));
     char *values = docs + list.count * sizeof(uint32_t);
     for (uint32_t i = 0; i < list.count; i++) {
-        docs = mempcpy(docs, &(uint32_t){inverter_step(&list)}, sizeof(uint32_t));
-        values = mempcpy(values, &(uint64_t){ld_read_u64(&list.extra)}, sizeof(double));
+        double value = next_value(&list);
+        docs = mempcpy(docs, &list.doc, sizeof list.doc);
+        values = unit ? mempcpy(values, &(int32_t){(int32_t)(value / unit)}, sizeof(int32_t))
+                      : mempcpy(values, &value, sizeof value);
     }
 }
 
@@ -47,15 +66,18 @@ void property_writer_finish(property_writer *writer, ld_buf sections[SECTION_COU
         const uint32_t *id = ld_table_record_at(&writer->names, i);
         inverter_list numbers = inverter_list_of(&writer->columns, 2 * *id + VALUE_NUMBER);
         inverter_list times = inverter_list_of(&writer->columns, 2 * *id + VALUE_TIME);
+        double number_unit = whole_unit(numbers, index_column_unit(VALUE_NUMBER));
+        double time_unit = whole_unit(times, index_column_unit(VALUE_TIME));
         docs.size = 0;
         uint32_t count = inverter_encode(&writer->docs, *id, &scratch, &docs);
         uint64_t head[] = {*id, inverter_key_at(&writer->docs, *id)->scratch, docs.size,
-                           numbers.count, times.count};
+                           2 * (uint64_t)numbers.count + (number_unit != 0),
+                           2 * (uint64_t)times.count + (time_unit != 0)};
         for (size_t field = 0; field < G_N_ELEMENTS(head); field++)
             ld_buf_put_varint(&dictionary.data, head[field]);
         ld_buf_put_span(&dictionary.data, ld_buf_span(&docs));
-        put_column(numbers, &dictionary.data);
-        put_column(times, &dictionary.data);
+        put_column(numbers, number_unit, &dictionary.data);
+        put_column(times, time_unit, &dictionary.data);
         dictionary_add(&dictionary, ld_table_text(&writer->names, id), count);
     }
     sections[SECTION_PROPERTIES] = dictionary_finish(&dictionary);

@@ -25,13 +25,22 @@ void call_end(call *self) {
     ld_arena_free(&self->arena);
 }
 
+bool call_is_sound(call *self) {
+    ld_error damage;
+    if (!segment_check_reads(&damage))
+        self->damage = memcpy(ld_arena_alloc(&self->arena, sizeof damage), &damage, sizeof damage);
+    return !self->damage && call_spend(self, 0);
+}
+
 bool call_check(call *self, ld_error *error) {
-    if (!segment_check_reads(error))
-        return false;
-    return call_spend(self, 0) || ld_fail(error, LD_LIMIT,
-                                          "the query passes the work limit of %" PRIu64
-                                          " steps; narrow it with another word or clause",
-                                          self->owner->base.work_limit);
+    if (call_is_sound(self))
+        return true;
+    if (self->damage)
+        return ld_fail_as(error, self->damage);
+    return ld_fail(error, LD_LIMIT,
+                   "the query passes the work limit of %" PRIu64
+                   " steps; narrow it with another word or clause",
+                   self->owner->base.work_limit);
 }
 
 row_reader *call_reader(call *self) {

@@ -45,6 +45,7 @@ struct call {
     scope *scopes;
     size_t scope_count;
     row_reader *reader; /* made by call_reader */
+    ld_error *damage;   /* NULL while none is known */
 };
 
 void call_begin(call *self, backend *owner);
@@ -57,6 +58,8 @@ static inline bool call_spend(call *self, uint64_t steps) {
     return self->owner->work_done <= self->owner->base.work_limit;
 }
 
+/* Whether all that the call has found so far is whole. */
+bool call_is_sound(call *self);
 /* Reports used-up work, and damage. */
 bool call_check(call *self, ld_error *error);
 row_reader *call_reader(call *self);

@@ -127,9 +127,7 @@ static void count_objects(counter *self, const scope *in, const facet_object *ob
     for (size_t at = 0; at < count && call_spend(self->call, 0); lists.size = 0) {
         uint32_t ordinal = objects[at].ordinal;
         for (; at < count && objects[at].ordinal == ordinal; at++)
-            lists_add(&lists, (index_list){
-                                  objects[at].count,
-                                  {in->file, SECTION_NODES, objects[at].offset, objects[at].size}});
+            lists_add(&lists, memo_list_in(in, objects[at].docs));
         uint64_t rows = LD_BUF_COUNT(&lists, index_list) == 1
                             ? count_in_list(in, *LD_BUF_ITEMS(&lists, index_list), matches)
                             : count_in_matcher(match_lists(in, &lists, 0), matches, UINT64_MAX);
@@ -154,7 +152,7 @@ static property_set count_links(counter *self, const scope *in, property_set pro
         size_t size = 0;
         const facet_object *linked = g_bytes_get_data(found, &size);
         for (size_t i = 0; i < size / sizeof *linked; i++)
-            explained += linked[i].count;
+            explained += linked[i].docs.count;
         ld_buf_put(&objects, linked, size);
         with_links += size > 0;
         if (explained != property->statements)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/engine/match/matcher.h"
+#include "query/engine/memo.h"
 
 /* The counts live as long as the back end. Follow it with call_check. */
 backend_facet_counts facet_count(call *work, const backend_facet *facet, uint64_t *const *matches);
@@ -20,9 +21,7 @@ void facet_count_ranges(call *work, const property_set *properties, uint64_t *co
  * the segment's nodes, and is kept for later requests. */
 typedef struct {
     uint32_t ordinal; /* in SECTION_NODES; rising */
-    uint32_t count;   /* with the next two, its list of docs in that section */
-    uint32_t size;
-    uint64_t offset;
+    memo_list docs;
 } facet_object;
 
 /* An array of facet_object, which the caller releases. It is cut short if the work runs out. */

@@ -30,10 +30,10 @@ static matcher **plan_word(call *self, tree_set stems, float weight, const tree_
     ld_buf *lists = CALL_NEW(self, ld_buf, 2 * self->scope_count);
     ld_buf *types = lists + self->scope_count;
     uint64_t written = 0, linked = 0;
+    if (typed)
+        lookup_all_links(self, typed, types);
     for (size_t i = 0; i < self->scope_count; i++) {
         lookup_terms(&self->scopes[i], TERM_STEM, stems, &lists[i]);
-        if (typed)
-            lookup_links(&self->scopes[i], typed, &types[i]);
         written += lists_total(&lists[i]);
         linked += lists_total(&types[i]);
     }
@@ -88,8 +88,8 @@ static matcher *not_first(const scope *in, matcher *const *children, size_t coun
 static matcher *text_conditions(const scope *in, const tree_node *text, matcher *words) {
     if (!words)
         return NULL;
-    bool needs_positions =
-        text->word_count > 1 || text->scope == TREE_IN_PROPERTY || text->scope == TREE_IN_NAME;
+    bool needs_positions = text->word_count > 1 || text->value_positions ||
+                           text->scope == TREE_IN_PROPERTY || text->scope == TREE_IN_NAME;
     matcher *parts[3] = {words};
     size_t count = 1;
     property_set properties = {0};
@@ -166,9 +166,7 @@ static matcher *plan_subjects(const scope *in, tree_set subjects, int32_t score)
 static void lookup_leaf(const scope *in, const tree_node *node, ld_buf *lists) {
     g_auto(ld_buf) key = {0};
     tree_set text = {&node->text, 1};
-    if (node->kind == TREE_LINK) {
-        lookup_links(in, node, lists);
-    } else if (node->kind == TREE_NAME) {
+    if (node->kind == TREE_NAME) {
         ld_buf_put_span(&key, node->text);
         ld_buf_put(&key, "", !node->is_prefix);
         lookup_prefix(in, TERM_NAME, ld_buf_span(&key), lists);
@@ -188,8 +186,23 @@ static void lookup_leaf(const scope *in, const tree_node *node, ld_buf *lists) {
     }
 }
 
+static int32_t leaf_score(const tree_node *node) {
+    return score_of(node->weight * SCORE_ONE, SCORE_LIMIT);
+}
+
+static matcher **plan_link(call *self, const tree_node *node) {
+    ld_buf *lists = CALL_NEW(self, ld_buf, self->scope_count);
+    lookup_all_links(self, node, lists);
+    matcher **planned = no_matches(self);
+    for (size_t i = 0; i < self->scope_count; i++) {
+        planned[i] = match_lists(&self->scopes[i], &lists[i], leaf_score(node));
+        ld_buf_free(&lists[i]);
+    }
+    return planned;
+}
+
 static matcher *plan_leaf(const scope *in, const tree_node *node) {
-    int32_t score = score_of(node->weight * SCORE_ONE, SCORE_LIMIT);
+    int32_t score = leaf_score(node);
     g_auto(ld_buf) lists = {0};
     switch (node->kind) {
     case TREE_NONE:
@@ -225,6 +238,8 @@ static matcher **plan_node(call *self, const tree_node *node) {
         return plan_word(self, node->words[0].stems, node->weight, node);
     case TREE_TEXT:
         return plan_text(self, node);
+    case TREE_LINK:
+        return plan_link(self, node);
     default:
         break;
     }

@@ -28,7 +28,7 @@ static void make_sample(GRand *random, unsigned width, sample *list) {
          doc < INT32_MAX && list->count < wanted;
          doc += 1 + (uint64_t)random_bits(random, list->count % 50 && width > 20 ? 8 : width)) {
         list->docs[list->count] = (uint32_t)doc;
-        list->impacts[list->count] = (uint8_t)g_rand_int_range(random, 1, 64);
+        list->impacts[list->count] = (uint8_t)g_rand_int_range(random, 0, IMPACT_CODES);
         list->frequencies[list->count] = 1 + g_rand_int(random) % most_frequency;
         for (uint32_t i = list->frequencies[list->count++]; i; i--)
             *gap++ = random_bits(random, width);
@@ -44,8 +44,11 @@ static void check_blocks(const sample *list, postings_cursor *cursor) {
             g_assert_cmpuint(postings_docs(cursor)[slot], ==, list->docs[index]);
             if (!list->is_word)
                 continue;
-            g_assert_cmpuint(cursor->impacts[slot], ==, list->impacts[index]);
-            largest = MAX(largest, list->impacts[index]);
+            uint8_t impacts[POSTINGS_BLOCK], impact = impact_levels[list->impacts[index]];
+            postings_impacts(cursor, impacts);
+            g_assert_cmpuint(impacts[slot], ==, impact);
+            g_assert_cmpuint(postings_impact_at(cursor->impact_codes, slot), ==, impact);
+            largest = MAX(largest, impact);
             postings_positions positions = postings_positions_at(cursor, slot);
             for (uint32_t i = 0, expected = 0; i < list->frequencies[index]; i++) {
                 g_assert_true(postings_next_position(&positions));

@@ -8,11 +8,13 @@ typedef struct {
     const char *docs, *values;
     uint32_t count; /* 0 if it is damaged */
     uint32_t at;
+    double unit;
 } column_cursor;
 
 static inline column_cursor column_open(index_column column) {
     ld_span docs = segment_range_read(column.docs), values = segment_range_read(column.values);
-    return (column_cursor){docs.data, values.data, docs.size && values.size ? column.count : 0, 0};
+    return (column_cursor){docs.data, values.data, docs.size && values.size ? column.count : 0, 0,
+                           column.unit};
 }
 
 /* POSTINGS_END past the last value. */
@@ -21,6 +23,8 @@ static inline uint32_t column_doc(const column_cursor *self, uint32_t index) {
 }
 
 static inline double column_value(const column_cursor *self, uint32_t index) {
+    if (self->unit)
+        return self->unit * (int32_t)ld_load_u32(self->values + index * sizeof(int32_t));
     return ld_load_f64(self->values + index * sizeof(double));
 }
 

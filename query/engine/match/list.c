@@ -29,25 +29,26 @@ static unsigned impact_needed(const list_matcher *self, uint32_t block, int32_t 
 
 static void take_block(list_matcher *self, batch *out) {
     postings_cursor *cursor = &self->cursor;
-    size_t size = cursor->size;
-    memcpy(out->docs + out->count, postings_docs(cursor), size * sizeof *out->docs);
-    int32_t *restrict scores = out->scores + out->count;
-    const uint8_t *restrict impacts = cursor->impacts;
-    int32_t weight = self->weight;
-    for (size_t i = 0; i < size; i++)
-        scores[i] = impacts ? weight * impacts[i] : weight;
-    out->count += size;
+    memcpy(out->docs + out->count, postings_docs(cursor), POSTINGS_BLOCK * sizeof *out->docs);
+    uint8_t impacts[POSTINGS_BLOCK];
+    memset(impacts, 1, sizeof impacts);
+    if (cursor->is_word)
+        postings_impacts(cursor, impacts);
+    int32_t *scores = out->scores + out->count, weight = self->weight;
+    for (size_t i = 0, size = cursor->size; i < size; i++)
+        scores[i] = weight * impacts[i];
+    out->count += cursor->size;
 }
 
 static void take_from_block(list_matcher *self, uint8_t least_impact, batch *out) {
     postings_cursor *cursor = &self->cursor;
+    uint8_t impacts[POSTINGS_BLOCK];
     uint32_t slots[POSTINGS_BLOCK + KERNEL_SPARE];
-    size_t count =
-        cursor->kernels->select_at_least(cursor->impacts, cursor->size, least_impact, slots);
+    postings_impacts(cursor, impacts);
+    size_t count = cursor->kernels->select_at_least(impacts, cursor->size, least_impact, slots);
     const uint32_t *docs = count ? postings_docs(cursor) : NULL;
     for (size_t i = 0; i < count; i++)
-        batch_put(out, out->count + i, docs[slots[i]], self->weight * cursor->impacts[slots[i]],
-                  true);
+        batch_put(out, out->count + i, docs[slots[i]], self->weight * impacts[slots[i]], true);
     out->count += count;
 }
 
@@ -94,10 +95,11 @@ static void list_keep(matcher *base, batch *docs) {
         found = postings_find(&self->cursor, docs->docs + at, count - at, slots);
         if (!found)
             break;
-        const uint8_t *impacts = self->cursor.impacts;
+        const char *codes = weight ? self->cursor.impact_codes : NULL;
         for (size_t i = 0; i < found; i++) {
             bool is_found = slots[i] != KERNEL_ABSENT;
-            int32_t score = impacts ? weight * impacts[slots[i] & -is_found] : weight;
+            int32_t score =
+                codes ? weight * postings_impact_at(codes, slots[i] & -is_found) : weight;
             kept =
                 batch_put(docs, kept, docs->docs[at + i], docs->scores[at + i] + score, is_found);
         }

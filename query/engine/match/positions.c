@@ -55,7 +55,7 @@ static bool has_value(positions_matcher *self, uint32_t doc) {
     const tree_node *text = self->text;
     const segment *file = self->base.in->file;
     /* The gap between values keeps a phrase inside one. */
-    if (text->is_phrase && text->scope == TREE_IN_ANY_VALUE)
+    if (text->is_phrase && text->scope == TREE_IN_ANY_VALUE && !text->value_positions)
         return has_phrase_within(self, 0, POSTINGS_END);
     bool has_name = false;
     for (index_value value = index_values_of(file, doc); index_values_next(&value);) {
@@ -67,6 +67,8 @@ static bool has_value(positions_matcher *self, uint32_t doc) {
                    name_role(file, &value, &has_name) > LD_ROLE_TITLE) {
             return false;
         }
+        if (text->value_positions && value.end - value.start != text->value_positions)
+            continue;
         if (text->is_phrase ? has_phrase_within(self, value.start, value.end)
                             : has_words_within(self, value.start, value.end))
             return true;

@@ -235,8 +235,10 @@ static matcher *gather_words(const scope *in, const index_list *lists, size_t co
         postings_open(&cursor, lists[i].data, lists[i].count, true);
         for (uint32_t block = 0; postings_open_block(&cursor, block); block++) {
             const uint32_t *docs = postings_docs(&cursor);
+            uint8_t impacts[POSTINGS_BLOCK];
+            postings_impacts(&cursor, impacts);
             for (uint32_t slot = 0; slot < cursor.size; slot++)
-                self->impacts[docs[slot]] = MAX(self->impacts[docs[slot]], cursor.impacts[slot]);
+                self->impacts[docs[slot]] = MAX(self->impacts[docs[slot]], impacts[slot]);
         }
         self->base.cost += lists[i].count;
     }

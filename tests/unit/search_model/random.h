@@ -88,7 +88,8 @@ static ld_term any_object(dice *self, unsigned property) {
         return literal_of(below(self, 30) ? any_text(self, 20) : LD_SPAN("?"));
     case 4:
     case 11:
-        return literal_of(printed(self, "%g", ((double)below(self, 240) - 40) / 2));
+        return literal_of(
+            printed(self, "%g", ((double)below(self, 240) - 40) / (property == 4 ? 1 : 2)));
     case 12:
         return literal_of(printed(self, "%u-03-04", 1900 + below(self, 100)));
     case 7:
@@ -144,7 +145,7 @@ static tree_link any_link(dice *self) {
 static tree_range any_range(dice *self) {
     if (!below(self, 3))
         return (tree_range){VALUE_TIME, value_time_of(1890 + below(self, 100), 3, 4), INFINITY};
-    double low = (double)below(self, 130) - 30;
+    double low = (double)below(self, 260) / 2 - 30;
     return (tree_range){VALUE_NUMBER, below(self, 4) ? low : -INFINITY, low + skewed(self, 100)};
 }
 
@@ -160,6 +161,8 @@ static void fill_leaf(dice *self, tree_node *node) {
     node->is_phrase = below(self, 2);
     if (!node->word_count)
         node->scope = below(self, TREE_IN_PROPERTY + 1);
+    else if (!below(self, 5))
+        node->value_positions = 1 + below(self, 3);
     if (node->kind == TREE_LINK || !below(self, 4))
         node->link = any_link(self);
     node->range = any_range(self);

@@ -166,6 +166,8 @@ static bool fact_has_text(const scanned_row *row, const scanned_fact *fact, cons
         (node->scope >= TREE_IN_NAME && fact->field > FIELD_IRI) ||
         (node->scope == TREE_IN_TERM_NAME && !(row->flags & (ROW_IS_CLASS | ROW_IS_PROPERTY))))
         return false;
+    if (node->value_positions && node->value_positions != fact->text.count)
+        return false;
     if (!node->word_count)
         return fact->object.is_literal && !fact->text.count;
     return text_has_words(fact->text, node->words, node->word_count, node->is_phrase);
