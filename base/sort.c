@@ -77,15 +77,21 @@ static uint64_t key_of(ld_span rest) {
     return GUINT64_FROM_BE(key) | rest.size;
 }
 
+static inline ld_span rest_of(tie range, size_t index) {
+    const char *ahead = range.items[MIN(index + 16, range.count - 1)].value;
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + range.depth + 8);
+    return ld_span_from(ld_sort_text(range.items[index].value), range.depth);
+}
+
 static void break_tie(tie range, ld_buf *ties) {
     /* IRIs share long beginnings, which one pass skips. */
-    ld_span common = ld_span_from(ld_sort_text(range.items[0].value), range.depth);
+    ld_span common = rest_of(range, 0);
     for (size_t i = 1; i < range.count && common.size; i++)
-        common.size =
-            ld_span_shared(common, ld_span_from(ld_sort_text(range.items[i].value), range.depth));
+        common.size = ld_span_shared(common, rest_of(range, i));
     range.depth += common.size;
     for (size_t i = 0; i < range.count; i++)
-        range.items[i].key = key_of(ld_span_from(ld_sort_text(range.items[i].value), range.depth));
+        range.items[i].key = key_of(rest_of(range, i));
     ld_sort_by_key(range.items, range.count);
     for (size_t start = 0, end = 0; start < range.count; start = end) {
         while (end < range.count && range.items[end].key == range.items[start].key)

@@ -26,11 +26,25 @@ void inverter_finish(inverter *self) {
     }
     ld_buf lists = {0};
     ld_buf_extend(&lists, total);
+    /* In stages over a batch, so that the cache misses of its records overlap. */
+    enum {
+        BATCH = 64
+    };
     for (ld_reader log = ld_reader_of(ld_buf_span(&self->log)); ld_reader_more(&log);) {
-        inverter_key *key = &keys[ld_read_u32(&log)];
-        ld_span record = ld_read_sized(&log);
-        copy_record(lists.data + key->bytes, record);
-        key->bytes += (uint32_t)record.size;
+        inverter_key *owners[BATCH];
+        ld_span records[BATCH];
+        char *places[BATCH];
+        size_t count = 0;
+        for (; count < BATCH && ld_reader_more(&log); count++) {
+            __builtin_prefetch(owners[count] = &keys[ld_read_u32(&log)]);
+            records[count] = ld_read_sized(&log);
+        }
+        for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch(places[i] = lists.data + owners[i]->bytes);
+            owners[i]->bytes += (uint32_t)records[i].size;
+        }
+        for (size_t i = 0; i < count; i++)
+            copy_record(places[i], records[i]);
     }
     ld_buf_free(&self->log);
     self->log = lists;
@@ -39,6 +53,21 @@ void inverter_finish(inverter *self) {
 void inverter_free(inverter *self) {
     ld_buf_free(&self->keys);
     ld_buf_free(&self->log);
+}
+
+void inverter_look_ahead(const inverter *self, const ld_table *table, size_t index, uint32_t bias) {
+    enum {
+        NEAR = 4,
+        FAR = 8
+    };
+    if (index + FAR >= ld_table_count(table))
+        return;
+    const inverter_key *keys = LD_BUF_ITEMS(&self->keys, inverter_key);
+    uint32_t far = *(const uint32_t *)ld_table_record_at(table, index + FAR) - bias;
+    uint32_t near = *(const uint32_t *)ld_table_record_at(table, index + NEAR) - bias;
+    if (far && far < LD_BUF_COUNT(&self->keys, inverter_key))
+        __builtin_prefetch(&keys[far - 1]);
+    __builtin_prefetch(inverter_list_of(self, near).extra.at);
 }
 
 inverter_list inverter_list_of(const inverter *self, uint32_t key) {

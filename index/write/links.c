@@ -72,7 +72,7 @@ void link_writer_finish(link_writer *writer, term_writer *terms, ld_buf sections
         ld_span node = ld_table_text(&writer->nodes, number);
         inverter_list list = inverter_list_of(&writer->links, *number - 1);
         ordinals[*number - 1] = ordinal;
-        __builtin_prefetch(list.extra.at);
+        inverter_look_ahead(&writer->links, &writer->nodes, ordinal, 1);
         if (list.count) {
             terms_add_node(terms, node, ordinal);
             encode_links(list, &scratch, &dictionary.data);

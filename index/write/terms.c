@@ -19,6 +19,20 @@ typedef struct {
     uint32_t next;
 } occurrence;
 
+/* Looking a word up misses the cache twice, and most texts have too few words for the misses to
+ * overlap. So words wait, with their slots on the way, and are added a batch at a time. */
+enum {
+    BATCH = 96
+};
+
+typedef struct {
+    word_key key;
+    uint32_t size;
+    uint32_t number; /* of its stem; 0 until it is looked up */
+    uint32_t place;  /* its position, or the ordinal of the node that it is from */
+    float name_weight;
+} waiting_word;
+
 struct term_writer {
     ld_table terms;   /* a kind and a text, to its number */
     word_table words; /* each is stemmed once */
@@ -35,6 +49,10 @@ struct term_writer {
     ld_buf doc_stems;
     ld_buf occurrences;
 
+    index_term_kind waiting_kind; /* TERM_STEM, and after the last doc TERM_NODE_STEM */
+    size_t waiting_count;
+    waiting_word waiting[BATCH];
+
     analysis_words split;
     ld_buf key, name, scratch;
 };
@@ -43,6 +61,7 @@ term_writer *term_writer_new(void) {
     term_writer *writer = g_new0(term_writer, 1);
     writer->terms = LD_TABLE_OF(uint32_t);
     writer->words = word_table_new();
+    writer->waiting_kind = TERM_STEM;
     writer->last_statement = UINT32_MAX;
     ld_buf_put_u32(&writer->value_offsets, 0);
     return writer;
@@ -107,48 +126,54 @@ static inline void add_occurrence(term_writer *writer, uint32_t number, uint32_t
     stem->evidence.best_name = MAX(stem->evidence.best_name, name_weight);
 }
 
-static uint32_t stem_number(term_writer *writer, index_term_kind kind, size_t word) {
-    return term_number(writer, kind, analysis_stem(analysis_word_text(&writer->split, word)));
+static inline uint32_t count_word(term_writer *writer, ld_span text, const word_key *key) {
+    word_record *word = word_add(&writer->words, text, key);
+    uint32_t *number = writer->waiting_kind == TERM_STEM ? &word->stem : &word->node_stem;
+    if (G_UNLIKELY(!*number))
+        *number = term_number(writer, writer->waiting_kind, analysis_stem(text));
+    word->occurrences++;
+    return *number;
 }
 
-enum {
-    BATCH = 32
-};
-
-/* The numbers of the stems of some words of the split text. It works in stages, so that their cache
- * misses overlap. */
-static inline void number_stems(term_writer *writer, index_term_kind kind, size_t start,
-                                size_t count, uint32_t numbers[BATCH]) {
-    word_key keys[BATCH];
-    word_table_reserve(&writer->words, count);
-    for (size_t i = 0; i < count; i++)
-        keys[i] = word_announce(&writer->words, analysis_word_text(&writer->split, start + i));
-    for (size_t i = 0; i < count; i++) {
-        word_record *word =
-            word_add(&writer->words, analysis_word_text(&writer->split, start + i), &keys[i]);
-        uint32_t *number = kind == TERM_STEM ? &word->stem : &word->node_stem;
-        if (G_UNLIKELY(!*number))
-            *number = stem_number(writer, kind, start + i);
-        word->occurrences++;
-        __builtin_prefetch(inverter_key_at(&writer->lists, numbers[i] = *number));
+static void add_waiting_words(term_writer *writer) {
+    waiting_word *end = writer->waiting + writer->waiting_count;
+    for (waiting_word *word = writer->waiting; word < end; word++) {
+        if (!word->number)
+            word->number = count_word(writer, (ld_span){(const char *)word->key.halves, word->size},
+                                      &word->key);
+        __builtin_prefetch(inverter_key_at(&writer->lists, word->number));
     }
+    for (const waiting_word *word = writer->waiting; word < end; word++) {
+        if (writer->waiting_kind == TERM_STEM)
+            add_occurrence(writer, word->number, word->place, word->name_weight);
+        else
+            inverter_mark(&writer->lists, word->number, word->place);
+    }
+    writer->waiting_count = 0;
+    word_table_reserve(&writer->words, BATCH);
 }
 
-static void add_words(term_writer *writer, float name_weight) {
+/* A doc's words are placed from `start` on, and a node's all at `start`. */
+static void add_words(term_writer *writer, uint32_t start, float name_weight) {
     const analysis_words *split = &writer->split;
-    for (size_t start = 0; start < split->count; start += BATCH) {
-        size_t count = MIN(split->count - start, BATCH);
-        uint32_t numbers[BATCH];
-        number_stems(writer, TERM_STEM, start, count, numbers);
-        for (size_t i = 0; i < count; i++)
-            add_occurrence(writer, numbers[i], writer->position + split->words[start + i].position,
-                           name_weight);
+    for (size_t i = 0; i < split->count; i++) {
+        ld_span text = analysis_word_text(split, i);
+        waiting_word *word = &writer->waiting[writer->waiting_count];
+        word->key = word_announce(&writer->words, text);
+        word->size = (uint32_t)text.size;
+        word->number =
+            text.size > sizeof word->key.halves ? count_word(writer, text, &word->key) : 0;
+        word->place = start + (writer->waiting_kind == TERM_STEM ? split->words[i].position : 0);
+        word->name_weight = name_weight;
+        if (++writer->waiting_count == BATCH)
+            add_waiting_words(writer);
     }
 }
 
 static void add_name(term_writer *writer, const term_text *text) {
     for (size_t i = 0; text->names_a_term && i < writer->split.count; i++)
-        terms_mark(writer, stem_number(writer, TERM_TERM_STEM, i));
+        terms_mark(writer, term_number(writer, TERM_TERM_STEM,
+                                       analysis_stem(analysis_word_text(&writer->split, i))));
     if (!writer->split.count || writer->split.count > INDEX_MAX_NAME_KEY_BYTES)
         return;
     writer->name.size = 0;
@@ -161,10 +186,10 @@ static void add_name(term_writer *writer, const term_text *text) {
 static void add_split_text(term_writer *writer, const term_text *text) {
     uint32_t length = writer->split.positions;
     if (text->field == FIELD_TEXT) {
-        add_words(writer, 0);
+        add_words(writer, writer->position, 0);
         writer->text_words += length;
     } else {
-        add_words(writer, impact_name_weight(text->field, length));
+        add_words(writer, writer->position, impact_name_weight(text->field, length));
         add_name(writer, text);
     }
     if (!writer->split.count) {
@@ -210,6 +235,7 @@ void terms_add_text(term_writer *writer, const term_text *text) {
 }
 
 void terms_end_doc(term_writer *writer) {
+    add_waiting_words(writer);
     const occurrence *occurrences = LD_BUF_ITEMS(&writer->occurrences, occurrence);
     float text_weight = impact_text_weight(writer->text_words);
     writer->scratch.size = 0;
@@ -236,13 +262,8 @@ void terms_end_doc(term_writer *writer) {
 
 void terms_add_node(term_writer *writer, ld_span node, uint32_t ordinal) {
     analysis_split_iri(node, &writer->split);
-    for (size_t start = 0; start < writer->split.count; start += BATCH) {
-        size_t count = MIN(writer->split.count - start, BATCH);
-        uint32_t numbers[BATCH];
-        number_stems(writer, TERM_NODE_STEM, start, count, numbers);
-        for (size_t i = 0; i < count; i++)
-            inverter_mark(&writer->lists, numbers[i], ordinal);
-    }
+    writer->waiting_kind = TERM_NODE_STEM;
+    add_words(writer, ordinal, 0);
 }
 
 static uint32_t encode_word_list(term_writer *writer, uint32_t number, ld_buf *out) {
@@ -284,6 +305,7 @@ static void write_values(term_writer *writer, ld_buf *section) {
 }
 
 void term_writer_finish(term_writer *writer, ld_buf sections[SECTION_COUNT]) {
+    add_waiting_words(writer);
     write_values(writer, &sections[SECTION_VALUES]);
     inverter_finish(&writer->lists);
     ld_table_sort(&writer->terms);
@@ -291,6 +313,7 @@ void term_writer_finish(term_writer *writer, ld_buf sections[SECTION_COUNT]) {
     for (size_t i = 0; i < ld_table_count(&writer->terms); i++) {
         const uint32_t *number = ld_table_record_at(&writer->terms, i);
         ld_span key = ld_table_text(&writer->terms, number);
+        inverter_look_ahead(&writer->lists, &writer->terms, i, 0);
         if (key.data[0] > TERM_WORD && writer->words.slots)
             write_words(writer);
         uint32_t count =

@@ -30,7 +30,7 @@ word_table word_table_new(void);
 void word_table_free(word_table *table);
 size_t word_table_memory(const word_table *table);
 
-/* Records stay where they are while this many words are added. */
+/* Records and keys stay good while this many words are added; a new table has room for 128. */
 void word_table_reserve(word_table *table, size_t words);
 
 typedef struct {
