@@ -119,6 +119,7 @@ static queue_item item_of(const refresh *self) {
         .modified = result->modified,
         .bytes = ld_buf_span(&result->bytes),
         .file = result->file,
+        .body = result->shipped,
     };
 }
 

@@ -77,7 +77,7 @@ bool crawler_run(const char *data, const ld_settings *settings, const atomic_boo
     uv_async_init(&self.loop, &self.signalled, on_signalled);
     uv_timer_init(&self.loop, &self.tick);
     uv_timer_start(&self.tick, on_tick, STOP_CHECK_MS, STOP_CHECK_MS);
-    self.http = fetcher_new(&self.loop, data, access, 2 * connections);
+    self.http = fetcher_new(&self.loop, data, settings, access, 2 * connections);
     self.refreshes = refresher_start(&self.loop, self.http, data, settings, connections);
     self.crawls = rota_start(&self.loop, self.http, data, settings, connections);
     self.watch = queue_watch_new(data, settings, QUEUE_SIGNAL_FETCH);

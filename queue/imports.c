@@ -20,7 +20,8 @@ static queue_entry entry_of(const redisReply *reply) {
                          .job = queue_job_of(reply->element[5])};
     ld_span encoded = queue_reply_span(reply, 2);
     if (encoded.size && !queue_item_decode(encoded, &entry.item))
-        entry.item = (queue_item){.outcome = QUEUE_TRY_AGAIN, .error = "its queue entry is damaged"};
+        entry.item =
+            (queue_item){.outcome = QUEUE_TRY_AGAIN, .error = "its queue entry is damaged"};
     entry.obsolete =
         entry.job.run != queue_reply_number(reply, 1) || queue_state_ended(entry.job.state);
     return entry;
@@ -106,7 +107,8 @@ bool queue_settle(queue *self, queue_lane lane, queue_entry *const *entries, siz
 }
 
 /* Redis is asked only once the files are locked, since until then a writer may yet deliver. A job's
- * unfinished download goes by the job's state alone, and a lock would keep it from being resumed. */
+ * unfinished download goes by the job's state alone, and a lock would keep it from being resumed.
+ */
 static bool sweep_some(queue *self, GDir *folder, bool *finished, ld_error *error) {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     int locks[FILES_PER_SWEEP];

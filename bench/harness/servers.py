@@ -28,21 +28,27 @@ def await_port(port: int) -> None:
     raise BenchmarkError(f"nothing came to listen on port {port}")
 
 
-def serve_folder(workspace: Workspace, folder: Path) -> str:
-    """Returns the URL of the folder, without a final slash."""
+def start_nginx(workspace: Workspace, port: int, server: str) -> None:
+    """`server` holds the directives of one server, which listens on 127.0.0.1 at the port."""
     install.debian("nginx-light")
-    port, home = free_port(), workspace.folder("nginx")
+    home = workspace.folder("nginx")
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     (home / "nginx.conf").write_text(
         f"""daemon off; master_process off; pid nginx.pid; events {{}}
         http {{
             access_log off; default_type application/n-triples; keepalive_requests 1000000;
             {" ".join(f"{kind}_temp_path .;" for kind in kinds)}
-            server {{ listen 127.0.0.1:{port}; root "{folder}"; }}
+            server {{ {server} }}
         }}"""
     )
     workspace.start(["/usr/sbin/nginx", "-p", home, "-c", "nginx.conf", "-e", "error.log"])
     await_port(port)
+
+
+def serve_folder(workspace: Workspace, folder: Path) -> str:
+    """Returns the URL of the folder, without a final slash."""
+    port = free_port()
+    start_nginx(workspace, port, f'listen 127.0.0.1:{port}; root "{folder}";')
     return f"http://127.0.0.1:{port}"
 
 

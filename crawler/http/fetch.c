@@ -118,6 +118,23 @@ static void follow_redirect(fetch *self) {
     begin_hop(self, location);
 }
 
+static void on_shipped(void *context, const spool_place *place, const ld_error *error) {
+    fetch *self = context;
+    if (place)
+        self->result.shipped = *place;
+    else
+        answer_fail(self, FETCH_NO_ROOM, "%s", error->message);
+    finish(self);
+}
+
+/* A crawl's small bodies travel inside their visits. */
+static bool begin_shipment(fetch *self) {
+    fetch_result *result = &self->result;
+    if (result->outcome == FETCH_OK && (result->file || (self->request.job && result->bytes.size)))
+        self->shipment = shipment_start(self->owner->shipper, result, on_shipped, self);
+    return self->shipment != NULL;
+}
+
 static void on_transfer_ended(void *owner, CURLcode code) {
     fetch *self = owner;
     answer_end(self, code);
@@ -128,7 +145,8 @@ static void on_transfer_ended(void *owner, CURLcode code) {
     }
     if (follows)
         answer_fail(self, FETCH_BAD_REDIRECT, "more than %d redirects, or a loop", MAX_REDIRECTS);
-    finish(self);
+    if (!begin_shipment(self))
+        finish(self);
 }
 
 fetch *fetch_start(fetcher *owner, const fetch_request *request, fetch_ended *ended,
@@ -146,6 +164,7 @@ void fetch_abandon(fetch *self) {
         self->lookup->data = NULL;
         uv_cancel((uv_req_t *)self->lookup);
     }
+    g_clear_pointer(&self->shipment, shipment_abandon);
     if (self->easy)
         transfer_pool_remove(self->owner->pool, self->easy);
     clear_hop(self);
@@ -153,14 +172,15 @@ void fetch_abandon(fetch *self) {
     g_free(self);
 }
 
-fetcher *fetcher_new(uv_loop_t *loop, const char *data, const fetch_access *access,
-                     size_t connections) {
+fetcher *fetcher_new(uv_loop_t *loop, const char *data, const ld_settings *settings,
+                     const fetch_access *access, size_t connections) {
     fetcher *self = g_new(fetcher, 1);
     *self = (fetcher){
         .loop = loop,
         .data = data,
         .access = access,
         .pool = transfer_pool_new(loop, (long)connections, on_transfer_ended),
+        .shipper = shipper_new(loop, data, settings),
         .spare_handles = g_ptr_array_new_with_free_func(curl_easy_cleanup),
     };
     return self;
@@ -169,5 +189,6 @@ fetcher *fetcher_new(uv_loop_t *loop, const char *data, const fetch_access *acce
 void fetcher_close(fetcher *self) {
     g_ptr_array_unref(self->spare_handles);
     transfer_pool_close(self->pool);
+    shipper_close(self->shipper);
     g_free(self);
 }

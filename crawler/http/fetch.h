@@ -68,8 +68,9 @@ typedef struct {
     char *etag;
     char *modified;
     int64_t retry_after_ms;
-    ld_buf bytes;     /* a small body, */
-    spool_file *file; /* or a large one */
+    ld_buf bytes;        /* a small body, */
+    spool_file *file;    /* a large one, */
+    spool_place shipped; /* or where it is on the importer's machine */
 } fetch_result;
 
 void fetch_result_clear(fetch_result *result);
@@ -78,8 +79,8 @@ typedef struct fetcher fetcher;
 typedef struct fetch fetch;
 
 /* The arguments must outlive it. `data` is the data folder. */
-fetcher *fetcher_new(uv_loop_t *loop, const char *data, const fetch_access *access,
-                     size_t connections);
+fetcher *fetcher_new(uv_loop_t *loop, const char *data, const ld_settings *settings,
+                     const fetch_access *access, size_t connections);
 /* Abandon every fetch first, and run the loop afterwards to release the memory. */
 void fetcher_close(fetcher *self);
 

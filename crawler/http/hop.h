@@ -4,12 +4,14 @@
 
 #include "crawler/http/fetch.h"
 #include "crawler/http/pool.h"
+#include "crawler/http/shipper.h"
 
 struct fetcher {
     uv_loop_t *loop;
     const char *data;
     const fetch_access *access;
     transfer_pool *pool;
+    shipper *shipper;
     GPtrArray *spare_handles;
 };
 
@@ -20,6 +22,7 @@ struct fetch {
     void *context;
     unsigned redirects;
     fetch_result result;
+    shipment *shipment;
 
     /* The current hop. */
     char *url;

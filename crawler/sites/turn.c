@@ -30,6 +30,10 @@ struct turn {
 
 static void proceed(turn *self);
 
+static bool has_large_body(const fetch_result *result) {
+    return result->file || result->shipped.size;
+}
+
 static void end(turn *self) {
     ld_buf_put_span(&self->outcome.unvisited, ld_read_rest(&self->rest));
     self->ended(self->context, self);
@@ -85,7 +89,7 @@ static void after_request(turn *self, const origin_manners *origin, int64_t extr
     self->transfer = NULL;
     self->outcome.pause_ms = pause_of(self, origin);
     self->outcome.rest_ms = MAX(self->outcome.pause_ms, extra_rest_ms);
-    if (self->outcome.rest_ms || self->large.file || self->outcome.unvisited.size ||
+    if (self->outcome.rest_ms || has_large_body(&self->large) || self->outcome.unvisited.size ||
         self->outcome.small.size > TURN_BYTES ||
         g_get_monotonic_time() - self->started_us > TURN_US)
         end(self);
@@ -118,7 +122,7 @@ static void on_document(void *context, fetch_result *result) {
     unsigned earlier = self->link.attempts;
     int64_t rest_ms = manners_note_answer(self->setting->origins, origin, result, earlier);
     ld_read_sized(&self->rest);
-    if (result->file) {
+    if (has_large_body(result)) {
         self->large = *result;
     } else {
         if (manners_try_again(result, earlier))
@@ -236,13 +240,15 @@ int64_t turn_crawl(const turn *self) {
 }
 
 frontier_outcome *turn_conclude(turn *self) {
-    if (!self->large.file)
+    if (!has_large_body(&self->large))
         return &self->outcome;
     frontier_visit visit = visit_of(self, &self->large);
-    spool_place place;
+    spool_file *file = self->large.file;
+    spool_place place = self->large.shipped;
     ld_error error;
-    if (spool_file_finish(self->large.file, &place, &error)) {
-        spool_file_keep(self->large.file);
+    if (!file || spool_file_finish(file, &place, &error)) {
+        if (file)
+            spool_file_keep(file);
         self->outcome.files = g_array_new(false, false, sizeof place);
         g_array_append_val(self->outcome.files, place);
         visit.file = ld_span_of(place.name);

@@ -7,6 +7,7 @@
 #include "importer/links/service.h"
 #include "importer/service/lane.h"
 #include "importer/service/schedule.h"
+#include "queue/relay/relay.h"
 #include "queue/status.h"
 #include "queue/worker.h"
 
@@ -71,11 +72,18 @@ static bool nap(const atomic_bool *stop, int milliseconds) {
     return !*stop;
 }
 
+static void *receive_bodies(void *argument) {
+    const import_context *context = argument;
+    relay_receive(context->data, context->settings, context->stop);
+    return NULL;
+}
+
 static void serve(service *self) {
     const import_context *context = &self->context;
     upkeep *keeper = upkeep_start(context->data, context->settings, context->stop);
     self->worker = queue_worker_new(self->connection, "importer");
     self->stores = g_ptr_array_new();
+    GThread *receiver = g_thread_new("relay", receive_bodies, &self->context);
     self->context.crawls = crawl_importer_start(context, keeper);
     self->lanes[0] = lane_start(context, QUEUE_SMALL_LANE, keeper);
     self->lanes[1] = lane_start(context, QUEUE_LARGE_LANE, keeper);
@@ -86,6 +94,7 @@ static void serve(service *self) {
     for (size_t i = 0; i < G_N_ELEMENTS(self->lanes); i++)
         lane_join(self->lanes[i]);
     crawl_importer_join(context->crawls);
+    g_thread_join(receiver);
     upkeep_join(keeper);
     g_ptr_array_unref(self->stores);
     queue_worker_free(self->worker);

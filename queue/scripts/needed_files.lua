@@ -2,7 +2,8 @@
 local answers = {}
 while more() do
   local file, id = take(), take()
-  local needed = call('HEXISTS', key('spool'), file) == 1 or unfinished[get(id, 'state')]
+  local needed = call('HEXISTS', key('spool'), file) == 1 or unfinished[get(id, 'state')] or
+    call('EXISTS', key('relayed:' .. file)) == 1
   answers[#answers + 1] = needed and 1 or 0
 end
 return answers
