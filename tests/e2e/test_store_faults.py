@@ -173,6 +173,15 @@ def test_a_lost_segment_is_named(loaded, harm):
         assert segment.name in done.stderr and not done.stdout
 
 
+@pytest.mark.parametrize("size", [0, 4096, 8192])
+def test_a_truncated_catalog_is_named_and_costs_no_segment(loaded, replace, size):
+    segments = set(segment_files(loaded))
+    os.truncate(loaded.data / "stores/default/catalog.mdb", size)
+    for command in (["check"], ["search", "walrus"], replace):
+        assert "catalog.mdb" in loaded.run(*command, status=1).stderr
+    assert set(segment_files(loaded)) == segments
+
+
 def test_check_names_every_damaged_segment(loaded, replace):
     loaded.run(*replace)
     first, second = segment_files(loaded)[:2]
