@@ -101,6 +101,8 @@ static bool add_pipe(load_inputs *inputs, const char *path, ld_error *error) {
     int fd = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return ld_fail_errno(error, "cannot read %s", path);
+    /* With a larger pipe, its writer waits less often. */
+    fcntl(fd, F_SETPIPE_SZ, 1 << 20);
     inputs->endless = true;
     add_body(inputs, NULL, (ingest_body){.origin = INGEST_FROM_DESCRIPTOR, .fd = fd, .name = name});
     return true;

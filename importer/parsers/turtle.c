@@ -19,10 +19,13 @@ enum {
 typedef struct {
     const parse_job *job;
     ld_span input;
-    ld_span held_input; /* while the mark is being read */
+    ld_span held_input; /* while inserted text is being read */
     uint32_t recent;    /* the last bytes */
-    bool marking, marked_any, ended;
+    bool inserting, marked_any, ended;
     uint64_t line;
+    bool opened, closed; /* a graph's brace has been read since the last statement */
+    ld_span graph;       /* of the last statement */
+    ld_buf reopening;
 
     ld_buf base;
     GTree *prefixes;
@@ -33,12 +36,25 @@ typedef struct {
 } turtle_reader;
 
 static bool refill(turtle_reader *self) {
-    self->input = self->marking ? self->held_input : parse_read();
-    if (self->marking && !self->input.size)
+    self->input = self->inserting ? self->held_input : parse_read();
+    if (self->inserting && !self->input.size)
         self->input = parse_read();
-    self->marking = false;
+    self->inserting = false;
     self->ended = !self->input.size;
     return !self->ended;
+}
+
+static void insert(turtle_reader *self, ld_span text) {
+    self->held_input = self->inserting ? self->held_input : self->input;
+    self->input = text;
+    self->inserting = true;
+}
+
+/* Braces also occur inside IRIs and strings, but seldom after a space or an IRI. */
+static void note_brace(turtle_reader *self, uint8_t brace, uint8_t before) {
+    self->opened |=
+        brace == '{' && !self->inserting && (self->graph.size || before <= ' ' || before == '>');
+    self->closed |= brace == '}';
 }
 
 static size_t next_byte(void *out, size_t size, size_t count, void *context) {
@@ -50,11 +66,12 @@ static size_t next_byte(void *out, size_t size, size_t count, void *context) {
     self->line += (self->recent & 0xff) == '\n';
     uint8_t byte = *(uint8_t *)out = (uint8_t)*self->input.data++;
     self->input.size--;
+    if (G_UNLIKELY(byte >= '{'))
+        note_brace(self, byte, (uint8_t)self->recent);
     self->recent = self->recent << 8 | byte;
     if (G_UNLIKELY((self->recent & 0xffffff) == LABEL_START)) {
-        self->held_input = self->input;
-        self->input = LD_SPAN(LABEL_MARK);
-        self->marking = self->marked_any = true;
+        insert(self, LD_SPAN(LABEL_MARK));
+        self->marked_any = true;
     }
     return 1;
 }
@@ -162,11 +179,14 @@ static SerdStatus on_statement(void *context, SerdStatementFlags flags, const Se
     ld_quad quad = {.object.is_literal = object->type == SERD_LITERAL};
     if (language && language->buf)
         quad.object.tag = parse_language_tag(text_of(language), &terms[3]);
-    if (expand(self, subject, &terms[0], &quad.subject) &&
+    bool is_placed = !graph || !graph->buf || expand(self, graph, &terms[4], &quad.graph);
+    self->graph = quad.graph;
+    self->opened = !is_placed;
+    self->closed = (self->recent & 0xff) == '}';
+    if (is_placed && expand(self, subject, &terms[0], &quad.subject) &&
         expand(self, predicate, &terms[1], &quad.predicate) &&
         expand(self, object, &terms[2], &quad.object.text) &&
-        (!datatype || !datatype->buf || expand(self, datatype, &terms[3], &quad.object.tag)) &&
-        (!graph || !graph->buf || expand(self, graph, &terms[4], &quad.graph)))
+        (!datatype || !datatype->buf || expand(self, datatype, &terms[3], &quad.object.tag)))
         parse_emit(&quad);
     return SERD_SUCCESS;
 }
@@ -193,6 +213,22 @@ static void skip_statement(turtle_reader *self) {
     }
 }
 
+/* serd starts again outside any graph, so the one that was open is opened again. */
+static void return_to_graph(turtle_reader *self) {
+    if (self->ended || self->error->status != LD_OK)
+        return;
+    if (self->opened || (self->graph.size && !self->closed && ld_node_is_blank(self->graph))) {
+        ld_fail(self->error, LD_BAD_INPUT,
+                "line %" PRIu64 ": a bad statement leaves the graph of those after it in doubt",
+                self->skipped_line);
+    } else if (self->graph.size && !self->closed) {
+        self->reopening.size = 0;
+        ld_put_node(&self->reopening, self->graph);
+        ld_buf_put_byte(&self->reopening, '{');
+        insert(self, ld_buf_span(&self->reopening));
+    }
+}
+
 /* serd's own lenient mode keeps altered terms and goes on from the next line, in the middle of a
  * statement, so it is always strict, and is started again after each fault. */
 static void read_statements(turtle_reader *self) {
@@ -211,6 +247,7 @@ static void read_statements(turtle_reader *self) {
         } else if (!self->ended) {
             report(self, "a statement is not valid");
             skip_statement(self);
+            return_to_graph(self);
         }
     }
     serd_reader_free(reader);
@@ -235,6 +272,7 @@ bool parse_turtle(const parse_job *job, ld_error *error) {
     error->status = LD_OK;
     read_statements(&self);
     ld_buf_free(&self.base);
+    ld_buf_free(&self.reopening);
     for (size_t i = 0; i < G_N_ELEMENTS(self.terms); i++)
         ld_buf_free(&self.terms[i]);
     return error->status == LD_OK;

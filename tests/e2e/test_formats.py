@@ -75,6 +75,19 @@ def test_a_bad_turtle_statement_costs_only_itself(read):
     assert len({quad[0] for quad in report["statements"]}) == 4
 
 
+def test_a_bad_trig_statement_moves_no_other_to_another_graph(read):
+    good, bad = "<a:s> <a:p> <a:o> .\n", "<a:s> <a:p> ! .\n"
+    text = f"<a:g> {{\n{good}{bad}{bad}<a:t> <a:p> <a:o> .\n}}\n{bad}{good * 2}"
+    report = read(text, name="a.trig")
+    assert [problem["line"] for problem in report["problems"]] == [3, 4, 7]
+    assert report["statements"] == {
+        ("<a:s>", "<a:p>", "<a:o>", "<a:g>"),
+        ("<a:t>", "<a:p>", "<a:o>", "<a:g>"),
+        ("<a:s>", "<a:p>", "<a:o>"),
+    }
+    assert "line 2" in read(f"<a:g> {{\n{bad}{good * 3}}}", name="a.trig", status=1)["error"]
+
+
 def test_written_and_generated_labels_stay_apart(read):
     report = read('_:B1 <a:p> "_:B1" . _:b1 <a:p> 1 . [] <a:p> 1 .', name="a.ttl")
     assert len({quad[0] for quad in report["statements"]}) == 3
