@@ -1,0 +1,99 @@
+/* Terms and cursors as they appear in URLs. */
+#include "base/reader.h"
+#include "base/text.h"
+#include "query/fragments/parts.h"
+
+enum {
+    MAX_CURSOR_BYTES = 3000
+};
+
+static ld_span without_brackets(ld_span iri) {
+    bool enclosed = ld_span_starts(iri, LD_SPAN("<")) && ld_span_ends(iri, LD_SPAN(">"));
+    return enclosed ? (ld_span){iri.data + 1, iri.size - 2} : iri;
+}
+
+static bool parse_literal(const char *text, ld_arena *arena, ld_term *literal) {
+    const char *close = strrchr(text, '"');
+    if (close == text)
+        return false;
+    ld_span tag = ld_arena_copy(arena, ld_span_of(close + 1));
+    *literal = (ld_term){{text + 1, (size_t)(close - text - 1)}, tag, true};
+    if (ld_span_take(&tag, LD_SPAN("^^"))) {
+        tag = without_brackets(tag);
+        literal->tag = ld_span_equal(tag, LD_SPAN(LD_XSD "string")) ? LD_SPAN("") : tag;
+        return tag.size && tag.data[0] != '@';
+    }
+    for (char *at = (char *)tag.data; *at; at++)
+        *at = g_ascii_tolower(*at);
+    return !tag.size || ld_tag_language(tag).size;
+}
+
+bool fragment_parse_term(const char *name, const char *text, ld_arena *arena, const ld_term **term,
+                         ld_error *error) {
+    *term = NULL;
+    if (!text || !*text || *text == '?' || g_str_has_prefix(text, "_:"))
+        return true;
+    ld_term *parsed = LD_ARENA_NEW(arena, ld_term, 1);
+    *term = parsed;
+    if (*text == '"')
+        return parse_literal(text, arena, parsed) ||
+               ld_fail(error, LD_USAGE, "%s: expected \"text\", \"text\"@language or \"text\"^^IRI",
+                       name);
+    g_auto(ld_buf) node = {0};
+    ld_span iri = without_brackets(ld_span_of(text));
+    parsed->text = ld_arena_copy(arena, ld_iri_to_node(iri, &node));
+    return memchr(iri.data, ':', iri.size) ||
+           ld_fail(error, LD_USAGE, "%s: expected a whole IRI, or a literal in double quotes",
+                   name);
+}
+
+/* The least object that sorts after `last` and not after `next`: often a few letters of a text. */
+static ld_term separator(const ld_term *last, const ld_term *next) {
+    if (last->is_literal != next->is_literal)
+        return (ld_term){.text = LD_SPAN("")};
+    if (ld_span_equal(last->text, next->text))
+        return *next;
+    ld_span start = {next->text.data, ld_span_shared(last->text, next->text) + 1};
+    return (ld_term){.text = start, .is_literal = next->is_literal};
+}
+
+/* A cursor is base64url of the sized subject, property, object and tag, and a byte for whether the
+ * object is a literal. */
+bool fragment_put_cursor(const pattern_place *last, const ld_quad *next, ld_buf *out) {
+    pattern_place place = {.subject = last->subject, .object.is_literal = true};
+    if (ld_span_equal(last->subject, next->subject)) {
+        place.property = next->predicate;
+        if (ld_span_equal(last->property, next->predicate))
+            place.object = separator(&last->object, &next->object);
+    }
+    g_auto(ld_buf) bytes = ld_buf_with_limit(MAX_CURSOR_BYTES);
+    ld_buf_put_sized(&bytes, place.subject);
+    ld_buf_put_sized(&bytes, place.property);
+    ld_buf_put_sized(&bytes, place.object.text);
+    ld_buf_put_sized(&bytes, place.object.tag);
+    ld_buf_put_byte(&bytes, place.object.is_literal);
+    if (bytes.overflowed)
+        return false;
+    g_autofree char *text = g_base64_encode((const guchar *)bytes.data, bytes.size);
+    ld_buf_put(out, g_strdelimit(g_strdelimit(text, "+", '-'), "/", '_'), strcspn(text, "="));
+    return true;
+}
+
+bool fragment_parse_cursor(const char *text, ld_arena *arena, pattern_place *place,
+                           ld_error *error) {
+    *place = (pattern_place){0};
+    if (!text)
+        return true;
+    g_autofree char *padded = g_strconcat(text, &"==="[(strlen(text) + 3) % 4], NULL);
+    g_strdelimit(g_strdelimit(padded, "-", '+'), "_", '/');
+    gsize size = 0;
+    g_autofree char *bytes = (char *)g_base64_decode(padded, &size);
+    ld_reader reader = ld_reader_of(ld_arena_copy(arena, (ld_span){bytes, size}));
+    place->subject = ld_read_sized(&reader);
+    place->property = ld_read_sized(&reader);
+    place->object.text = ld_read_sized(&reader);
+    place->object.tag = ld_read_sized(&reader);
+    place->object.is_literal = ld_read_varint(&reader);
+    return (!reader.failed && !ld_reader_more(&reader) && place->subject.size) ||
+           ld_fail(error, LD_USAGE, "page: expected a cursor from a hydra:next link");
+}
