@@ -27,12 +27,35 @@ static bool set_query(search_request *request, const char *value, ld_error *erro
     return read_text(value, &request->query, error);
 }
 
+static size_t most_hits(const search_request *request, size_t for_a_page) {
+    return request->format == SEARCH_AS_PAGE ? for_a_page : SIZE_MAX / 2;
+}
+
+static bool set_format(search_request *request, const char *value, ld_error *error) {
+    static const char *const formats[] = {
+        [SEARCH_AS_PAGE] = "json", [SEARCH_AS_CSV] = "csv", [SEARCH_AS_JSONL] = "jsonl"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_ascii_strcasecmp(value, formats[i]) != 0)
+            continue;
+        request->format = (search_format)i;
+        request->limit = most_hits(request, request->limit);
+        return true;
+    }
+    return ld_fail(error, LD_USAGE, "expected json, csv or jsonl, not \"%s\"", value);
+}
+
+static bool set_columns(search_request *request, const char *value, ld_error *error) {
+    if (request->format == SEARCH_AS_PAGE)
+        return ld_fail(error, LD_USAGE, "only a table has them; set format to csv or jsonl");
+    return read_text(value, &request->columns, error);
+}
+
 static bool set_limit(search_request *request, const char *value, ld_error *error) {
-    return read_count(value, SEARCH_MAX_LIMIT, &request->limit, error);
+    return read_count(value, most_hits(request, SEARCH_MAX_LIMIT), &request->limit, error);
 }
 
 static bool set_offset(search_request *request, const char *value, ld_error *error) {
-    return read_count(value, SEARCH_MAX_OFFSET, &request->offset, error);
+    return read_count(value, most_hits(request, SEARCH_MAX_OFFSET), &request->offset, error);
 }
 
 static bool set_kind(search_request *request, const char *value, ld_error *error) {
@@ -86,6 +109,8 @@ static bool set_facts(search_request *request, const char *value, ld_error *erro
 
 const search_parameter search_parameters[] = {
     {"q", "QUERY", "The query", set_query},
+    {"format", "FORMAT", "json, or a table of all the matches: csv or jsonl", set_format},
+    {"columns", "LIST", "The properties that a table shows, with commas between", set_columns},
     {"limit", "N", "Hits on the page: 10, or up to 1000", set_limit},
     {"offset", "N", "Hits to skip", set_offset},
     {"kind", "KIND", "What to find: entity, term or document", set_kind},

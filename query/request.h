@@ -17,9 +17,17 @@ typedef enum {
     SEARCH_DOCUMENTS
 } search_kind;
 
+typedef enum {
+    SEARCH_AS_PAGE,
+    SEARCH_AS_CSV, /* these two are for query/table/table.h */
+    SEARCH_AS_JSONL,
+} search_format;
+
 /* Text is borrowed, and NULL if it was not given. */
 typedef struct {
     const char *query;
+    search_format format; /* set it first: a table has no limit unless one is then given */
+    const char *columns;
     size_t limit;
     size_t offset;
     search_kind kind;

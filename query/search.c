@@ -73,14 +73,14 @@ static void run(search *self) {
 }
 
 /* With no match, an odd name may have been taken for a clause, or a word may be mistyped. */
-static void run_again(search *self, search_answer *answer) {
+static void run_again(search *self, ld_span *relaxed) {
     session *access = &self->access;
     const search_request *request = self->query.request;
     if (self->query.has_operator && query_is_a_name(access, self->query.query)) {
         resolve_as_text(&self->query, access, request);
         run(self);
     } else if (request->relax && resolution_relax(&self->query)) {
-        answer->relaxed = resolution_text(&self->query);
+        *relaxed = resolution_text(&self->query);
         run(self);
     }
 }
@@ -126,12 +126,16 @@ static void label_reading(search *self, search_reading *reading) {
                 shown_term(&self->access, &self->query.request->languages, sets[set].items[i]);
 }
 
-static void answer_request(search *self, const search_request *request, search_answer *answer) {
+static void find_matches(search *self, const search_request *request, ld_span *relaxed) {
     resolve_query(&self->query, &self->access, request);
     if (!self->access.failed)
         run(self);
     if (!self->access.failed && !self->result.total)
-        run_again(self, answer);
+        run_again(self, relaxed);
+}
+
+static void answer_request(search *self, const search_request *request, search_answer *answer) {
+    find_matches(self, request, &answer->relaxed);
     if (self->access.failed)
         return;
     answer->query = ld_arena_copy(&answer->memory, ld_span_of(request->query));
@@ -165,36 +169,9 @@ void search_answer_free(search_answer *answer) {
     g_free(answer);
 }
 
-/* A resolved tree borrows sets from the vocabulary cache. */
-static const tree_node *tree_owning_sets(ld_arena *arena, const tree_node *node) {
-    tree_node *copy = tree_parent(arena, node->kind, node->children, node->child_count);
-    const tree_node **children = (const tree_node **)copy->children;
-    *copy = *node;
-    copy->children = children;
-    for (size_t i = 0; i < node->child_count; i++)
-        children[i] = tree_owning_sets(arena, children[i]);
-    copy->properties = set_copy(arena, node->properties);
-    copy->link.objects = set_copy(arena, node->link.objects);
-    return copy;
-}
-
-bool search_resolve(query_context *context, backend *data, const search_request *request,
-                    ld_arena *arena, backend_match *match, ld_error *error) {
-    g_auto(session) access;
-    session_open(&access, context, data, arena);
-    resolution query;
-    resolve_query(&query, &access, request);
-    if (query.has_operator && !session_any(&access, (backend_match){query.tree, ROW_NEVER_A_HIT}) &&
-        query_is_a_name(&access, query.query))
-        resolve_as_text(&query, &access, request);
-    *match = (backend_match){tree_owning_sets(arena, query.tree), ROW_NEVER_A_HIT};
-    return session_finish(&access, error);
-}
-
-bool search_properties(query_context *context, backend *data, ld_span name, ld_arena *arena,
-                       tree_set *properties, ld_error *error) {
-    g_auto(session) access;
-    session_open(&access, context, data, arena);
-    *properties = set_copy(arena, properties_meant(&access, name_from_text(&access, name)));
-    return session_finish(&access, error);
+backend_result search_matches(session *access, const search_request *request, ld_span *relaxed) {
+    search self = {.access = *access};
+    find_matches(&self, request, relaxed);
+    *access = self.access;
+    return self.result;
 }

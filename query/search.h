@@ -105,13 +105,5 @@ search_answer *search_run(query_context *context, backend *data, const search_re
 void search_answer_free(search_answer *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(search_answer, search_answer_free)
 
-/* For streaming every match through backend->each. It is not relaxed. The tree lives in `arena`. */
-bool search_resolve(query_context *context, backend *data, const search_request *request,
-                    ld_arena *arena, backend_match *match, ld_error *error);
-/* The properties in use that a name stands for: words, `type`, `dbo:x` or `<http://…>`. They are
- * sorted, live in `arena`, and may be none. */
-bool search_properties(query_context *context, backend *data, ld_span name, ld_arena *arena,
-                       tree_set *properties, ld_error *error);
-
 /* Appends the body of /search. Highlights there count characters, not bytes. */
 void search_answer_json(const search_answer *answer, ld_buf *out);

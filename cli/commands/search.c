@@ -1,5 +1,8 @@
 #include "cli/search/asking.h"
 #include "cli/search/show.h"
+#include "base/files.h"
+#include "base/log.h"
+#include "query/table/table.h"
 
 #include <unistd.h>
 
@@ -15,8 +18,24 @@ static bool wants_styles(void) {
            g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
+static bool print_table(query_context *queries, backend *data, const search_request *request,
+                        ld_error *error) {
+    g_autoptr(search_table) table = search_table_open(queries, data, request, error);
+    if (table && search_table_relaxed(table).size)
+        ld_warn("nothing matched, so these are the hits for: %.*s",
+                LD_SPAN_ARGS(search_table_relaxed(table)));
+    g_auto(ld_buf) lines = {0};
+    for (bool more = true; table && more; lines.size = 0)
+        if (!search_table_next(table, &lines, &more, error) ||
+            !ld_write_all(STDOUT_FILENO, ld_buf_span(&lines), "the table", error))
+            return false;
+    return table;
+}
+
 static bool answer_search(const cli_context *context, query_context *queries, backend *data,
                           const search_request *request, ld_buf *out, ld_error *error) {
+    if (request->format != SEARCH_AS_PAGE)
+        return print_table(queries, data, request, error);
     g_autoptr(search_answer) answer = search_run(queries, data, request, error);
     cli_answer_style style = {query_prefixes(queries), request->offset, wants_styles(),
                               !data->row_count};

@@ -41,7 +41,7 @@ int cli_ask(const cli_context *context, const cli_query_options *options, cli_an
     g_auto(ld_buf) out = {0};
     if (!data || !answer(context, queries, data, &request, &out, &error))
         return cli_report(&error);
-    if (context->json)
+    if (context->json && out.size)
         ld_buf_put_byte(&out, '\n');
     fwrite(ld_buf_text(&out), 1, out.size, stdout);
     return CLI_DONE;

@@ -30,8 +30,7 @@ tree_set properties_for(session *access, const char *parameter, syntax_name name
     return properties;
 }
 
-/* Commas inside an IRI's brackets do not split. */
-static span_list split_names(session *access, const char *list) {
+span_list split_names(session *access, const char *list) {
     span_list names = {0};
     for (const char *at = list; at && *at; at += *at == ',') {
         const char *start = at += strspn(at, " ");

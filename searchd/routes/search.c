@@ -1,14 +1,51 @@
 #include "query/search.h"
+#include "query/table/table.h"
 #include "searchd/reading.h"
 
 #define FACTS_SHAPE                                                                                \
     "[{property:string property_label:string value:string label?:string language?:string "         \
     "datatype?:string inverse?:boolean}]"
 
+typedef struct {
+    backend *data;
+    search_table *table;
+} table_stream;
+
+static bool next_rows(void *context, ld_buf *out, bool *more, ld_error *error) {
+    return search_table_next(((table_stream *)context)->table, out, more, error);
+}
+
+static void end_table(void *context) {
+    table_stream *self = context;
+    g_clear_pointer(&self->table, search_table_free);
+    backend_close(self->data);
+    g_free(self);
+}
+
+static bool send_table(http_request *request, const search_request *asked, ld_error *error) {
+    table_stream *self = g_new0(table_stream, 1);
+    http_reply_stream(request, search_table_media_type(asked->format),
+                      (http_stream){next_rows, end_table, self});
+    if (asked->format == SEARCH_AS_CSV)
+        http_add_header(request, "Content-Disposition", "attachment; filename=\"results.csv\"");
+    self->data = http_open_backend(request, error);
+    if (self->data)
+        self->table = search_table_open(http_query_context(request), self->data, asked, error);
+    if (!self->table)
+ return false;
+ ld_span relaxed = search_table_relaxed(self->table);
+    g_autofree char *escaped = relaxed.size ? g_uri_escape_bytes((const guint8 *)relaxed.data, relaxed.size, NULL) : NULL;
+    if (escaped)
+        http_add_header(request, "Relaxed-Query", escaped);
+    return true;
+}
+
 static bool search(http_request *request, ld_error *error) {
     search_request asked;
     if (!http_search_request(request, search_parameters, &asked, error))
         return false;
+    if (asked.format != SEARCH_AS_PAGE)
+        return send_table(request, &asked, error);
     g_autoptr(backend) data = http_open_backend(request, error);
     g_autoptr(search_answer) answer =
         data ? search_run(http_query_context(request), data, &asked, error) : NULL;
@@ -22,7 +59,7 @@ static void declare_parameters(GArray *parameters) {
 }
 
 static const http_outcome outcomes[] = {
-    {200, "A page of hits.", HTTP_JSON,
+    {200, "A page of hits, or a table.", HTTP_JSON " text/csv application/jsonl",
      "{query:string relaxed?:string total:integer total_exact:boolean took_ms:number "
      "understood:[{clause:string properties:[string] classes?:[string] class_count?:integer "
      "suggestions?:[string] note?:string labels:{*:string}}] "

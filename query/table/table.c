@@ -1,0 +1,184 @@
+#include "query/table/table.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "query/answer/answer.h"
+#include "query/table/cells.h"
+#include "query/table/csv.h"
+
+enum {
+    PIECE_BYTES = 64 << 10,
+    ROW_WORK = 1000, /* that ordering one more row may take */
+};
+
+struct search_table {
+    search_request request;
+    ld_arena plan, row_memory;
+    session access;
+    cell_reader reader;
+    span_list names;
+    backend_rows *rows;
+    backend_result result;
+    ld_span relaxed;
+    size_t next;
+    bool has_begun;
+    ld_buf joined;
+};
+
+const char *search_table_media_type(search_format format) {
+    return format == SEARCH_AS_CSV ? "text/csv" : "application/jsonl";
+}
+
+static bool has_column(const search_table *self, ld_span name) {
+    for (size_t i = 0; i < self->names.count; i++)
+        if (ld_span_equal(self->names.items[i], name))
+            return true;
+    /* Every row starts with these two. */
+    return ld_span_is_word(name, "iri") ||
+           (self->request.format == SEARCH_AS_CSV && ld_span_is_word(name, "label"));
+}
+
+static void plan_columns(search_table *self) {
+    session *access = &self->access;
+    span_list asked = split_names(access, self->request.columns);
+    for (size_t i = 0; i < asked.count && !access->failed; i++) {
+        if (has_column(self, asked.items[i]))
+            continue;
+        span_list_add(&self->names, access->arena, asked.items[i]);
+        cell_reader_add(&self->reader,
+                        properties_for(access, "columns", name_from_text(access, asked.items[i])));
+    }
+}
+
+/* The back end sets room aside for as many hits as it is asked for, so a long table counts first.
+ */
+static void find_rows(search_table *self) {
+    search_request first = self->request;
+    first.limit = MIN(first.limit, (size_t)SEARCH_MAX_LIMIT);
+    first.count_exactly = first.limit < self->request.limit;
+    self->result = search_matches(&self->access, &first, &self->relaxed);
+    if (!first.count_exactly || self->result.hit_count == self->result.total)
+        return;
+    self->request.limit = MIN(self->request.limit, self->result.total);
+    self->access.data->work_limit += BACKEND_DEFAULT_WORK + self->result.total * ROW_WORK;
+    self->result = search_matches(&self->access, &self->request, &self->relaxed);
+}
+
+search_table *search_table_open(query_context *context, backend *data,
+                                const search_request *request, ld_error *error) {
+    g_autoptr(search_table) self = g_new0(search_table, 1);
+    self->request = *request;
+    self->request.limit = MIN(request->limit, data->row_count);
+    self->request.offset = self->next = MIN(request->offset, data->row_count);
+    self->request.facts = false;
+    self->request.facets = NULL;
+    self->request.count_exactly = false;
+    self->rows = data->rows(data);
+    session_open(&self->access, context, data, &self->plan);
+    cell_reader_open(&self->reader, &self->access, &self->request.languages);
+    plan_columns(self);
+    find_rows(self);
+    /* From here on the work is that of the rows, however many they are. */
+    data->work_limit = UINT64_MAX;
+    self->access.arena = &self->row_memory;
+    return session_finish(&self->access, error) ? g_steal_pointer(&self) : NULL;
+}
+
+void search_table_free(search_table *self) {
+    cell_reader_close(&self->reader);
+    session_close(&self->access);
+    ld_arena_free(&self->plan);
+    ld_arena_free(&self->row_memory);
+    ld_buf_free(&self->joined);
+    g_free(self);
+}
+
+ld_span search_table_relaxed(const search_table *self) {
+    return self->relaxed;
+}
+
+static void put_csv_header(const search_table *self, ld_buf *out) {
+    ld_buf_put_text(out, CSV_BYTE_ORDER_MARK "iri,label");
+    for (size_t i = 0; i < self->names.count; i++) {
+        ld_buf_put_byte(out, ',');
+        csv_put_cell(out, self->names.items[i]);
+    }
+    ld_buf_put_text(out, "\r\n");
+}
+
+static void put_csv_row(search_table *self, search_named entity, ld_buf *out) {
+    csv_put_cell(out, entity.iri);
+    ld_buf_put_byte(out, ',');
+    csv_put_cell(out, entity.label);
+    for (size_t column = 0; column < self->names.count; column++) {
+        const cell *values = &self->reader.cells[column];
+        self->joined.size = 0;
+        for (size_t i = 0; i < values->count; i++) {
+            const cell_value *value = &values->items[i];
+            /* The same text in another language or datatype. */
+            if (i && ld_span_equal(value[-1].term.text, value->term.text))
+                continue;
+            ld_buf_put_text(&self->joined, i ? " | " : "");
+            ld_buf_put_span(&self->joined,
+                            value->term.is_literal ? value->term.text : value->label);
+        }
+        ld_buf_put_byte(out, ',');
+        csv_put_cell(out, ld_buf_span(&self->joined));
+    }
+    ld_buf_put_text(out, "\r\n");
+}
+
+static void put_json_value(ld_json *json, const cell_value *value) {
+    ld_span language = ld_tag_language(value->term.tag);
+    ld_json_object(json, NULL);
+    ld_json_span(json, "value", value->term.text);
+    if (!value->term.is_literal)
+        ld_json_span(json, "label", value->label);
+    else if (language.size)
+        ld_json_span(json, "language", language);
+    else if (value->term.tag.size)
+        ld_json_span(json, "datatype", value->term.tag);
+    ld_json_end_object(json);
+}
+
+static void put_json_row(const search_table *self, search_named entity, ld_buf *out) {
+    g_autoptr(ld_json) json = ld_json_new(out);
+    ld_json_object(json, NULL);
+    ld_json_span(json, "iri", entity.iri);
+    ld_json_span(json, "label", entity.label);
+    ld_json_object(json, "columns");
+    for (size_t column = 0; column < self->names.count; column++) {
+        const cell *values = &self->reader.cells[column];
+        ld_json_array(json, self->names.items[column].data);
+        for (size_t i = 0; i < values->count; i++)
+            put_json_value(json, &values->items[i]);
+        ld_json_end_array(json);
+    }
+    ld_json_end_object(json);
+    ld_json_end_object(json);
+    ld_buf_put_byte(out, '\n');
+}
+
+static void put_row(search_table *self, backend_ref row, ld_buf *out) {
+    session *access = &self->access;
+    ld_arena_reset(&self->row_memory);
+    self->rows->open(self->rows, row);
+    search_named entity = {shown_iri(access, self->rows->subject(self->rows)),
+                           label_of_row(access, &self->request.languages, row)};
+    cell_reader_read(&self->reader, self->rows);
+    if (self->request.format == SEARCH_AS_CSV)
+        put_csv_row(self, entity, out);
+    else
+        put_json_row(self, entity, out);
+}
+
+bool search_table_next(search_table *self, ld_buf *out, bool *more, ld_error *error) {
+    size_t end = out->size + PIECE_BYTES;
+    if (!self->has_begun && self->request.format == SEARCH_AS_CSV)
+        put_csv_header(self, out);
+    self->has_begun = true;
+    while (self->next < self->result.hit_count && out->size < end)
+        put_row(self, self->result.hits[self->next++].row, out);
+    *more = self->next < self->result.hit_count;
+    return session_finish(&self->access, error);
+}
