@@ -1,0 +1,192 @@
+/* Whether a spreadsheet's cell says the same as a stored name or value. */
+#include "base/text.h"
+#include "query/reconcile/reconciler.h"
+
+#include <math.h>
+
+enum {
+    PAIR_SLOTS = 4096,
+    PHRASE_WORDS = 16,
+};
+
+ld_span likeness_key(session *access, ld_span name) {
+    analysis_split(name, &access->words);
+    access->scratch.size = 0;
+    analysis_name_key(name, &access->words, &access->scratch);
+    return ld_arena_copy(access->arena, ld_buf_span(&access->scratch));
+}
+
+/* Moves past the next sign that changes a name's meaning, as in C++ and C#; 0 at the end. */
+static gunichar next_symbol(ld_span *text) {
+    while (text->size) {
+        gunichar letter = g_utf8_get_char(text->data);
+        *text = ld_span_from(*text, (size_t)(g_utf8_next_char(text->data) - text->data));
+        GUnicodeType type = g_unichar_type(letter);
+        if (letter == '#' || type == G_UNICODE_MATH_SYMBOL || type == G_UNICODE_CURRENCY_SYMBOL ||
+            type == G_UNICODE_OTHER_SYMBOL)
+            return letter;
+    }
+    return 0;
+}
+
+static bool same_symbols(ld_span text, ld_span other) {
+    for (;;) {
+        gunichar symbol = next_symbol(&text);
+        if (symbol != next_symbol(&other))
+            return false;
+        if (!symbol)
+            return true;
+    }
+}
+
+static ld_span words_of_text(session *access, ld_span text) {
+    return likeness_words(likeness_key(access, text));
+}
+
+static bool same_text(session *access, ld_span text, ld_span other) {
+    ld_span words = words_of_text(access, text);
+    return words.size ? ld_span_equal(words, words_of_text(access, other)) && same_symbols(text, other)
+                      : ld_span_equal(text, other);
+}
+
+/* Whether any of the open row's own names has the words; `*whole` if one has the symbols too. */
+static bool states_name(session *access, backend_rows *rows, ld_span name, bool *whole) {
+    ld_span words = words_of_text(access, name);
+    bool found = false;
+    row_statement statement;
+    *whole = false;
+    while (!*whole && rows->next(rows, &statement) && statement.property.flavour == ROW_STATED &&
+           statement.property.role <= LD_ROLE_TITLE) {
+        if (!ld_span_equal(words_of_text(access, statement.object.text), words))
+            continue;
+        found = words.size > 0;
+        *whole = found && same_symbols(statement.object.text, name);
+    }
+    return found;
+}
+
+bool likeness_has_name(session *access, backend_ref row, ld_span name) {
+    backend_rows *rows = session_name_rows(access);
+    rows->open(rows, row);
+    bool whole = false;
+    if (states_name(access, rows, name, &whole))
+        return whole;
+    /* It is listed by its IRI's words, or by the name of a page that redirects to it. */
+    return same_symbols(label_from_iri(access, rows->subject(rows)), name);
+}
+
+static size_t pair_slot(ld_span words, size_t at) {
+    uint8_t first = at ? (uint8_t)words.data[at - 1] : ' ';
+    uint8_t second = at < words.size ? (uint8_t)words.data[at] : ' ';
+    return (first * 67U + second) % PAIR_SLOTS;
+}
+
+double likeness_of_words(ld_span words, ld_span other) {
+    uint8_t pairs[PAIR_SLOTS] = {0};
+    size_t shared = 0;
+    for (size_t at = 0; at <= words.size; at++)
+        pairs[pair_slot(words, at)]++;
+    for (size_t at = 0; at <= other.size; at++) {
+        uint8_t *left = &pairs[pair_slot(other, at)];
+        shared += *left > 0;
+        *left -= *left > 0;
+    }
+    return 2.0 * (double)shared / (double)(words.size + other.size + 2);
+}
+
+/* ---- Values ---- */
+
+/* The ranges that the text stands for: 1958 is a number, and a year. */
+static size_t ranges_of(ld_span text, tree_range ranges[VALUE_NONE]) {
+    size_t count = 0;
+    double number = 0;
+    value_period period;
+    if (value_parse_number(text, &number))
+        ranges[count++] = (tree_range){VALUE_NUMBER, number, number};
+    /* OpenRefine sends a date as its midnight. */
+    if (ld_span_ends(text, LD_SPAN("T00:00Z")) || ld_span_ends(text, LD_SPAN("T00:00:00Z")))
+        text.size = (size_t)((const char *)memrchr(text.data, 'T', text.size) - text.data);
+    if (value_parse_period(text, true, &period))
+        ranges[count++] = (tree_range){VALUE_TIME, period.first, nextafter(period.next, -INFINITY)};
+    return count;
+}
+
+static const tree_node *rows_with_text(session *access, tree_set properties, ld_span text) {
+    tree_node *named = tree_new(access->arena, TREE_NAME);
+    named->text = words_of_text(access, text);
+    typed_words typed = words_of(access, text, WORDS_PLAIN);
+    size_t count = MIN(typed.count, (size_t)PHRASE_WORDS);
+    tree_node *literal = words_in_scope(access, typed.words, count, TREE_IN_PROPERTY);
+    literal->properties = properties;
+    literal->is_phrase = true;
+    if (!count)
+        return literal;
+    tree_node *by_iri = tree_new(access->arena, TREE_LINK);
+    by_iri->properties = properties;
+    by_iri->link = (tree_link){.words = typed.words, .word_count = count};
+    tree_set bearers = session_subjects(access, (backend_match){named, ROW_IS_PLACEHOLDER});
+    return SESSION_COMBINE(access, TREE_OR, literal, by_iri,
+                           session_link(access, properties, bearers));
+}
+
+const tree_node *likeness_rows_with(reconciler *self, tree_set properties,
+                                    const reconcile_property *asked) {
+    session *access = &self->access;
+    const tree_node **nodes =
+        LD_ARENA_NEW(access->arena, const tree_node *, asked->value_count * (VALUE_NONE + 2));
+    size_t count = 0;
+    for (size_t i = 0; properties.count && i < asked->value_count; i++) {
+        const reconcile_value *value = &asked->values[i];
+        ld_span node = reconciler_node(self, value->text);
+        if (node.size)
+            nodes[count++] = session_link(access, properties, tree_set_of(access->arena, node));
+        if (value->is_entity)
+            continue;
+        tree_range ranges[VALUE_NONE];
+        for (size_t line = ranges_of(value->text, ranges); line-- > 0;)
+            nodes[count++] = session_range(access, properties, ranges[line]);
+        nodes[count++] = rows_with_text(access, properties, value->text);
+    }
+    return session_combine(access, TREE_OR, nodes, count);
+}
+
+static bool literal_agrees(session *access, const ld_term *literal, ld_span text) {
+    double stored = 0;
+    value_line line = value_of_literal(literal, &stored);
+    tree_range ranges[VALUE_NONE];
+    for (size_t i = line == VALUE_NONE ? 0 : ranges_of(text, ranges); i-- > 0;)
+        if (ranges[i].line == line && ranges[i].low <= stored && stored <= ranges[i].high)
+            return true;
+    /* As words, -5 would be 5. */
+    return line == VALUE_NONE ? same_text(access, literal->text, text)
+                              : ld_span_equal(literal->text, text);
+}
+
+static bool link_agrees(reconciler *self, const cell_value *link, const reconcile_value *value) {
+    session *access = &self->access;
+    ld_span node = reconciler_node(self, value->text);
+    if (ld_span_equal(ld_node_to_iri(node, &access->scratch), link->term.text) ||
+        ld_span_equal(value->text, link->term.text))
+        return true;
+    if (value->is_entity)
+        return false;
+    if (same_text(access, link->label, value->text) ||
+        same_text(access, label_from_iri(access, link->term.text), value->text))
+        return true;
+    backend_rows *rows = session_name_rows(access);
+    bool whole = false;
+    return rows->find(rows, ld_iri_to_node(link->term.text, &access->scratch)) &&
+           states_name(access, rows, value->text, &whole) && whole;
+}
+
+bool likeness_agrees(reconciler *self, const cell *stored, const reconcile_property *asked) {
+    for (size_t i = 0; i < stored->count; i++) {
+        const cell_value *have = &stored->items[i];
+        for (const reconcile_value *value = asked->values;
+             value < asked->values + asked->value_count; value++)
+            if (have->term.is_literal ? literal_agrees(&self->access, &have->term, value->text)
+                                      : link_agrees(self, have, value))
+                return true;
+    }
+    return false;
+}
