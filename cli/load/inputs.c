@@ -1,7 +1,6 @@
 #include "cli/load/inputs.h"
 
-#include "base/url.h"
-#include "importer/syntax/iri.h"
+#include "importer/service/requests.h"
 #include "store/sources.h"
 
 #include <dirent.h>
@@ -130,15 +129,7 @@ static bool add_path(load_inputs *inputs, const char *path, ld_error *error) {
 }
 
 static bool name_source(load_inputs *inputs, ld_error *error) {
-    const char *given = inputs->source;
-    bool is_web =
-        !g_ascii_strncasecmp(given, "http:", 5) || !g_ascii_strncasecmp(given, "https:", 6);
-    if (!is_web && (!iri_is_absolute(ld_span_of(given)) || !g_utf8_validate(given, -1, NULL) ||
-                    strpbrk(given, " \t\r\n<>\"{}|\\^`")))
-        return ld_fail(error, LD_USAGE,
-                       "--source needs an absolute IRI, such as https://example.org/data");
-    g_autofree char *source =
-        is_web ? ld_url_source(given, error) : g_strndup(given, strcspn(given, "#"));
+    g_autofree char *source = request_source_of_iri(inputs->source, error);
     inputs->source = source ? keep(inputs, source) : NULL;
     return source != NULL;
 }

@@ -43,7 +43,8 @@ item_list expand_scalar(jsonld *self, const jsonld_context *active, const char *
 item_list expand_list(jsonld *self, const jsonld_context *active, const char *property,
                       json_t *members) {
     item_list items = {0};
-    FOR_EACH_VALUE(member, members) {
+    json_t *member;
+    for (size_t i = 0; (member = value_at(members, i)); i++) {
         items_append(&items, json_is_array(member)
                                  ? wrap(self, AT_LIST, expand_list(self, active, property, member))
                                  : expand_element(self, active, property, member, false));
@@ -60,7 +61,8 @@ static item_list expand_language_map(jsonld *self, const jsonld_context *active,
     const char *language;
     json_t *texts;
     json_object_foreach(map, language, texts) {
-        FOR_EACH_VALUE(text, texts) {
+        json_t *text;
+        for (size_t i = 0; (text = value_at(texts, i)); i++) {
             if (json_is_string(text))
                 items_append(&items, literal(self, text, NULL,
                                              is_none(self, active, language) ? NULL : language));

@@ -165,7 +165,8 @@ static void apply_local(context_builder builder, json_t *local, bool propagates)
     propagates = propagate ? json_is_true(propagate) : propagates;
     if (!propagates && !result->previous)
         result->previous = result->parent;
-    FOR_EACH_VALUE(context, local) {
+    json_t *context;
+    for (size_t i = 0; (context = value_at(local, i)); i++) {
         if (json_is_object(context)) {
             apply_definitions(builder, context);
         } else if (json_is_string(context)) {

@@ -41,7 +41,8 @@ static bool is_top_level(const char *property) {
 static void read_types(object_draft *draft, json_t *types) {
     jsonld *self = draft->processor;
     draft->has_type_list |= json_is_array(types) || draft->item->datatype;
-    FOR_EACH_VALUE(type, types) {
+    json_t *type;
+    for (size_t i = 0; (type = value_at(types, i)); i++) {
         require(draft, json_is_string(type), "invalid type value");
         draft->item->datatype = context_expand(self, draft->before_types, json_string_value(type),
                                                IRI_BY_VOCAB | IRI_BY_BASE);
@@ -104,7 +105,8 @@ static void read_entries(object_draft *draft, json_t *object);
 static void read_nested(object_draft *draft, const char *key, json_t *objects) {
     const jsonld_context *outer = draft->active;
     draft->active = context_of_property(draft->processor, outer, context_term(outer, key));
-    FOR_EACH_VALUE(object, objects) {
+    json_t *object;
+    for (size_t i = 0; (object = value_at(objects, i)); i++) {
         require(draft, json_is_object(object) && !(keywords_in(outer, object) & AT_VALUE),
                 "invalid @nest value");
         read_entries(draft, object);
@@ -137,7 +139,8 @@ static void apply_type_contexts(object_draft *draft, json_t *types) {
     const char **names =
         LD_ARENA_NEW(&draft->processor->arena, const char *, json_array_size(types) + 1);
     size_t count = 0;
-    FOR_EACH_VALUE(type, types) {
+    json_t *type;
+    for (size_t i = 0; (type = value_at(types, i)); i++) {
         if (json_is_string(type))
             names[count++] = json_string_value(type);
     }

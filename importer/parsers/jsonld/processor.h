@@ -33,12 +33,13 @@ const char *jsonld_resolve(jsonld *self, const char *base, const char *reference
     X(ID, "@id")                                                                                   \
     X(TYPE, "@type")                                                                               \
     X(VALUE, "@value")                                                                             \
-    X(CONTEXT, "@context") X(GRAPH, "@graph") X(LANGUAGE, "@language") X(LIST, "@list")            \
-        X(SET, "@set") X(INDEX, "@index") X(BASE, "@base") X(CONTAINER, "@container")              \
-            X(DIRECTION, "@direction") X(IMPORT, "@import") X(JSON, "@json")                       \
-                X(INCLUDED, "@included") X(NEST, "@nest") X(NONE, "@none") X(PREFIX, "@prefix")    \
-                    X(PROPAGATE, "@propagate") X(PROTECTED, "@protected") X(REVERSE, "@reverse")   \
-                        X(VERSION, "@version") X(VOCAB, "@vocab")
+    X(CONTEXT, "@context")                                                                         \
+    X(GRAPH, "@graph") X(LANGUAGE, "@language") X(LIST, "@list") X(SET, "@set") X(INDEX, "@index") \
+        X(BASE, "@base") X(CONTAINER, "@container") X(DIRECTION, "@direction")                     \
+            X(IMPORT, "@import") X(JSON, "@json") X(INCLUDED, "@included") X(NEST, "@nest")        \
+                X(NONE, "@none") X(PREFIX, "@prefix") X(PROPAGATE, "@propagate")                   \
+                    X(PROTECTED, "@protected") X(REVERSE, "@reverse") X(VERSION, "@version")       \
+                        X(VOCAB, "@vocab")
 
 #define JSONLD_POSITION(name, text) KEYWORD_POSITION_##name,
 #define JSONLD_BIT(name, text) AT_##name = 1 << KEYWORD_POSITION_##name,
@@ -68,11 +69,9 @@ bool is_absolute(const char *text);
 /* Absolute, and free of spaces and the like. */
 bool is_well_formed(const char *text);
 
-/* The values of an array, or else the value itself. */
-#define FOR_EACH_VALUE(value, values)                                                              \
-    for (json_t *value = NULL, *value##_all = (values); value##_all; value##_all = NULL)           \
-        for (size_t value##_at = 0;                                                                \
-             (value = json_is_array(value##_all) ? json_array_get(value##_all, value##_at)         \
-                      : value##_at               ? NULL                                            \
-                                                 : value##_all);                                                 \
-             value##_at++)
+/* The values of an array, or else the value itself; NULL after the last. */
+static inline json_t *value_at(json_t *values, size_t index) {
+    if (json_is_array(values))
+        return json_array_get(values, index);
+    return index ? NULL : values;
+}

@@ -74,7 +74,8 @@ static const char *implied_iri(const term_draft *draft) {
         if (prefix)
             define_if_local(builder, prefix);
         const jsonld_term *term = context_term(builder->result, prefix);
-        return term && term->iri ? jsonld_join(self, term->iri, name + strlen(prefix) + 1) : name;
+        return prefix && term && term->iri ? jsonld_join(self, term->iri, name + strlen(prefix) + 1)
+                                           : name;
     }
     if (keyword_of(name))
         return name;
@@ -121,7 +122,8 @@ static void read_container(term_draft *draft) {
     json_t *entry = entry_of(draft, "@container");
     if (!entry || json_is_null(entry))
         return;
-    FOR_EACH_VALUE(container, entry) {
+    json_t *container;
+    for (size_t i = 0; (container = value_at(entry, i)); i++) {
         require(draft, keyword_of(json_string_value(container)), "invalid container mapping");
         term->containers |= keyword_of(json_string_value(container));
     }
