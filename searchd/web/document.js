@@ -5,7 +5,13 @@ import {figures} from './figures.js';
 import {number, sourceName} from './format.js';
 import {sourceHistory} from './history.js';
 import {address} from './place.js';
+import {signInForm} from './signin.js';
 import {sourceControls} from './sources.js';
+
+const missing = () => (hasToken() ? h('p.note', 'No stored source has this address.') : [
+  h('p', 'A file’s folders and a URL’s query are hidden from readers, and so are the details of ',
+    'such a source. Sign in, then follow the link again.'),
+  signInForm(true)]);
 
 export async function view(place, signal) {
   const url = place.document;
@@ -20,8 +26,6 @@ export async function view(place, signal) {
   ];
   return {
     title: sourceName(url),
-    content: h('div.page.broad', heading, details || h('p.note',
-      'No stored source has this address. Without the token, a file’s folders and a URL’s query ',
-      'are hidden, and so are the details of such a source.')),
+    content: h('div.page.broad', heading, details || missing()),
   };
 }

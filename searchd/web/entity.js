@@ -76,6 +76,7 @@ export async function view(place, signal) {
   }, signal);
   const footnotes = new Footnotes();
   const body = h('div.body', statements(place, entity, footnotes), inverseLinks(place, entity));
+  body.classList.toggle('one-source', footnotes.numbers.size === 1);
   return {
     title: entity.label,
     landmark: (place.via || place.after) && 'links',

@@ -56,7 +56,7 @@ function facetSection(place, name, values, properties) {
   const ranges = values.filter(rangeOf);
   const items = values.filter(value => !rangeOf(value)).map(value => valueItem(place.q, value));
   const others = listed(place.by).filter(other => other !== name).join(',');
-  const remove = !TITLES.has(name) &&
+  const remove = listed(place.by).includes(name) &&
     h('a.remove', {href: changed({by: others}), 'aria-label': `Remove ${title}`}, '×');
   return (values.length > 0 || remove) && h('section.facet', h('h2', text(title), remove),
     ranges.length > 0 && histogram(place.q, title, ranges),
@@ -64,8 +64,8 @@ function facetSection(place, name, values, properties) {
     !values.length && h('p.note', 'No result has it.'));
 }
 
-export async function facets(place, search, knownProperties, signal) {
-  const names = ['type', ...listed(place.by), 'site'];
+export async function facets(place, search, unasked, knownProperties, signal) {
+  const names = [...new Set(['type', ...unasked, ...listed(place.by), 'site'])];
   const asked = Object.assign({}, search,
     {facets: names.join(','), limit: 0, offset: '', sort: '', facts: false});
   const [answer, properties] = await Promise.all([read('search', asked, signal), knownProperties]);

@@ -19,6 +19,8 @@ export function cut(value, length) {
   return letters.length > length ? `${letters.slice(0, length - 1).join('').trimEnd()}…` : value;
 }
 
+export const isAmount = value => /^-?\d{1,9}(\.\d+)?$|^-?\d{4}-\d\d-\d\d/.test(value);
+
 export const bareIri = iri => iri.replace(/^https?:\/\/(www\.)?/, '');
 
 export const lastPart = iri => iri.replace(/[/#]$/, '').split(/[/#:]/).pop() || iri;

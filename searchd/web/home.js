@@ -1,49 +1,53 @@
 // The home page: example queries made from the stored data, or how to add some.
 import {get, read} from './api.js';
 import {h, later, text} from './dom.js';
-import {count, distinct} from './format.js';
+import {count, distinct, grouped, isAmount} from './format.js';
 import {address} from './place.js';
+
+const PLENTY = 50;
 
 const isWords = label => /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ]{2,30}$/u.test(label);
 
-function factExample(entity, type) {
-  const facts = entity.statements.filter(({property_label: name}) =>
-    isWords(name) && !/wiki|\bid\b|type/i.test(name));
-  const amount = facts.find(({value}) => /^-?\d{1,9}(\.\d+)?$|^\d{4}-\d\d-\d\d$/.test(value));
-  const link = facts.find(({kind, label, statements}) =>
-    kind === 'iri' && !statements && isWords(label) && label !== entity.label);
-  const bound = amount && Math.floor(parseFloat(amount.value));
+const typeClause = hit => hit.types.filter(({label}) => isWords(label)).slice(0, 1)
+  .map(({label}) => `(type:${label})`).join('');
+
+// Queries, each [q, kind], from the key facts of a well known entity.
+async function factExamples(hit, signal) {
+  const {entity} = await read('search', {q: hit.label, limit: 1}, signal);
+  const facts = (entity ? entity.facts : []).filter(fact => isWords(fact.property_label));
+  const type = typeClause(hit);
   return [
-    link && [`(${link.property_label}:${link.label})`, 'A fact'],
-    amount && [`${type}(${amount.property_label}>=${bound})`, 'A number or a date'],
+    ...facts.filter(({label}) => label && isWords(label)).slice(0, 2).map(fact =>
+      [`(${fact.property_label}:${fact.label})`, 'A fact']),
+    ...facts.filter(({value}) => isAmount(value)).slice(0, 2).map(fact =>
+      [`${type} (${fact.property_label}>=${Math.floor(parseFloat(fact.value))})`.trim(),
+        'A number or a date']),
   ];
 }
 
 async function candidates(signal) {
-  let {hits} = await read('search', {q: '(type:*)', limit: 20}, signal);
+  let {hits} = await read('search', {q: '(type:*)', limit: 30}, signal);
   if (!hits.length) ({hits} = await read('search', {q: '(label:*) OR (name:*)'}, signal));
   const named = hits.filter(({label}) => isWords(label));
-  const typeOf = hit => hit.types.filter(({label}) => isWords(label)).slice(0, 1)
-    .map(({label}) => `(type:${label}) `).join('');
-  const kinds = distinct(hits.filter(typeOf), typeOf).slice(0, 3);
-  const facts = await Promise.all((kinds.length ? kinds : hits.slice(0, 1)).map(async hit =>
-    factExample(await read('entity', {iri: hit.iri, limit: 500, links: 0}, signal), typeOf(hit))));
+  const varied = distinct(named, typeClause).slice(0, 4);
+  const facts = await Promise.all(varied.map(hit => factExamples(hit, signal)));
   return [
-    named.slice(0, 1).map(({label}) => [label, 'A name']),
-    kinds.slice(0, 1).map(hit => [typeOf(hit).trim(), 'A kind of thing']),
-    ...facts,
-  ].flat().filter(Boolean);
+    ...named.slice(0, 1).map(({label}) => [label, 'A name']),
+    ...varied.filter(typeClause).map(hit => [typeClause(hit), 'A kind of thing']),
+    ...facts.flat(),
+  ];
 }
 
-// Each is run first, so that none is offered that finds nothing.
+// Each is run first, and of each kind the one that finds most is offered.
 async function examples(signal) {
   const tried = await Promise.all((await candidates(signal)).map(async ([q, kind]) => {
-    const answer = await read('search', {q, limit: 1, relax: false}, signal).catch(() => ({}));
-    return answer.total && {q, kind};
+    const answer = await read('search', {q, limit: 0, relax: false}, signal).catch(() => ({}));
+    return {q, kind, total: Math.min(answer.total || 0, PLENTY)};
   }));
-  return h('ul.examples', {'aria-label': 'Examples'},
-    distinct(tried.filter(Boolean), ({kind}) => kind).map(({q, kind}) =>
-      h('li', h('a', {href: address({q})}, h('small', kind), text(q)))));
+  const best = [...grouped(tried.filter(({total}) => total), ({kind}) => kind).values()]
+    .map(group => group.sort((a, b) => b.total - a.total)[0]);
+  return h('ul.examples', {'aria-label': 'Examples'}, best.map(({q, kind}) =>
+    h('li', h('a', {href: address({q})}, h('small', kind), text(q)))));
 }
 
 function firstSteps(store) {

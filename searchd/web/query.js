@@ -25,4 +25,8 @@ export function withRange(q, property, test) {
   return changed({q: test ? narrowed(rest, `(${property}${test})`) : rest});
 }
 
+// How a query names a property. Words read better, and cover every property of that name.
+export const propertyName = ({property, property_label: label}) =>
+  (/^[\p{L}\p{M} ]+$/u.test(label) ? label : `<${property}>`);
+
 export const listed = value => (value ? value.match(/<[^>]*>|[^,]+/g) || [] : []);

@@ -2,11 +2,12 @@
 import {downloadAttributes, read} from './api.js';
 import {h, later, menu} from './dom.js';
 import {facets} from './facets.js';
-import {count, grouped} from './format.js';
+import {count, isAmount} from './format.js';
 import {columnsOf, resultTable} from './grid.js';
 import {entityPanel, hitList} from './hits.js';
 import {entityLink, leaves} from './links.js';
 import {changed, go} from './place.js';
+import {propertyName} from './query.js';
 import {mistakeView, nothingFound, understanding} from './reading.js';
 
 const SAMPLED_HITS = 5;
@@ -15,11 +16,8 @@ const SAMPLED_HITS = 5;
 async function propertiesOf(hits, signal) {
   const entities = await Promise.all(hits.slice(0, SAMPLED_HITS).map(({iri}) =>
     read('entity', {iri, limit: 500, links: 0}, signal).catch(() => ({statements: []}))));
-  const byLabel = grouped(entities.flatMap(leaves), statement => statement.property_label);
-  // Words read better in a query, and cover every property of that name.
-  const nameOf = ([label, [{property}]]) =>
-    [/^[\p{L}\p{M} ]+$/u.test(label) ? label : `<${property}>`, label];
-  return new Map([...byLabel].sort(([a], [b]) => a.localeCompare(b)).map(nameOf));
+  const named = entities.flatMap(leaves).map(fact => [propertyName(fact), fact.property_label]);
+  return new Map(named.sort(([, a], [, b]) => a.localeCompare(b)));
 }
 
 async function sortControls(place, properties) {
@@ -60,10 +58,14 @@ async function scope(iri, signal) {
     h('a', {href: changed({about: ''})}, 'Search everything')];
 }
 
-function refinements(place, search, properties, signal) {
+// A number or date that the query asks about gets its histogram unasked.
+function refinements(place, search, hits, properties, signal) {
+  const compared =
+    hits.slice(0, 1).flatMap(hit => hit.matched).filter(({value}) => isAmount(value));
+  const unasked = compared.slice(0, 2).map(propertyName);
   const open = Boolean(place.by) || window.matchMedia('(min-width: 60rem)').matches;
   return h('details.facets', {open}, h('summary', 'Narrow these results'),
-    later('div', facets(place, search, properties, signal)));
+    later('div', facets(place, search, unasked, properties, signal)));
 }
 
 export async function resultsView(place, signal) {
@@ -91,6 +93,6 @@ export async function resultsView(place, signal) {
       found && (asTable ? later('div', resultTable(place, search, properties, signal)) :
         hitList(answer.hits)),
       pager(search, answer)),
-    found && refinements(shown, search, properties, signal));
+    found && refinements(shown, search, answer.hits, properties, signal));
   return {title: q, announcement: summary, content};
 }

@@ -214,7 +214,7 @@ def test_every_form_of_a_refresh(api, site, kind, template, packing):
     "body, headers, status, cause",
     [
         (b'{"urls": [', {}, 400, "line 1"),
-        (b'{"uris": []}', {}, 400, '"uris"'),
+        (b'{"uris": ["a"]}', {}, 400, '"uris"'),
         (b"a", {"Content-Type": "image/png"}, 415, "image/png"),
         (b"a", {"Content-Encoding": "br"}, 415, "br"),
         (b"not gzip", {"Content-Encoding": "gzip"}, 400, "gzip"),
