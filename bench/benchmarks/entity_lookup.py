@@ -69,12 +69,14 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
     lodeseek = workspace.lodeseek()
     quads = stores.load_lodeseek(lodeseek, corpus.generated(options.size)).statements
     command = lodeseek.command("up", "--listen", "127.0.0.1:0")
-    line = next(iter(workspace.start(command, stdout=subprocess.PIPE, text=True).stdout or ()))
+    service = workspace.start(command, stdout=subprocess.PIPE, text=True)
+    assert service.stdout
+    url = service.stdout.readline().split()[-1]
     folder = workspace.folder("requests")
     (folder / "replay.lua").write_text(REPLAY)
     rows = []
     for name, iris in samples(lodeseek, quads).items():
         (folder / "paths").write_text("".join(f"/entity?iri={quote(iri)}\n" for iri in iris))
         for accept in ("application/n-quads", "application/json"):
-            rows.append([name, accept, *replay(line.split()[-1], folder, accept, options.seconds)])
+            rows.append([name, accept, *replay(url, folder, accept, options.seconds)])
     print_table(f"/entity on {quads:,} statements", ["IRIs", "Type", "A second", "p99 ms"], rows)

@@ -16,9 +16,11 @@ const lazyViews = new Map([
   ['document', () => import('./document.js')],
   ['syntax', () => import('./syntax.js')],
   ['statistics', () => import('./statistics.js')],
+  ['evidence', () => import('./evidence.js')],
   ['operate', () => import('./operate.js')],
 ]);
-const MENU = [['syntax', 'Syntax'], ['statistics', 'Statistics'], ['operate', 'Operate']];
+const MENU = [['syntax', 'Syntax'], ['statistics', 'Statistics'], ['evidence', 'Evidence'],
+  ['operate', 'Operate']];
 
 function viewName(place) {
   if (lazyViews.has(place.page)) return place.page;

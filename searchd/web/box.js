@@ -65,6 +65,7 @@ function onkeydown(event) {
   const step = {ArrowDown: 1, ArrowUp: -1}[event.key];
   const places = suggestions.length + 1;
   if (event.isComposing) return;
+  if (step) pending.abort(); // a late answer must not move the choice
   if (step && list.hidden) suggest();
   else if (step) highlight((active + 1 + step + places) % places - 1);
   else if (event.key === 'Enter' && active >= 0) accept(suggestions[active]);

@@ -16,7 +16,7 @@ function searches({iri, kind, uses, related}) {
   return h('p.actions',
     kind === 'class' && offer('Everything of this type', {q: `(type:<${iri}>)`}),
     uses && offer(`${count(uses, 'thing has', 'things have')} it`, {q: `(<${iri}>:*)`}),
-    related.length > 0 && offer('Search around it', {q: '(type:*)', about: iri}));
+    related.length > 0 && offer('Search around it', {q: '*', about: iri}));
 }
 
 function introduction(entity) {

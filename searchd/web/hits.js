@@ -44,12 +44,11 @@ function hitItem(hit) {
 
 export const hitList = hits => h('ol.hits', hits.map(hitItem));
 
-// The entity leads the results, and a further search keeps to its neighbours.
-const scopeAddress = ({iri}) => address({q: iri, about: iri});
+const scopeAddress = iri => address({q: '*', about: iri});
 
 function meanings(others) {
   return others.length > 0 && [h('h3', 'Other meanings'), h('ul.meanings', others.map(other =>
-    h('li', h('a', {href: scopeAddress(other)}, text(other.label),
+    h('li', h('a', {href: scopeAddress(other.iri)}, text(other.label),
       h('small', text(other.type ? other.type.label : bareIri(other.iri)))))))];
 }
 
@@ -69,6 +68,6 @@ export function entityPanel(hit, entity, signal) {
       h('a.chip.linked', {href: entityAddress(fact.value), title: fact.property_label},
         text(cut(fact.label, 40)))))],
     h('p.actions', h('a', {href: entityAddress(hit.iri)}, 'Everything about it'),
-      h('a', {href: address({q: '(type:*)', about: hit.iri})}, 'Search around it')),
+      h('a', {href: scopeAddress(hit.iri)}, 'Search around it')),
     meanings(entity.others));
 }

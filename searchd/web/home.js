@@ -26,8 +26,7 @@ async function factExamples(hit, signal) {
 }
 
 async function candidates(signal) {
-  let {hits} = await read('search', {q: '(type:*)', limit: 30}, signal);
-  if (!hits.length) ({hits} = await read('search', {q: '(label:*) OR (name:*)'}, signal));
+  const {hits} = await read('search', {q: '*', limit: 30}, signal);
   const named = hits.filter(({label}) => isWords(label));
   const varied = distinct(named, typeClause).slice(0, 4);
   const facts = await Promise.all(varied.map(hit => factExamples(hit, signal)));

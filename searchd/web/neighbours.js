@@ -13,8 +13,7 @@ function neighbour(link, index, total, middle) {
   const label = {x: x + side * 10, 'text-anchor': side > 0 ? 'start' : 'end'};
   const meaning = link.inverse ? `${link.label} links here by ${link.property_label}` :
     `${link.property_label}: ${link.label}`;
-  return svg(link.inverse ? 'a.inverse' : 'a',
-    {href: entityAddress(link.iri), 'aria-label': meaning},
+  return svg(link.inverse ? 'a.inverse' : 'a', {href: entityAddress(link.iri)},
     svg('title', meaning),
     svg('path', {d: `M${WIDTH / 2} ${middle}Q${WIDTH / 2 + side * 10} ${y} ${x} ${y}`}),
     svg('circle', {cx: x, cy: y, r: 5}),

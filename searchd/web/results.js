@@ -52,10 +52,12 @@ function pager({offset, limit}, answer) {
     more && h('a.plain', {href: changed({offset: offset + limit})}, 'Next'));
 }
 
-async function scope(iri, signal) {
-  const entity = await read('entity', {iri, limit: 0, links: 0}, signal);
-  return ['Searching around ', entityLink(entity), '. ',
-    h('a', {href: changed({about: ''})}, 'Search everything')];
+const scopeNotice = entity => h('p.notice', 'Searching around ', entityLink(entity), '. ',
+  h('a', {href: changed({about: ''})}, 'Search everything'));
+
+function panel(answer, scope, signal) {
+  if (answer.entity) return entityPanel(answer.hits[0], answer.entity, signal);
+  return scope && entityPanel(scope, {facts: [], related: [], others: []}, signal);
 }
 
 // A number or date that the query asks about gets its histogram unasked.
@@ -79,6 +81,7 @@ export async function resultsView(place, signal) {
   });
   if (answer.error) return mistakeView(q, answer.error);
 
+  const scope = about && await read('entity', {iri: about, limit: 0, links: 0}, signal);
   const summary = `${answer.total_exact ? '' : 'Over '}${count(answer.total, 'result')}`;
   const found = answer.total > 0;
   const properties = propertiesOf(answer.hits, signal);
@@ -87,8 +90,8 @@ export async function resultsView(place, signal) {
   const content = h(asTable ? 'div.results.wide' : 'div.results',
     h('h1.unseen', `Results for ${q}`),
     h('div.overview', found && toolbar(place, search, summary, properties),
-      about && later('p.notice', scope(about, signal)), understanding(place, answer)),
-    answer.entity && !asTable && entityPanel(answer.hits[0], answer.entity, signal),
+      scope && scopeNotice(scope), understanding(place, answer)),
+    !asTable && panel(answer, scope, signal),
     h('div.list', !found && nothingFound(place, answer, signal),
       found && (asTable ? later('div', resultTable(place, search, properties, signal)) :
         hitList(answer.hits)),

@@ -16,9 +16,9 @@ export class Footnotes {
 
   mark(url) {
     if (!this.numbers.has(url)) this.numbers.set(url, this.numbers.size + 1);
+    const number = this.numbers.get(url);
     return h('a.footnote',
-      {href: address({document: url}), title: url, 'aria-label': `From ${url}`},
-      this.numbers.get(url));
+      {href: address({document: url}), title: url, 'aria-label': `Source ${number}`}, number);
   }
 }
 

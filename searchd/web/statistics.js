@@ -10,10 +10,11 @@ const chart = (title, items) =>
   items.length > 0 && h('div.card', section(title, barChart(items.slice(0, 12))));
 
 async function charts(signal) {
-  const {facets} = await read('search', {q: '(type:*)', facets: 'type,site', limit: 1}, signal);
+  const {facets} = await read('search', {q: '*', facets: 'type,site', limit: 0}, signal);
   const items = values => values.map(({label, value, clause, count}) =>
     ({value: count, label: h('a', {href: address({q: clause})}, text(label || value))}));
-  return [chart('Entities by type', items(facets.type)), chart('Entities by site', items(facets.site))];
+  return [chart('Entities by type', items(facets.type)),
+    chart('Entities by site', items(facets.site))];
 }
 
 export async function view(place, signal) {

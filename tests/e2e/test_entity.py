@@ -50,7 +50,8 @@ def test_statements_have_labels_sources_and_nested_parts(api):
     assert (rome["label"], rome["description"]) == ("Rome", "A city")
     assert [kind["iri"] for kind in rome["types"]] == [EX + "City"]
     [country] = having(rome["statements"], "country")
-    assert (country["label"], sorted(country["sources"])) == ("Italy", [EX + "first", EX + "second"])
+    assert country["label"] == "Italy"
+    assert sorted(country["sources"]) == [EX + "first", EX + "second"]
     [place] = having(rome["statements"], "place")
     assert having(place["statements"], "lat")[0]["value"] == "41.9"
     [mayor] = having(rome["statements"], "mayor")

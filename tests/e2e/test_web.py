@@ -26,7 +26,8 @@ def sample(picture):
     return f"""@prefix : <{EX}> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
         :novel a :Novel ; rdfs:label "Magic Mountain" ; :author :mann ; :setting :davos ;
             rdfs:comment "A novel by Thomas Mann, set in a sanatorium." ; :image <{picture}> .
-        :park a :Park ; rdfs:label "Magic Mountain" ; :opened 1971 .
+        :park a :Park ; rdfs:label "Magic Mountain" ; :opened 1971 ; :near :valencia .
+        :valencia rdfs:label "Valencia" .
         :mann a :Writer ; rdfs:label "Thomas Mann" ; :wrote :novel ; :birth [ :year 1875 ] .
         :davos a :Town ; rdfs:label "Davos" ; :settingOf :novel .
         <javascript:document.title=1> a :Odd ; rdfs:label "odd {MARKUP}" ;
@@ -112,6 +113,7 @@ def test_completion_by_keyboard(page):
     page.keys(Keys.CONTROL + "a" + Keys.NULL, "(flo")
     page.sees("floors", "[role=option]")
     page.keys(Keys.ARROW_DOWN, Keys.ENTER, "13)", Keys.ENTER)
+    assert page.query() == "(floors:13)"
     until(lambda: page.texts(".hit h2") == ["Tower 1"])
     assert page.texts(".matched dd") == ["13"] and "floors" in page.texts(".understood a")
     page.driver.back()
@@ -125,7 +127,7 @@ def test_the_likeliest_entity_and_other_meanings(page):
     assert sorted(page.texts(".hit h2")) == ["Davos", "Thomas Mann"]
     page.driver.back()
     page.press("Magic Mountain", within='//ul[@class="meanings"]')
-    assert "about=" in page.driver.current_url and page.texts(".hit .iri") == ["example.org/park"]
+    assert page.texts(".panel .chip") == ["Park"] and page.texts(".hit h2") == ["Valencia"]
     page.visit(q="sanatorium")
     assert page.texts(".snippet mark") == ["sanatorium"]
 
@@ -172,7 +174,8 @@ def test_controls_edit_the_query(page, tmp_path):
 def test_entity_pages(page):
     page.visit(entity=EX + "mann")
     assert "1875" in page.texts(".part")[0] and page.texts(".sources") == ["example.org/data"]
-    page.press("wrote: Magic Mountain", within="//*[@class='neighbours']")
+    page.find(".neighbours a circle").click()
+    page.sees("Magic Mountain", "h1")
     page.press("Davos")
     first = page.texts(".links a")
     page.press("More links")
@@ -199,6 +202,13 @@ def test_others_text_stays_text(page):
         page.sees("onerror=document.title=1>")
         assert not page.texts("main img, main script")
         assert not page.texts("a:not([href^='./'], [href^='http'], [download], #bottom a, .skip)")
+
+
+def test_evidence(page):
+    page.visit(page="evidence")
+    page.find("textarea").send_keys(f"<{EX}tower1> <{EX}floors> 13, 14 .", Keys.TAB, Keys.ENTER)
+    page.sees("Not supported")
+    assert sorted(page.texts(".molecule p")) == ["1 sourceexample.org/data", "no source"]
 
 
 def test_a_private_store_asks_for_its_token(page, api):
@@ -262,7 +272,8 @@ def test_browsing_real_data(page, store, real_data):
 
 PAGES = [{}, {"q": "magic mountain"}, {"q": "odd OR tower", "by": "floors"}, {"q": "(floors>)"},
          {"q": "odd", "view": "table"}, {"entity": EX + "davos"}, {"entity": EX + "long"},
-         {"document": EX + "data"}, {"page": "syntax"}, {"page": "statistics"}, {"page": "operate"}]
+         {"document": EX + "data"}, {"page": "syntax"}, {"page": "statistics"},
+         {"page": "evidence"}, {"page": "operate"}]
 
 
 @pytest.mark.parametrize("width, scheme", [(1366, "light"), (360, "dark")])

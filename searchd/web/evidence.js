@@ -1,0 +1,39 @@
+// Paste a graph, and see which sources hold each of its molecules.
+import {request} from './api.js';
+import {field, form, h, joined} from './dom.js';
+import {count} from './format.js';
+import {sourceLink} from './links.js';
+
+const SHOWN_SOURCES = 20;
+const EXAMPLE = `@prefix foaf: <http://xmlns.com/foaf/0.1/> .
+[] a foaf:Person ; foaf:name "Ada Lovelace" .`;
+
+function moleculeItem({triples, sources}) {
+  const shown = sources.slice(0, SHOWN_SOURCES);
+  return h('li.card.molecule', h('pre', triples.join('\n')),
+    h('p', h('span.badge', {'data-state': shown.length ? 'done' : 'failed'},
+      shown.length ? count(sources.length, 'source') : 'no source'),
+    joined(shown.map(sourceLink), ', '), shown.length < sources.length && ', …'));
+}
+
+async function check({graph}) {
+  const reply = await request('evidence', {}, {method: 'POST', body: graph});
+  const {supported, molecules} = await reply.json();
+  const found = molecules.filter(({sources}) => sources.length).length;
+  return [
+    h('h2', supported ? 'Supported' : 'Not supported',
+      h('small', `${found} of ${count(molecules.length, 'piece')} found`)),
+    h('ol', molecules.map(moleculeItem)),
+  ];
+}
+
+export const view = async () => ({
+  title: 'Evidence',
+  content: h('div.page.broad', h('h1', 'Who says so?'),
+    h('p.lead', 'Paste some RDF. It is split into molecules, the smallest pieces that keep their ',
+      'meaning, and each is looked for in every source.'),
+    form('form.evidence', check,
+      field('Turtle, N-Triples, JSON-LD or RDF/XML', h('textarea',
+        {name: 'graph', rows: 9, required: true, spellcheck: 'false', placeholder: EXAMPLE})),
+      h('button.primary', 'Find sources'))),
+});
