@@ -42,6 +42,7 @@ function close() {
 
 function suggest() {
   if (!input.value.trim()) return close();
+  highlight(-1);
   pending.abort();
   pending = new AbortController();
   read('suggest', {q: input.value, limit: 8}, pending.signal).then(
