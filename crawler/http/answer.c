@@ -7,6 +7,7 @@ enum {
     MAX_LINK_HEADERS = 64,
     /* An unwanted body is read up to here, which keeps its connection usable. */
     MAX_DISCARDED_BYTES = 64 * 1024,
+    BYTES_THAT_EARN_A_MS = 8,
     MAX_RETRY_AFTER_SECONDS = 7 * 24 * 3600,
 };
 
@@ -76,7 +77,7 @@ static bool is_media(const char *type) {
 }
 
 static bool fail_too_large(fetch *self) {
-    g_autofree char *limit = g_format_size_full(self->request.max_bytes, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *limit = g_format_size_full(self->max_bytes, G_FORMAT_SIZE_IEC_UNITS);
     return answer_fail(self, FETCH_TOO_LARGE, "the body is over the limit of %s", limit);
 }
 
@@ -117,8 +118,12 @@ static bool begin_body(fetch *self) {
         return false;
     curl_off_t length = -1;
     curl_easy_getinfo(self->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    self->answered_ms = uv_now(self->owner->loop);
+    self->max_bytes = self->request.max_bytes;
+    if (length < 0 && self->request.max_stream_bytes)
+        self->max_bytes = MIN(self->max_bytes, self->request.max_stream_bytes);
     return self->request.purpose == FETCH_FOR_ROBOTS || length < 0 ||
-           self->resumed_at + (uint64_t)length <= self->request.max_bytes || fail_too_large(self);
+           self->resumed_at + (uint64_t)length <= self->max_bytes || fail_too_large(self);
 }
 
 static void read_redirect(fetch *self) {
@@ -177,14 +182,18 @@ static bool move_to_file(fetch *self, ld_error *error) {
 static bool keep(fetch *self, ld_span bytes) {
     fetch_result *result = &self->result;
     uint64_t total = self->resumed_at + self->received;
-    bool fits = total <= self->request.max_bytes;
+    bool fits = total <= self->max_bytes;
     if (self->request.purpose == FETCH_FOR_ROBOTS) {
         ld_buf_put(&result->bytes, bytes.data,
-                   MIN(bytes.size, self->request.max_bytes - result->bytes.size));
+                   MIN(bytes.size, self->max_bytes - result->bytes.size));
         return fits;
     }
     if (!fits)
         return restart_file(self, NULL) && fail_too_large(self);
+    uint64_t patience_ms = (uint64_t)self->request.patience_ms;
+    if (patience_ms &&
+        uv_now(self->owner->loop) - self->answered_ms > patience_ms + total / BYTES_THAT_EARN_A_MS)
+        return answer_fail(self, FETCH_TOO_SLOW, "the body came too slowly");
     if (!result->file && total <= SPOOL_SMALL_BYTES) {
         ld_buf_put_span(&result->bytes, bytes);
         return true;

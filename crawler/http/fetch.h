@@ -50,10 +50,12 @@ typedef struct {
     const char *etag;          /* with `modified`, from an earlier result */
     const char *modified;
     uint64_t max_bytes;
-    int64_t timeout_ms;    /* for each hop; 0 for none */
-    bool follow_redirects; /* otherwise a redirect is the outcome */
-    bool skip_media;       /* hang up on pictures, sound and the like */
-    int64_t job;           /* if not 0, a cut-off body is kept for this job's next attempt */
+    uint64_t max_stream_bytes; /* a lower limit for a body of no stated length, or 0 */
+    int64_t patience_ms;       /* a timeout that grows as the body comes, or 0 */
+    int64_t timeout_ms;        /* for each hop; 0 for none */
+    bool follow_redirects;     /* otherwise a redirect is the outcome */
+    bool skip_media;           /* hang up on pictures, sound and the like */
+    int64_t job;               /* if not 0, a cut-off body is kept for this job's next attempt */
 } fetch_request;
 
 typedef struct {

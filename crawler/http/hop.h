@@ -38,6 +38,8 @@ struct fetch {
     bool hung_up; /* on purpose, so libcurl's verdict does not count */
     uint64_t resumed_at;
     uint64_t received;
+    uint64_t max_bytes;
+    uint64_t answered_ms;  /* by the loop's clock */
     char *range_validator; /* marked; NULL if this body could not be continued */
 };
 

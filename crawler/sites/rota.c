@@ -51,6 +51,7 @@ static void add_setting(rota *self, int64_t id, const char *detail) {
         .http = self->http,
         .max_document_bytes = (uint64_t)ld_settings_number(self->settings, "crawl", "max_size"),
         .max_dump_bytes = (uint64_t)ld_settings_number(self->settings, "fetch", "max_size"),
+        .max_stream_bytes = (uint64_t)ld_settings_number(self->settings, "crawl", "max_stream"),
         .timeout_ms = ld_settings_number(self->settings, "crawl", "timeout"),
     };
     g_hash_table_insert(self->crawls, &setting->id, setting);

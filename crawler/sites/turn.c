@@ -160,6 +160,8 @@ static void fetch_document(turn *self) {
                      : link->kind == LINK_SITEMAP ? SITEMAP_MAX_BYTES
                                                   : setting->max_document_bytes,
         .timeout_ms = may_be_large ? 0 : setting->timeout_ms,
+        .max_stream_bytes = setting->max_stream_bytes,
+        .patience_ms = setting->timeout_ms,
         .skip_media = true,
     };
     self->transfer = fetch_start(setting->http, &request, on_document, self);

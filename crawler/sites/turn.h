@@ -14,6 +14,7 @@ typedef struct {
     fetcher *http;
     uint64_t max_document_bytes;
     uint64_t max_dump_bytes;
+    uint64_t max_stream_bytes;
     int64_t timeout_ms;
 } turn_setting;
 

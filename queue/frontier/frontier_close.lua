@@ -15,7 +15,7 @@ for _, site in ipairs(call('HKEYS', crawl_key(id, 'admitted'))) do
   call('UNLINK', crawl_key(id, 'queue:' .. site), crawl_key(id, 'first:' .. site))
 end
 for _, file in ipairs(call('HKEYS', crawl_key(id, 'files'))) do refer(file, -1) end
-for part in string.gmatch('seen due admitted pause small large parked awaited contexts files tally ' ..
+for part in string.gmatch('seen due admitted pause pace small large parked awaited contexts files tally ' ..
   'examples sites', '%S+') do
   call('UNLINK', crawl_key(id, part))
 end

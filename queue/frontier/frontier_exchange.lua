@@ -1,7 +1,7 @@
 -- A crawler hands in its finished turns, renews its lease and takes new turns.
 local crawler, retired, lease, room = take(), take(), tonumber(take()), tonumber(take())
 local max_backlog, max_spooled = tonumber(take()), tonumber(take())
-local LINKS_A_TURN, MAX_OPEN, YIELD_MS = 128, 20000, 25
+local FEWEST_LINKS, MOST_LINKS, MAX_OPEN, YIELD_MS = 8, 256, 20000, 25
 
 local function put_back(id, site, links)
   for index = #links, 1, -1 do call('LPUSH', crawl_key(id, 'first:' .. site), links[index]) end
@@ -48,6 +48,7 @@ local function finish_turn()
     adjust(id, 'open', visits - #links)
     adjust(id, 'backlog', #small + #large)
     if pause ~= old_pause then call('HSET', crawl_key(id, 'pause'), site, pause) end
+    if pause == 0 then call('HSET', crawl_key(id, 'pace'), site, 2 * (#links - #unvisited)) end
     if small ~= '' then call('RPUSH', crawl_key(id, 'small'), small) end
     if large ~= '' then call('RPUSH', crawl_key(id, 'large'), large) end
     for index = 1, #files, 2 do
@@ -86,7 +87,8 @@ local function try_site(id, site, most, delay)
     return 0
   end
   local pause = pause_of(id, site, delay)
-  local links = pop_links(id, site, pause > 0 and 1 or math.min(most, LINKS_A_TURN))
+  local pace = math.max(tonumber(call('HGET', crawl_key(id, 'pace'), site)) or 0, FEWEST_LINKS)
+  local links = pop_links(id, site, pause > 0 and 1 or math.min(most, pace, MOST_LINKS))
   if #links > 0 then
     call('SET', key('site:' .. site), '')
     call('HSET', key('turns:' .. crawler), site, cmsgpack.pack({id, pause, links}))

@@ -9,6 +9,7 @@
 --   crawl:ID:due         zset   sites with something queued, by when to try for a turn
 --   crawl:ID:admitted    hash   links counted against each site's limit
 --   crawl:ID:pause       hash   each site's pause, where a crawler found it longer than the crawl's
+--   crawl:ID:pace        hash   links for each site's next turn: twice what its last got through
 --   crawl:ID:left        zset   the time that each site's queue needs at its pause
 --   crawl:ID:small, :large, :parked  list  parcels of visits; the last wait for JSON-LD contexts
 --   crawl:ID:awaited     set    the jobs that fetch those contexts

@@ -19,7 +19,6 @@ enum {
     MAX_WAITING_PIECES = 64,
     POLL_US = 5000,
     POLLS_BETWEEN_ENDS = 200,
-    ANSWER_SECONDS = 600,
 };
 
 bool relay_is_needed(const char *data, const ld_settings *settings) {
@@ -109,10 +108,11 @@ static void take_piece(queue *self, ld_span piece) {
     if (written && bytes.size)
         return;
     g_autofree char *key = g_strconcat("relayed:", name, NULL);
-    queue_call *call = queue_command(self, "SETEX");
+    queue_call *call = queue_command(self, "SET");
     queue_add_key(call, key);
-    queue_add_number(call, ANSWER_SECONDS);
     queue_add_text(call, written ? DONE : error.message);
+    queue_add_text(call, "XX");
+    queue_add_text(call, "KEEPTTL");
     queue_do(call, NULL);
 }
 

@@ -1,5 +1,5 @@
 -- Offers one piece of a body, and answers whether it was taken and what the importer has said of
--- that body. relayed:NAME also keeps the file from being swept.
+-- that body. relayed:NAME also keeps the file from being swept until it is delivered.
 local name, piece, most = take(), take(), tonumber(take())
 local status = key('relayed:' .. name)
 local said = call('GET', status) or ''

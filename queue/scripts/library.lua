@@ -52,6 +52,7 @@ local function conclude(result)
     if change ~= 0 then call('HINCRBY', key('counts'), name, whole(change)) end
   end
   for file, change in pairs(references) do
+    call('DEL', key('relayed:' .. file))
     if call('HINCRBY', key('spool'), file, change) <= 0 then call('HDEL', key('spool'), file) end
   end
   if clock then call('SET', key('clock'), whole(clock)) end

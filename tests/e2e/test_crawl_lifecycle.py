@@ -135,7 +135,7 @@ def test_fetching_waits_for_a_stalled_importer(lodeseek, site):
             until(lambda: other.asked(f"/{n}"))
         fetched = len(asked(site))
         up.kill("importer", signal.SIGCONT)
-        assert fetched <= 1 + 128
+        assert fetched <= 100
         assert up.wait(job)["crawl"]["documents"] == 601
 
 

@@ -119,11 +119,15 @@ def test_endless_things_fail_only_their_own_document(lodeseek, site):
     site.put("/nested", "<urn:a> <urn:b> " + "[ <urn:p> " * 50000)
     bad = ["endless", "dripping", "ping", "chain0", "cut", "nested"]
     seed = publish(site, {"a": [*bad, "good"], "good": []})
-    failed = crawl(lodeseek, seed, settings="max_size = 1M\ntimeout = 1s\n")["crawl"]["failed"]
+    failed = crawl(lodeseek, seed, settings="max_size = 1M\ntimeout = 2s\n")["crawl"]["failed"]
     assert stored(lodeseek, site) == {"/a", "/good"}
     assert sum(failed.values()) == len(bad)
     assert failed["too large"] == failed["too slow"] == 1
     assert failed["redirect loop, or over 10 redirects"] == 2
+
+    seeds = [site.url + "/endless", site.url + "/dripping"]
+    job = crawl(lodeseek, *seeds, settings="max_stream = 1M\ntimeout = 200ms\n", status=1)
+    assert job["crawl"]["failed"] == {"too large": 1, "too slow": 1}
 
 
 def test_an_endless_url_space_meets_the_default_depth(lodeseek, site):
