@@ -55,12 +55,7 @@ static inline void add_run(ld_span text, uint32_t start, uint32_t end, bool may_
         analysis_reserve(words, BLOCK_BYTES);
         return;
     }
-    words->words[words->count++] =
-        (analysis_word){.offset = start,
-                        .size = MIN(end - start, (uint32_t)ANALYSIS_MAX_WORD_BYTES),
-                        .position = words->positions++,
-                        .start = start,
-                        .end = end};
+    analysis_add_ascii(start, end, words);
 }
 
 void analysis_split(ld_span text, analysis_words *words) {

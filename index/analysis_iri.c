@@ -96,12 +96,7 @@ static void add_piece(ld_span text, analysis_word run, uint32_t start, uint32_t 
         return;
     }
     analysis_reserve(words, 1);
-    words->words[words->count++] =
-        (analysis_word){.offset = start,
-                        .size = MIN(end - start, (uint32_t)ANALYSIS_MAX_WORD_BYTES),
-                        .position = words->positions++,
-                        .start = start,
-                        .end = end};
+    analysis_add_ascii(start, end, words);
 }
 
 static void add_with_pieces(ld_span text, analysis_word run, analysis_words *words) {

@@ -14,6 +14,16 @@ static inline void analysis_reserve(analysis_words *words, size_t extra) {
     words->words = g_renew(analysis_word, words->words, words->capacity);
 }
 
+/* Adds a word that is already lowered at the same offsets of `words->text`, into reserved room. */
+static inline void analysis_add_ascii(uint32_t start, uint32_t end, analysis_words *words) {
+    words->words[words->count++] =
+        (analysis_word){.offset = start,
+                        .size = MIN(end - start, (uint32_t)ANALYSIS_MAX_WORD_BYTES),
+                        .position = words->positions++,
+                        .start = start,
+                        .end = end};
+}
+
 /* Adds the words of text[start, end), which may be in any script. */
 void analysis_add_unicode(ld_span text, uint32_t start, uint32_t end, analysis_words *words);
 

@@ -154,6 +154,12 @@ tree_node *session_range(session *self, tree_set properties, tree_range range) {
     return node;
 }
 
+tree_node *session_these(session *self, tree_set subjects) {
+    tree_node *node = tree_new(self->arena, subjects.count ? TREE_SUBJECT : TREE_NONE);
+    node->subjects = subjects;
+    return node;
+}
+
 tree_node *session_flag(session *self, uint8_t flags) {
     tree_node *node = tree_new(self->arena, TREE_FLAG);
     node->flags = flags;

@@ -13,7 +13,7 @@
 enum {
     QUERY_MAX_WORDS = 256,
     QUERY_MAX_PREFIX_WORDS = 50000, /* that all its prefixes stand for */
-    QUERY_MAX_NODES = 2000000, /* that all its names, joins and types stand for */
+    QUERY_MAX_NODES = 2000000,      /* that all its names, joins and types stand for */
 };
 
 typedef struct {
@@ -77,6 +77,7 @@ cache_value session_remember(session *self, cached_kind kind, ld_span text, cach
 tree_node *session_link(session *self, tree_set properties, tree_set objects);
 tree_node *session_has(session *self, tree_set properties);
 tree_node *session_range(session *self, tree_set properties, tree_range range);
+tree_node *session_these(session *self, tree_set subjects);
 tree_node *session_flag(session *self, uint8_t flags);
 const tree_node *session_not(session *self, const tree_node *child);
 /* TREE_AND, TREE_OR or TREE_BEST, without the children that cannot matter. */

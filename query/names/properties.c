@@ -126,9 +126,7 @@ const tree_node *wikidata_twins(session *self) {
         twins.items = span_list_items(&search.found);
         twins = session_remember(self, CACHED_TWINS, LD_SPAN(""), twins);
     }
-    tree_node *node = tree_new(self->arena, twins.items.count ? TREE_SUBJECT : TREE_NONE);
-    node->subjects = twins.items;
-    return node;
+    return session_these(self, twins.items);
 }
 
 static void find_properties(property_search *search) {

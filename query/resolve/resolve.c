@@ -102,12 +102,6 @@ static void add_linked(session *access, ld_span subject, const ld_role *role, sp
                           ld_arena_copy(access->arena, rows->node(rows, statement.node)));
 }
 
-static tree_node *subjects_node(session *access, tree_set subjects) {
-    tree_node *node = tree_new(access->arena, subjects.count ? TREE_SUBJECT : TREE_NONE);
-    node->subjects = subjects;
-    return node;
-}
-
 /* A redirect page is no hit, so its target stands in for it. */
 static const tree_node *resolve_iri(resolution *self, ld_span iri) {
     session *access = self->access;
@@ -115,7 +109,7 @@ static const tree_node *resolve_iri(resolution *self, ld_span iri) {
     span_list subjects = {0};
     span_list_add_all(&subjects, access->arena, nodes);
     add_linked(access, nodes.items[0], &(ld_role){LD_ROLE_REDIRECT}, &subjects);
-    tree_node *itself = subjects_node(access, span_list_items(&subjects));
+    tree_node *itself = session_these(access, span_list_items(&subjects));
     if (self->is_joined)
         return itself;
     itself->weight = self->is_hidden ? 0 : OWN_IRI_WEIGHT;
@@ -185,9 +179,9 @@ static const tree_node *resolve_about(resolution *self, const char *about) {
     self->has_filter = true;
     const tree_node *neighbours =
         SESSION_COMBINE(access, TREE_OR, resolve_probe(self, resolve_any_link(self, nodes)),
-                        subjects_node(access, span_list_sorted(&linked)));
+                        session_these(access, span_list_sorted(&linked)));
     return SESSION_COMBINE(access, TREE_AND, neighbours,
-                           session_not(access, subjects_node(access, nodes)));
+                           session_not(access, session_these(access, nodes)));
 }
 
 static bool names_property(void *context, ld_span words) {

@@ -70,13 +70,49 @@ tree_node *resolve_literal(resolution *self, tree_set properties, const typed_wo
     return text;
 }
 
-/* The digits of 1,500 and of 1958-12-01 are words too, but 500 and 12 must not find them. */
-static const tree_node *without_values(session *access, tree_set properties) {
-    const tree_node *numbers =
-        session_range(access, properties, (tree_range){VALUE_NUMBER, -INFINITY, INFINITY});
-    const tree_node *times =
-        session_range(access, properties, (tree_range){VALUE_TIME, -INFINITY, INFINITY});
-    return session_not(access, SESSION_COMBINE(access, TREE_OR, numbers, times));
+typedef struct {
+    session *access;
+    const tree_node *text;
+    span_list subjects;
+} prose_search;
+
+static bool keep_if_in_prose(void *context, ld_span subject, backend_ref row) {
+    prose_search *search = context;
+    session *access = search->access;
+    const tree_node *text = search->text;
+    backend_rows *rows = session_name_rows(access);
+    rows->open(rows, row);
+    row_statement statement;
+    while (rows->next(rows, &statement) && statement.property.flavour <= ROW_COPIED) {
+        double ignored = 0;
+        if (!statement.object.is_literal ||
+            !sorted_set_has(text->properties, statement.property.text) ||
+            value_of_literal(&statement.object, &ignored) != VALUE_NONE)
+            continue;
+        analysis_split(statement.object.text, &access->words);
+        if (words_occur(text->words, text->word_count, true, &access->words)) {
+            span_list_add(&search->subjects, access->arena, ld_arena_copy(access->arena, subject));
+            break;
+        }
+    }
+    return session_count_node(access);
+}
+
+/* The digits of 1,500 and of 1958-12-01 are words too, but 500 and 12 must not find them. Only a
+ * row that has such a value, and is not `equal` anyway, must be read to see where its digits are.
+ */
+static const tree_node *in_prose(session *access, const tree_node *text, const tree_node *equal) {
+    const tree_node *valued = SESSION_COMBINE(
+        access, TREE_OR,
+        session_range(access, text->properties, (tree_range){VALUE_NUMBER, -INFINITY, INFINITY}),
+        session_range(access, text->properties, (tree_range){VALUE_TIME, -INFINITY, INFINITY}));
+    const tree_node *doubtful =
+        SESSION_COMBINE(access, TREE_AND, text, valued, session_not(access, equal));
+    prose_search search = {.access = access, .text = text};
+    session_each(access, (backend_match){doubtful, ROW_IS_DOCUMENT}, keep_if_in_prose, &search);
+    return SESSION_COMBINE(access, TREE_OR,
+                           session_these(access, span_list_items(&search.subjects)),
+                           SESSION_COMBINE(access, TREE_AND, text, session_not(access, valued)));
 }
 
 static const tree_node *with_words(resolution *self, tree_set properties,
@@ -90,9 +126,8 @@ static const tree_node *with_words(resolution *self, tree_set properties,
         resolve_probe(self, resolve_literal(self, properties, &typed, is_phrase));
     if (!is_value || !properties.count)
         return SESSION_COMBINE(access, TREE_OR, text, linked);
-    return SESSION_COMBINE(
-        access, TREE_OR, in_range(self, properties, clause->range), linked,
-        SESSION_COMBINE(access, TREE_AND, text, without_values(access, properties)));
+    const tree_node *equal = in_range(self, properties, clause->range);
+    return SESSION_COMBINE(access, TREE_OR, equal, linked, in_prose(access, text, equal));
 }
 
 tree_set resolve_join(resolution *self, const syntax_node *clause) {

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "query/syntax/parser.h"
 
+#include <float.h>
+
 /* Inside a value, a bare `name:word` starts another clause only if the property exists. */
 static bool starts_clause(parser *self, size_t at, bool enclosed) {
     for (; parser_byte(self, at) == '(' || parser_byte(self, at) == '-'; at++)
@@ -96,7 +98,9 @@ static void read_after_colon(parser *self, syntax_node *clause) {
         read_ends(self, low, high, clause);
     } else {
         clause->test = TEST_WORDS;
-        range_of_comparison(OPERATOR_EQUAL, text, &clause->range);
+        /* A longer run of digits is an identifier, which a double cannot tell from the next. */
+        if (strspn(text.data, "0123456789") <= DBL_DIG)
+            range_of_comparison(OPERATOR_EQUAL, text, &clause->range);
     }
 }
 

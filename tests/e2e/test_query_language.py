@@ -254,3 +254,12 @@ def test_folding_spares_other_scripts(store):
                         ("เทพ", "t"), ("東京都", "k2"), ("cafe", "Caf%C3%A9_Nero Café_Nero"),
                         ("mccartney", "Paul_McCartney")]:
         assert store.found(query) == hits, query
+
+
+def test_digits_are_words_in_prose_but_not_in_other_numbers(store):
+    store.state("""
+        :a :title "1984", "Class of 1999" . :b :title "1,999" . :c :title "2000.1999" .
+        :d :code "9007199254740992" . :e :code "9007199254740993" .""")
+    assert store.found("title:1999") == "a b"
+    assert store.found("title:999") == ""
+    assert store.found("code:9007199254740993") == "e"
