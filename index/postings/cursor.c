@@ -106,6 +106,27 @@ size_t postings_find(postings_cursor *cursor, const uint32_t *docs, size_t count
     return cursor->kernels->find_in_array(postings_docs(cursor), cursor->last, docs, count, slots);
 }
 
+void postings_prefetch(const postings_cursor *cursor, const uint32_t *docs, size_t count) {
+    enum {
+        LINE_BYTES = 64,
+        LINES = 3
+    };
+    uint32_t blocks = cursor->block_count;
+    if (count < 2 || blocks < 2 ||
+        (uint64_t)(docs[count - 1] - docs[0]) * blocks <
+            count * postings_block_last(cursor, blocks - 1) / 2)
+        return;
+    const char *ends = cursor->table + blocks * sizeof(uint32_t);
+    const char *bytes = cursor->table + postings_table_size(blocks, cursor->is_word);
+    for (uint32_t i = 0, block = cursor->block; i < count; i++) {
+        block = postings_gallop(cursor->table, blocks, block, docs[i]);
+        const char *start =
+            bytes + (block ? ld_load_u32(ends + (block - 1) * sizeof(uint32_t)) : 0);
+        for (size_t line = 0; line < LINES; line++)
+            __builtin_prefetch(start + line * LINE_BYTES);
+    }
+}
+
 static bool find_positions(postings_cursor *cursor) {
     ld_reader reader = {cursor->positions, cursor->block_end, false};
     uint64_t widths = ld_read_varint(&reader);

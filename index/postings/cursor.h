@@ -55,6 +55,10 @@ static inline void postings_impacts(const postings_cursor *cursor,
  * rising `docs` up to its last. Returns how many that is: 0 if the list ends before them. */
 size_t postings_find(postings_cursor *cursor, const uint32_t *docs, size_t count, uint8_t *slots);
 
+/* If these rising docs lie in different blocks, asks for them all now, so that the waits for memory
+ * overlap. Opening a block is otherwise mostly that wait. */
+void postings_prefetch(const postings_cursor *cursor, const uint32_t *docs, size_t count);
+
 /* One doc's positions. They last as long as the segment. */
 typedef struct {
     uint32_t position; /* after postings_next_position */

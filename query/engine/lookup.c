@@ -1,8 +1,20 @@
 #include "query/engine/lookup.h"
 
+/* One cursor serves them all, since it finds a nearby key quickly, and sets are mostly sorted. */
 void lookup_terms(const scope *in, index_term_kind kind, tree_set texts, ld_buf *lists) {
-    for (size_t i = 0; i < texts.count && call_spend(in->call, WORK_LOOKUP); i++)
-        lists_add(lists, index_term(in->file, kind, texts.items[i]));
+    if (texts.count == 1 && call_spend(in->call, WORK_LOOKUP)) {
+        lists_add(lists, index_term(in->file, kind, texts.items[0]));
+        return;
+    }
+    g_auto(ld_buf) key = {0};
+    g_auto(dictionary_cursor) terms;
+    dictionary_open(&terms, in->file, SECTION_TERMS);
+    for (size_t i = 0; i < texts.count && call_spend(in->call, WORK_LOOKUP); i++, key.size = 0) {
+        ld_buf_put_byte(&key, kind);
+        ld_buf_put_span(&key, texts.items[i]);
+        if (dictionary_find(&terms, ld_buf_span(&key)))
+            lists_add(lists, (index_list){terms.count, terms.data});
+    }
 }
 
 void lookup_prefix(const scope *in, index_term_kind kind, ld_span prefix, ld_buf *lists) {
@@ -60,6 +72,10 @@ static void add_links(link_search *search, const dictionary_cursor *object) {
         call_spend(search->in->call, WORK_KEY);
         if (wants_property(search, links.property_id))
             lists_add(search->lists, links.docs);
+        property_set wanted = search->properties;
+        if (search->has_properties &&
+            (!wanted.count || links.property_id >= wanted.items[wanted.count - 1].id))
+            return;
     }
 }
 

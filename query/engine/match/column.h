@@ -30,5 +30,18 @@ static inline double column_value(const column_cursor *self, uint32_t index) {
 
 /* Moves `at` to the first value of this doc or a later one. */
 static inline void column_seek(column_cursor *self, uint32_t doc) {
+    enum {
+        NEARBY = 16
+    };
+    if (self->at + NEARBY <= self->count && column_doc(self, self->at + NEARBY - 1) >= doc &&
+        (!self->at || column_doc(self, self->at - 1) < doc)) {
+        /* Counting needs no branch, and compiles to vector instructions. */
+        const char *docs = self->docs + self->at * sizeof doc;
+        uint32_t passed = 0;
+        for (size_t i = 0; i < NEARBY; i++)
+            passed += (int32_t)ld_load_u32(docs + i * sizeof doc) < (int32_t)doc;
+        self->at += passed;
+        return;
+    }
     self->at = postings_gallop(self->docs, self->count, self->at, doc);
 }

@@ -90,6 +90,7 @@ static void list_keep(matcher *base, batch *docs) {
     list_matcher *self = (list_matcher *)base;
     int32_t weight = self->weight;
     size_t kept = 0, count = docs->count, blocks = 0;
+    postings_prefetch(&self->cursor, docs->docs, count);
     for (size_t at = 0, found; at < count; at += found, blocks++) {
         uint8_t slots[BATCH_DOCS];
         found = postings_find(&self->cursor, docs->docs + at, count - at, slots);
