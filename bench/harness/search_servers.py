@@ -59,7 +59,15 @@ def batches(documents: Path, size: int) -> Iterator[list[bytes]]:
             yield batch
 
 
-OPENSEARCH_INDEX = {
+UNINDEXED: dict[str, object] = {"type": "text", "index": False}
+FIELDS: dict[str, object] = {
+    "all": {"type": "text"},
+    "types": {"type": "keyword"},
+    "rank": {"type": "rank_feature"},
+}
+FIELDS |= {key: UNINDEXED | {"copy_to": "all"} for key in SEARCHED}
+FIELDS |= {key: UNINDEXED for key in ("iri", "languages", "description")}
+OPENSEARCH_INDEX: dict[str, Any] = {
     "settings": {
         "number_of_replicas": 0,
         "refresh_interval": -1,
@@ -75,15 +83,7 @@ OPENSEARCH_INDEX = {
             {"values": {"match": f"{line}_*", "mapping": {"type": "double"}}}
             for line in ("number", "date")
         ],
-        "properties": {
-            "all": {"type": "text"},
-            "types": {"type": "keyword"},
-            "rank": {"type": "rank_feature"},
-            **{
-                key: {"type": "text", "index": False, "copy_to": ["all"] * (key in SEARCHED)}
-                for key in [*SEARCHED, "iri", "languages", "description"]
-            },
-        },
+        "properties": FIELDS,
     },
 }
 

@@ -114,8 +114,11 @@ class Lucene:
             prefix / "bin" / "java",
             *("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC", "-Dstdout.encoding=UTF-8"),
             *("--add-modules=jdk.incubator.vector", "--enable-native-access=ALL-UNNAMED"),
-            *("-cp", prefix / "libexec" / "opensearch" / "lib" / "*"),
-            *(PEERS / "LucenePeer.java", job, self._index, *arguments),
+            *("-cp", f"{prefix}/libexec/opensearch/lib/*"),
+            PEERS / "LucenePeer.java",
+            job,
+            self._index,
+            *arguments,
         ]
 
     def ask(self, queries: Sequence[Query], rounds: int) -> list[Answer]:
