@@ -97,13 +97,14 @@ uint32_t postings_find_block(const postings_cursor *cursor, uint32_t doc) {
     return postings_gallop(cursor->table, cursor->block_count, cursor->block, doc);
 }
 
-size_t postings_find(postings_cursor *cursor, const uint32_t *docs, size_t count, uint8_t *slots) {
+postings_found postings_find(postings_cursor *cursor, const uint32_t *docs, size_t count,
+                             postings_hit *hits) {
     if (!postings_open_block(cursor, postings_find_block(cursor, docs[0])))
-        return 0;
+        return (postings_found){0};
     if (cursor->width == POSTINGS_BITMAP)
         return cursor->kernels->find_in_bitmap(cursor->bits, cursor->first, cursor->last, docs,
-                                               count, slots);
-    return cursor->kernels->find_in_array(postings_docs(cursor), cursor->last, docs, count, slots);
+                                               count, hits);
+    return cursor->kernels->find_in_array(postings_docs(cursor), cursor->last, docs, count, hits);
 }
 
 void postings_prefetch(const postings_cursor *cursor, const uint32_t *docs, size_t count) {

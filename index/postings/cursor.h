@@ -51,9 +51,10 @@ static inline void postings_impacts(const postings_cursor *cursor,
     cursor->kernels->expand_impacts(cursor->impact_codes, cursor->size, impacts);
 }
 
-/* Opens the block that could hold docs[0], and gives the slot, or KERNEL_ABSENT, of each of the
- * rising `docs` up to its last. Returns how many that is: 0 if the list ends before them. */
-size_t postings_find(postings_cursor *cursor, const uint32_t *docs, size_t count, uint8_t *slots);
+/* Opens the block that could hold docs[0], and seeks the rising `docs` there, as far as its last.
+ * It takes none if the list ends before them. `count` is from 1 to 65,536. */
+postings_found postings_find(postings_cursor *cursor, const uint32_t *docs, size_t count,
+                             postings_hit *hits);
 
 /* If these rising docs lie in different blocks, asks for them all now, so that the waits for memory
  * overlap. Opening a block is otherwise mostly that wait. */

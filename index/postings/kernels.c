@@ -20,21 +20,22 @@ static void expand_impacts(const char *codes, size_t count, uint8_t *impacts) {
         impacts[i] = postings_impact_at(codes, i);
 }
 
-static size_t find_in_array(const uint32_t *block, uint32_t last, const uint32_t *docs,
-                            size_t count, uint8_t *slots) {
-    size_t i = 0;
+static postings_found find_in_array(const uint32_t *block, uint32_t last, const uint32_t *docs,
+                                    size_t count, postings_hit *hits) {
+    uint32_t i = 0, found = 0;
     for (; i < count && docs[i] <= last; i++) {
         unsigned slot = 0;
         for (unsigned step = POSTINGS_BLOCK / 2; step; step /= 2)
             slot += block[slot + step - 1] < docs[i] ? step : 0;
-        slots[i] = block[slot] == docs[i] ? (uint8_t)slot : KERNEL_ABSENT;
+        hits[found] = (postings_hit){i, slot};
+        found += block[slot] == docs[i];
     }
-    return i;
+    return (postings_found){i, found};
 }
 
-static size_t find_in_bitmap(const char *bits, uint32_t first, uint32_t last, const uint32_t *docs,
-                             size_t count, uint8_t *slots) {
-    return kernel_find_in_bitmap(bits, first, last, docs, count, slots);
+static postings_found find_in_bitmap(const char *bits, uint32_t first, uint32_t last,
+                                     const uint32_t *docs, size_t count, postings_hit *hits) {
+    return kernel_find_in_bitmap(bits, first, last, docs, count, hits);
 }
 
 static size_t select_at_least(const uint8_t *values, size_t count, uint8_t least,

@@ -6,9 +6,17 @@
 #include "index/postings/format.h"
 
 enum {
-    KERNEL_SPARE = 8,
-    KERNEL_ABSENT = 255, /* the slot of a doc that is not in a block */
+    KERNEL_SPARE = 8
 };
+
+/* A doc that was found in a block: its index among those sought, and its slot. */
+typedef struct {
+    uint16_t index, slot;
+} postings_hit;
+
+typedef struct {
+    uint32_t taken, found;
+} postings_found;
 
 typedef struct {
     /* sums[i] is `base` plus values 0 to i, each raised by one. */
@@ -20,12 +28,12 @@ typedef struct {
     /* Turns 4-bit codes into impacts. There must be room for POSTINGS_BLOCK. */
     void (*expand_impacts)(const char *codes, size_t count, uint8_t *impacts);
 
-    /* Both take rising `docs` as far as `last`, give each one's slot in a block, and return how
-     * many they took. `block` is filled up to POSTINGS_BLOCK with INT32_MAX. */
-    size_t (*find_in_array)(const uint32_t *block, uint32_t last, const uint32_t *docs,
-                            size_t count, uint8_t *slots);
-    size_t (*find_in_bitmap)(const char *bits, uint32_t first, uint32_t last, const uint32_t *docs,
-                             size_t count, uint8_t *slots);
+    /* Both take rising `docs` as far as `last`, and give a hit for each that is in a block. `block`
+     * is filled up to POSTINGS_BLOCK with INT32_MAX. */
+    postings_found (*find_in_array)(const uint32_t *block, uint32_t last, const uint32_t *docs,
+                                    size_t count, postings_hit *hits);
+    postings_found (*find_in_bitmap)(const char *bits, uint32_t first, uint32_t last,
+                                     const uint32_t *docs, size_t count, postings_hit *hits);
 
     /* Each gives the indexes of the values that pass, and returns how many did. */
     size_t (*select_at_least)(const uint8_t *values, size_t count, uint8_t least,
@@ -45,23 +53,23 @@ void postings_kernels_force_portable(bool portable);
 const postings_kernels *postings_kernels_avx2(void);
 
 /* Both forms share this, which gains only from the processor's bit instructions. */
-G_ALWAYS_INLINE static inline size_t kernel_find_in_bitmap(const char *bits, uint32_t first,
-                                                           uint32_t last, const uint32_t *docs,
-                                                           size_t count, uint8_t *slots) {
+G_ALWAYS_INLINE static inline postings_found
+kernel_find_in_bitmap(const char *bits, uint32_t first, uint32_t last, const uint32_t *docs,
+                      size_t count, postings_hit *hits) {
     uint8_t before[POSTINGS_BITMAP_BITS / 64];
     unsigned seen = 0;
     for (size_t i = 0; i <= (last - first) / 64; i++) {
         before[i] = (uint8_t)seen;
         seen += (unsigned)__builtin_popcountll(ld_load_u64(bits + i * 8));
     }
-    size_t i = 0;
-    for (; i < count && docs[i] < first; i++)
-        slots[i] = KERNEL_ABSENT;
+    uint32_t i = 0, found = 0;
+    while (i < count && docs[i] < first)
+        i++;
     for (; i < count && docs[i] <= last; i++) {
         size_t bit = docs[i] - first;
         uint64_t up_to_it = ld_load_u64(bits + bit / 64 * 8) << (63 - bit % 64);
-        unsigned slot = before[bit / 64] + (unsigned)__builtin_popcountll(up_to_it) - 1;
-        slots[i] = (uint8_t)(slot | ((up_to_it >> 63) - 1));
+        hits[found] = (postings_hit){i, before[bit / 64] + __builtin_popcountll(up_to_it) - 1};
+        found += up_to_it >> 63;
     }
-    return i;
+    return (postings_found){i, found};
 }

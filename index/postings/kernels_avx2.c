@@ -91,24 +91,25 @@ AVX2 static inline __m256i group_ends(const uint32_t *docs) {
 
 /* Two comparisons find a doc's group of eight and a third its place, with no branch to mispredict
  * and nothing carried from one doc to the next. */
-AVX2 static size_t find_in_array(const uint32_t *block, uint32_t last, const uint32_t *docs,
-                                 size_t count, uint8_t *slots) {
+AVX2 static postings_found find_in_array(const uint32_t *block, uint32_t last, const uint32_t *docs,
+                                         size_t count, postings_hit *hits) {
     __m256i low_ends = group_ends(block), high_ends = group_ends(block + POSTINGS_BLOCK / 2);
-    size_t i = 0;
+    uint32_t i = 0, found = 0;
     for (; i < count && docs[i] <= last; i++) {
         __m256i doc = _mm256_set1_epi32((int)docs[i]);
         __m256i passed = _mm256_packs_epi32(_mm256_cmpgt_epi32(doc, low_ends),
                                             _mm256_cmpgt_epi32(doc, high_ends));
         unsigned group = (unsigned)__builtin_popcount((unsigned)_mm256_movemask_epi8(passed)) * 4;
         unsigned equal = lane_mask(_mm256_cmpeq_epi32(load(block + group), doc));
-        slots[i] = (uint8_t)((group + _tzcnt_u32(equal)) | (equal - 1) >> 24);
+        hits[found] = (postings_hit){i, group + _tzcnt_u32(equal)};
+        found += equal != 0;
     }
-    return i;
+    return (postings_found){i, found};
 }
 
-AVX2 static size_t find_in_bitmap(const char *bits, uint32_t first, uint32_t last,
-                                  const uint32_t *docs, size_t count, uint8_t *slots) {
-    return kernel_find_in_bitmap(bits, first, last, docs, count, slots);
+AVX2 static postings_found find_in_bitmap(const char *bits, uint32_t first, uint32_t last,
+                                          const uint32_t *docs, size_t count, postings_hit *hits) {
+    return kernel_find_in_bitmap(bits, first, last, docs, count, hits);
 }
 
 AVX2 static size_t select_at_least(const uint8_t *values, size_t count, uint8_t least,

@@ -66,16 +66,16 @@ static void check_blocks(const sample *list, postings_cursor *cursor) {
 static void check_finding(const sample *list, postings_cursor *cursor) {
     for (uint32_t index = list->count; index--;) {
         uint32_t doc = list->docs[index];
-        uint8_t slot = 0;
-        g_assert_cmpuint(postings_find(cursor, &doc, 1, &slot), ==, 1);
-        g_assert_cmpuint(cursor->block * POSTINGS_BLOCK + slot, ==, index);
+        postings_hit hit;
+        g_assert_cmpuint(postings_find(cursor, &doc, 1, &hit).found, ==, 1);
+        g_assert_cmpuint(cursor->block * POSTINGS_BLOCK + hit.slot, ==, index);
         if (doc-- && (!index || list->docs[index - 1] != doc)) {
-            g_assert_cmpuint(postings_find(cursor, &doc, 1, &slot), ==, 1);
-            g_assert_cmpuint(slot, ==, KERNEL_ABSENT);
+            postings_found step = postings_find(cursor, &doc, 1, &hit);
+            g_assert_true(step.taken == 1 && step.found == 0);
         }
     }
     uint32_t beyond = list->docs[list->count - 1] + 1;
-    g_assert_cmpuint(postings_find(cursor, &beyond, 1, &(uint8_t){0}), ==, 0);
+    g_assert_cmpuint(postings_find(cursor, &beyond, 1, &(postings_hit){0}).taken, ==, 0);
 }
 
 static void check_sample(const sample *list) {

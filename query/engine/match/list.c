@@ -91,19 +91,16 @@ static void list_keep(matcher *base, batch *docs) {
     int32_t weight = self->weight;
     size_t kept = 0, count = docs->count, blocks = 0;
     postings_prefetch(&self->cursor, docs->docs, count);
-    for (size_t at = 0, found; at < count; at += found, blocks++) {
-        uint8_t slots[BATCH_DOCS];
-        found = postings_find(&self->cursor, docs->docs + at, count - at, slots);
-        if (!found)
-            break;
+    for (size_t at = 0; at < count; blocks++) {
+        postings_hit hits[BATCH_DOCS];
+        postings_found step = postings_find(&self->cursor, docs->docs + at, count - at, hits);
         const char *codes = weight ? self->cursor.impact_codes : NULL;
-        for (size_t i = 0; i < found; i++) {
-            bool is_found = slots[i] != KERNEL_ABSENT;
-            int32_t score =
-                codes ? weight * postings_impact_at(codes, slots[i] & -is_found) : weight;
-            kept =
-                batch_put(docs, kept, docs->docs[at + i], docs->scores[at + i] + score, is_found);
+        for (const postings_hit *hit = hits; hit < hits + step.found; hit++) {
+            int32_t score = codes ? weight * postings_impact_at(codes, hit->slot) : weight;
+            kept = batch_put(docs, kept, docs->docs[at + hit->index],
+                             docs->scores[at + hit->index] + score, true);
         }
+        at = step.taken ? at + step.taken : count;
     }
     call_spend(base->in->call, count + blocks * WORK_KEY);
     docs->count = kept;

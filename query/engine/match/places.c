@@ -51,16 +51,16 @@ static void make_room(places *self, size_t extra) {
 
 static void find_stem(places *self, word_state *state, postings_cursor *cursor, const batch *docs) {
     make_room(self, docs->count);
-    for (size_t at = 0, found = 1; at < docs->count && found; at += found) {
-        uint8_t slots[BATCH_DOCS];
-        found = postings_find(cursor, docs->docs + at, docs->count - at, slots);
-        for (size_t i = 0; i < found; i++) {
-            if (slots[i] == KERNEL_ABSENT)
-                continue;
+    for (size_t at = 0; at < docs->count;) {
+        postings_hit hits[BATCH_DOCS];
+        postings_found step = postings_find(cursor, docs->docs + at, docs->count - at, hits);
+        for (const postings_hit *hit = hits; hit < hits + step.found; hit++) {
+            uint32_t *latest = &state->latest[at + hit->index];
             self->sightings[self->sighting_count++] =
-                (sighting){postings_positions_at(cursor, slots[i]), state->latest[at + i]};
-            state->latest[at + i] = (uint32_t)self->sighting_count;
+                (sighting){postings_positions_at(cursor, hit->slot), *latest};
+            *latest = (uint32_t)self->sighting_count;
         }
+        at = step.taken ? at + step.taken : docs->count;
     }
     call_spend(self->in->call, docs->count * 2);
 }
