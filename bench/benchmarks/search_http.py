@@ -15,7 +15,9 @@ from harness.searching import TRAFFIC_COLUMNS, Traffic, send_traffic
 from harness.servers import Up
 from harness.workspace import Workspace
 
-MOST_SPELLS = 30
+# Java goes on getting faster for minutes, in steps.
+JAVA_SPELLS = 10
+MOST_SPELLS = 40
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,14 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=int, default=20, help="of each spell of traffic (20)")
 
 
-def when_level(url: str, requests: Path, seconds: int) -> Traffic:
-    """The best spell, once two in a row have not bettered the others by 3%."""
+def when_level(url: str, requests: Path, seconds: int, least_spells: int = 4) -> Traffic:
+    """The best spell, once three in a row have not bettered the others by 3%."""
     spells: list[Traffic] = []
     while len(spells) < MOST_SPELLS:
         spells.append(send_traffic(url, requests, seconds))
         note(f"{url}: {spells[-1].rate:,.0f} a second")
         rates = [spell.rate for spell in spells]
-        if len(rates) > 2 and max(rates[-2:]) < 1.03 * max(rates[:-2]):
+        if len(rates) >= least_spells and max(rates[-3:]) < 1.03 * max(rates[:-3]):
             break
     return max(spells, key=lambda spell: spell.rate)
 
@@ -53,7 +55,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
 
     peer = OpenSearch(workspace, documents)
     requests = searching.write_lines(workspace, [peer.request(query) for query in queries])
-    theirs = results["OpenSearch"] = when_level(peer.url, requests, options.seconds)
+    theirs = results["OpenSearch"] = when_level(peer.url, requests, options.seconds, JAVA_SPELLS)
     print_table(
         f"Searching {options.size:,} triples over 8 connections",
         ["Server", *TRAFFIC_COLUMNS, "Speed"],

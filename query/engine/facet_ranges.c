@@ -27,6 +27,7 @@ typedef struct {
     ld_buf run_ends;    /* size_t */
     size_t *runs_until; /* for each segment, the runs so far */
     double least, greatest;
+    bool has_fractions;
 } sample;
 
 static void sample_column(sample *self, index_column stored, const uint64_t *matches) {
@@ -39,6 +40,7 @@ static void sample_column(sample *self, index_column stored, const uint64_t *mat
         if (!isfinite(value))
             continue;
         *LD_BUF_PUSH(&self->points, point) = (point){doc, value};
+        self->has_fractions |= stored.unit != 1 && value != floor(value);
         self->least = MIN(self->least, value);
         self->greatest = MAX(self->greatest, value);
     }
@@ -81,12 +83,8 @@ static scale round_scale(double least, double greatest, size_t limit, bool is_wh
 }
 
 static scale scale_of(const sample *values, value_line line, size_t limit) {
-    if (line == VALUE_NUMBER) {
-        bool is_whole = values->least == floor(values->least) &&
-                        values->greatest == floor(values->greatest) &&
-                        values->greatest - values->least != 1;
-        return round_scale(values->least, values->greatest, limit, is_whole);
-    }
+    if (line == VALUE_NUMBER)
+        return round_scale(values->least, values->greatest, limit, !values->has_fractions);
     scale years = round_scale((double)value_date_of(values->least).year,
                               (double)value_date_of(values->greatest).year, limit, true);
     for (size_t i = 0; i <= years.count; i++)
