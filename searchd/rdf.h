@@ -14,5 +14,6 @@ ingester *http_ingester(const http_request *request, ld_error *error);
 /* The syntax that Accept likes best; `*syntax` starts as the one that wins ties. */
 bool http_negotiate_rdf(http_request *request, ld_rdf_syntax *syntax, ld_error *error);
 
-/* The public URL of a path, with the request's store if that is not the default. Freed with g_free. */
+/* The public URL of a path, with the request's store if that is not the default. Freed with g_free.
+ */
 char *http_url_in_store(http_request *request, const char *path);

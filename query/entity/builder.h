@@ -32,6 +32,10 @@ static inline ld_span entity_keep(entity_builder *builder, ld_span text) {
 
 /* view.c */
 entity_named entity_name_term(entity_builder *builder, ld_span iri);
+/* Labels the row that `rows` has just opened, or with a NULL row a node that has none. It moves
+ * the reader on. */
+ld_span entity_label(entity_builder *builder, backend_rows *rows, const backend_row *row,
+                     ld_span node);
 /* The node that a user's spelling stands for, with prefixes expanded or not. */
 ld_span entity_node_of(entity_builder *builder, const char *typed, bool expand);
 void entity_offer_related(entity_builder *builder, const entity_link *link, const backend_row *row);

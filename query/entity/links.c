@@ -88,7 +88,7 @@ static bool add_link(void *context, ld_span property, ld_span subject, backend_r
     backend_rows *rows = entity_reader(builder, 1);
     const backend_row *row = rows->open(rows, ref);
     if (builder->labels) {
-        link.other.label = entity_keep(builder, labeller_row(builder->labels, ref));
+        link.other.label = entity_label(builder, rows, row, link.other.node);
         entity_offer_related(builder, &link, row);
         if (row->flags & ROW_IS_PART && !find_owner(page, &link))
             return false;

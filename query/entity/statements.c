@@ -72,6 +72,7 @@ static void nest_part(row_walk *walk, entity_statement *statement, const backend
                       .rows = entity_reader(builder, walk->depth + 1),
                       .depth = walk->depth + 1,
                       .subject = node};
+    inner.rows->seek(inner.rows, 0);
     size_t count = 0;
     statement->part = read_run(&inner, limit, &count);
 }
@@ -88,8 +89,7 @@ static void follow_link(row_walk *walk, entity_statement *statement, ld_role rol
     backend_rows *rows = entity_reader(builder, walk->depth + 1);
     const backend_row *row = rows->find(rows, node);
     if (builder->labels) {
-        statement->label = entity_keep(builder, row ? labeller_row(builder->labels, row->ref)
-                                                    : labeller_node(builder->labels, node));
+        statement->label = entity_label(builder, rows, row, node);
         entity_link link = {.property = statement->property, .other = {node, statement->label}};
         if (row)
             entity_offer_related(builder, &link, row);

@@ -12,6 +12,25 @@ entity_named entity_name_term(entity_builder *builder, ld_span iri) {
     return named;
 }
 
+/* The labeller would look the row up and decode it again, so it only cuts long labels. */
+ld_span entity_label(entity_builder *builder, backend_rows *rows, const backend_row *row,
+                     ld_span node) {
+    ld_buf *label = &builder->scratch;
+    label->size = 0;
+    label_choice choice = {.languages = &builder->request->languages};
+    for (row_statement read; row && rows->next(rows, &read) && !label_is_settled(&choice, &read);) {
+        if (label_offer(&choice, &read)) {
+            label->size = 0;
+            ld_buf_put_span(label, read.object.text);
+        }
+    }
+    if (!label->size)
+        label_put_fallback(node, label);
+    if (label->size <= LABEL_MAX_BYTES)
+        return entity_keep(builder, ld_buf_span(label));
+    return entity_keep(builder, labeller_node(builder->labels, node));
+}
+
 ld_span entity_node_of(entity_builder *builder, const char *typed, bool expand) {
     g_auto(ld_buf) whole = {0};
     ld_span iri = ld_span_trim(ld_span_of(typed));

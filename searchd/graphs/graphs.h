@@ -18,6 +18,7 @@ bool graphs_put(http_request *request, ld_error *error);
 bool graphs_post(http_request *request, ld_error *error);
 bool graphs_delete(http_request *request, ld_error *error);
 
-/* Splits a multipart/form-data body into a chain of bodies, which borrow it and live in the arena. */
+/* Splits a multipart/form-data body into a chain of bodies, which borrow it and live in the arena.
+ */
 const ingest_body *graphs_split_form(const char *content_type, ld_span bytes, ld_arena *arena,
                                      ld_error *error);

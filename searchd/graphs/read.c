@@ -107,7 +107,8 @@ static bool find_graph(graph_stream *self, ld_rdf_syntax syntax, ld_error *error
     }
     self->pattern.graph = ld_span_of(graph);
     return pattern_scan(self->scanner, &self->pattern, NULL, note_found, &found, error) &&
-           self->data->check(self->data, error) && (found || ld_fail(error, LD_NOT_FOUND, "there is no graph %s", graph));
+           self->data->check(self->data, error) &&
+           (found || ld_fail(error, LD_NOT_FOUND, "there is no graph %s", graph));
 }
 
 static bool start(graph_stream *self, ld_rdf_syntax syntax, ld_error *error) {

@@ -97,7 +97,8 @@ static bool create_graph(http_request *request, ld_error *error) {
 }
 
 bool graphs_post(http_request *request, ld_error *error) {
-    /* A name that was left blank, as by an unset variable, is a mistake and not a wish for a new one. */
+    /* A name that was left blank, as by an unset variable, is a mistake and not a wish for a new
+     * one. */
     const char *query = http_query_string(request);
     if (!strstr(query, "graph=") && !strstr(query, "default=") && !http_text(request, "graph") &&
         !http_text(request, "default"))

@@ -32,9 +32,10 @@ static bool send_table(http_request *request, const search_request *asked, ld_er
     if (self->data)
         self->table = search_table_open(http_query_context(request), self->data, asked, error);
     if (!self->table)
- return false;
- ld_span relaxed = search_table_relaxed(self->table);
-    g_autofree char *escaped = relaxed.size ? g_uri_escape_bytes((const guint8 *)relaxed.data, relaxed.size, NULL) : NULL;
+        return false;
+    ld_span relaxed = search_table_relaxed(self->table);
+    g_autofree char *escaped =
+        relaxed.size ? g_uri_escape_bytes((const guint8 *)relaxed.data, relaxed.size, NULL) : NULL;
     if (escaped)
         http_add_header(request, "Relaxed-Query", escaped);
     return true;
