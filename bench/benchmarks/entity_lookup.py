@@ -7,32 +7,15 @@ import argparse
 import random
 import re
 import subprocess
-from pathlib import Path
 from urllib.parse import quote
 
-from harness import corpus, install, stores
-from harness.measure import BenchmarkError, output_of
+from harness import corpus, stores
 from harness.report import print_table
+from harness.searching import TRAFFIC_COLUMNS, send_traffic, write_lines
+from harness.servers import Up
 from harness.workspace import Lodeseek, Workspace
 
 SAMPLE = 50_000
-REPLAY = """
-local requests, at = {}, 0
-function init(arguments)
-  for path in io.lines(arguments[1]) do
-    requests[#requests + 1] = wrk.format("GET", path, {Accept = arguments[2]})
-  end
-end
-function request()
-  at = at % #requests + 1
-  return requests[at]
-end
-function done(summary, latency)
-  local failed = 0
-  for _, count in pairs(summary.errors) do failed = failed + count end
-  print(summary.requests * 1e6 / summary.duration, latency:percentile(99) / 1e3, failed)
-end
-"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,28 +38,13 @@ def samples(lodeseek: Lodeseek, quads: int) -> dict[str, list[bytes]]:
     return {"subjects": chosen, "objects": objects}
 
 
-def replay(url: str, folder: Path, accept: str, seconds: int) -> list[float]:
-    wrk = ["wrk", "-t1", "-c8", f"-d{seconds}s", "-s", str(folder / "replay.lua"), url]
-    last_line = output_of([*wrk, "--", folder / "paths", accept]).splitlines()[-1]
-    rate, slowest, failed = map(float, last_line.split())
-    if failed:
-        raise BenchmarkError(f"{failed:.0f} requests failed")
-    return [round(rate), slowest]
-
-
 def run(options: argparse.Namespace, workspace: Workspace) -> None:
-    install.debian("wrk")
-    lodeseek = workspace.lodeseek()
-    quads = stores.load_lodeseek(lodeseek, corpus.generated(options.size)).statements
-    command = lodeseek.command("up", "--listen", "127.0.0.1:0")
-    service = workspace.start(command, stdout=subprocess.PIPE, text=True)
-    assert service.stdout
-    url = service.stdout.readline().split()[-1]
-    folder = workspace.folder("requests")
-    (folder / "replay.lua").write_text(REPLAY)
+    service = Up(workspace)
+    quads = stores.load_lodeseek(service.lodeseek, corpus.generated(options.size)).statements
     rows = []
-    for name, iris in samples(lodeseek, quads).items():
-        (folder / "paths").write_text("".join(f"/entity?iri={quote(iri)}\n" for iri in iris))
+    for name, iris in samples(service.lodeseek, quads).items():
+        paths = write_lines(workspace, [f"/entity?iri={quote(iri)}" for iri in iris])
         for accept in ("application/n-quads", "application/json"):
-            rows.append([name, accept, *replay(url, folder, accept, options.seconds)])
-    print_table(f"/entity on {quads:,} statements", ["IRIs", "Type", "A second", "p99 ms"], rows)
+            traffic = send_traffic(service.url, paths, options.seconds, accept)
+            rows.append([name, accept, *traffic.cells()])
+    print_table(f"/entity on {quads:,} statements", ["IRIs", "Type", *TRAFFIC_COLUMNS], rows)

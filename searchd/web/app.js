@@ -65,7 +65,7 @@ async function show() {
   const boxHome = element('big-box') || element('box');
   if (searchBox.parentNode !== boxHome) boxHome.append(searchBox);
   replace(element('announcer'), view.announcement || view.title);
-  if (view.selection) focusBox(...view.selection);
+  if (view.caret !== undefined) focusBox(view.caret);
   else if (wasTyping || name === 'home') focusBox();
   else main.focus({preventScroll: true});
   window.scrollTo(0, history.state ? history.state.scroll : 0);

@@ -6,7 +6,7 @@ import {address, go, here} from './place.js';
 const input = h('input', {
   id: 'q', name: 'q', type: 'text', role: 'combobox', dir: 'auto', autocomplete: 'off',
   autocapitalize: 'off', spellcheck: 'false', enterkeyhint: 'search',
-  placeholder: 'Search for a name, a kind of thing, a fact',
+  placeholder: 'A name, a kind of thing, a fact',
   'aria-label': 'Search', 'aria-autocomplete': 'list', 'aria-controls': 'suggestions',
   'aria-expanded': 'false', oninput: suggest, onkeydown, onblur: close,
 });
@@ -99,7 +99,7 @@ export function setQuery(query) {
   close();
 }
 
-export function focusBox(start = input.value.length, end = start) {
+export function focusBox(caret = input.value.length) {
   input.focus();
-  input.setSelectionRange(start, end);
+  input.setSelectionRange(caret, caret);
 }

@@ -23,14 +23,13 @@ export const barChart = items =>
   h('ol.bars', items.map(({value, label}) =>
     h('li', h('span', label), h('small', number(value)), bar('width', value, largestOf(items)))));
 
-// A size that holds from each point {time, value} until the next, oldest first.
+// Sizes {time, value}, oldest first. They are evenly spaced, since fetches come in bursts.
 export function sizeChart(points) {
   const [width, height, pad] = [480, 110, 8];
   const [first, last] = [points[0], points[points.length - 1]];
-  const x = ({time}) => pad + (width - 2 * pad) *
-    (last.time > first.time ? (time - first.time) / (last.time - first.time) : 1);
+  const x = point => pad + (width - 2 * pad) * (points.indexOf(point) + 1) / points.length;
   const y = ({value}) => height - (height - pad) * value / (largestOf(points) || 1);
-  const line = `M${pad} ${y(first)}${points.map(point => `H${x(point)}V${y(point)}`).join('')}`;
+  const line = `M${pad} ${y(first)}${points.map(point => `V${y(point)}H${x(point)}`).join('')}`;
   const label = `Statements over time: ${points.map(({value}) => number(value)).join(', ')}`;
   return h('figure.size',
     svg('svg', {viewBox: `0 0 ${width} ${height + pad}`, role: 'img', 'aria-label': label},

@@ -1,7 +1,7 @@
 // The page of an entity, a class or a property.
 import {downloadAttributes, read} from './api.js';
 import {h, outsideLink, section, text} from './dom.js';
-import {count, cut, number} from './format.js';
+import {count, cut, number, opening} from './format.js';
 import {entityLink, linkedEntities, linkedProse, sourceLink, typeChips} from './links.js';
 import {neighbourPicture} from './neighbours.js';
 import {picture} from './pictures.js';
@@ -24,7 +24,7 @@ function introduction(entity) {
     h('h1', text(cut(entity.label, 200))),
     h('p.iri', outsideLink(entity.iri)),
     h('p.chips', typeChips(entity.types, 8)),
-    entity.description && linkedProse(cut(entity.description, 1200), linkedEntities(entity)),
+    entity.description && linkedProse(opening(entity.description, 700), linkedEntities(entity)),
     searches(entity));
 }
 

@@ -19,6 +19,17 @@ export function cut(value, length) {
   return letters.length > length ? `${letters.slice(0, length - 1).join('').trimEnd()}…` : value;
 }
 
+// Whole sentences, if enough of them fit.
+export function opening(prose, length) {
+  const short = cut(prose, length);
+  const end = short.lastIndexOf('. ');
+  return short !== prose && end > length / 2 ? short.slice(0, end + 1) : short;
+}
+
+// 8.917E8 as 891,700,000; anything else as it is.
+export const plainNumber = value => (/^-?\d\.\d{1,14}E\d{1,2}$/i.test(value) ?
+  Number(value).toLocaleString('en', {maximumFractionDigits: 15}) : value);
+
 export const isAmount = value => /^-?\d{1,9}(\.\d+)?$|^-?\d{4}-\d\d-\d\d/.test(value);
 
 export const bareIri = iri => iri.replace(/^https?:\/\/(www\.)?/, '');

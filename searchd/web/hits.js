@@ -1,7 +1,7 @@
 // Results as a list, and the panel about the likeliest entity.
 import {read} from './api.js';
 import {h, joined, later, text} from './dom.js';
-import {bareIri, cut, grouped, lastPart} from './format.js';
+import {bareIri, cut, grouped, lastPart, opening, plainNumber} from './format.js';
 import {entityAddress, entityLink, linkedEntities, linkedProse, sourceLink, typeChips}
   from './links.js';
 import {picture} from './pictures.js';
@@ -20,8 +20,8 @@ function highlighted({snippet, highlights = []}) {
   return snippet && h('p.snippet', {dir: 'auto'}, pieces, letters.slice(done).join(''));
 }
 
-export const factValue = ({value, label}) =>
-  (label ? entityLink({iri: value, label}) : text(cut(value, 120)));
+export const factValue = ({value, label, datatype}) => (label ? entityLink({iri: value, label}) :
+  text(cut(datatype ? plainNumber(value) : value, 120)));
 
 function facts(name, list) {
   const groups = grouped(list, fact => fact.property_label || lastPart(fact.property));
@@ -55,7 +55,7 @@ function meanings(others) {
 async function description(iri, signal) {
   const entity = await read('entity', {iri, limit: 500}, signal);
   return [picture(entity),
-    entity.description && linkedProse(cut(entity.description, 380), linkedEntities(entity))];
+    entity.description && linkedProse(opening(entity.description, 340), linkedEntities(entity))];
 }
 
 export function entityPanel(hit, entity, signal) {

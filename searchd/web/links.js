@@ -11,8 +11,10 @@ export const entityLink = ({iri, label}) =>
 export const sourceLink = url =>
   h('a.source', {href: address({document: url}), title: url}, text(cut(sourceName(url), 60)));
 
-export const typeChips = (types, most) =>
-  distinct(types, type => type.label.toLowerCase()).slice(0, most).map(({iri, label}) =>
+const isCoded = ({label}) => /\d{3}/.test(label);
+
+export const typeChips = (types, most) => distinct(types, type => type.label.toLowerCase())
+  .sort((a, b) => isCoded(a) - isCoded(b)).slice(0, most).map(({iri, label}) =>
     h('a.chip', {href: entityAddress(iri), title: iri}, text(cut(label, 40))));
 
 export const queryLink = q => h('a.query', {href: address({q})}, text(q));

@@ -86,7 +86,7 @@ export async function view(place, signal) {
         h('button.primary', 'Fetch')),
       addForm('Crawl a site', 'crawl', updateAll, numberField('Depth', 'depth'),
         numberField('Documents', 'max_documents'), numberField('Pause (s)', 'delay', 'any'),
-        field('Web pages too', h('input', {name: 'pages', type: 'checkbox'})),
+        field('Pages too', h('input', {name: 'pages', type: 'checkbox'})),
         h('button.primary', 'Crawl'))),
     section('Jobs', outcome, jobs.element), section('Sources', sources.element));
   return {title: 'Operate', content};

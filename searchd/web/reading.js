@@ -72,7 +72,7 @@ export function mistakeView(q, error) {
   return {
     title: q,
     announcement: error.message,
-    selection: [before.length, before.length + culprit.length],
+    caret: before.length,
     content: h('div.page', h('h1', 'That query cannot be run'),
       found &&
         h('p.mistake', before, h('mark', culprit || '\u00a0'), letters.slice(at + 1).join('')),

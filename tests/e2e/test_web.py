@@ -135,7 +135,7 @@ def test_the_likeliest_entity_and_other_meanings(page):
 def test_mistakes_and_empty_results_lead_on(page):
     page.visit(q="é😀 (floors>)")
     assert page.texts(".mistake mark") == [")"]
-    page.keys("120)", Keys.HOME, Keys.DELETE * 3, Keys.ENTER)
+    page.keys("120", Keys.HOME, Keys.DELETE * 3, Keys.ENTER)
     page.sees("3 results")
     page.visit(q="(flors>120)")
     page.press("floors")
@@ -202,6 +202,14 @@ def test_others_text_stays_text(page):
         page.sees("onerror=document.title=1>")
         assert not page.texts("main img, main script")
         assert not page.texts("a:not([href^='./'], [href^='http'], [download], #bottom a, .skip)")
+
+
+def test_the_syntax_sheet_runs(page, api):
+    page.visit(page="syntax")
+    examples = page.texts(".sheet dt")
+    assert len(examples) > 15
+    for example in examples:
+        assert api.get("/search", q=example)["query"] == example
 
 
 def test_evidence(page):
