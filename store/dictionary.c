@@ -137,8 +137,15 @@ static char *room_for_key(dictionary_cursor *cursor, size_t shared, size_t size)
     return cursor->long_key;
 }
 
-/* Reads the next `steps` entries of the current block; the caller sets the ordinal. */
-static bool read_entries(dictionary_cursor *cursor, unsigned steps) {
+static inline bool is_below(ld_span key, ld_span wanted, size_t matched) {
+    return matched < wanted.size &&
+           (matched == key.size || (uint8_t)key.data[matched] < (uint8_t)wanted.data[matched]);
+}
+
+/* Reads the next `steps` entries of the current block, or stops early at one that is not below
+ * `wanted`, if that is not NULL. `*matched` is then how many bytes the key shares with it. */
+static inline bool read_entries(dictionary_cursor *cursor, unsigned steps, const ld_span *wanted,
+                                size_t *matched) {
     ld_reader reader = {cursor->at, cursor->block_end, false};
     ld_span key = cursor->key;
     uint64_t offset = cursor->data.offset;
@@ -163,6 +170,13 @@ static bool read_entries(dictionary_cursor *cursor, unsigned steps) {
         if (rest.size > COPY_BYTES)
             memcpy(room + shared, rest.data, rest.size);
         key = (ld_span){room, shared + rest.size};
+        cursor->ordinal++;
+        /* A key that keeps the byte at which the last one fell below is below too. */
+        if (!wanted || shared > *matched)
+            continue;
+        *matched = shared + ld_span_shared(rest, ld_span_from(*wanted, shared));
+        if (!is_below(key, *wanted, *matched))
+            break;
     }
     cursor->at = reader.at;
     cursor->key = key;
@@ -175,7 +189,6 @@ static bool read_entries(dictionary_cursor *cursor, unsigned steps) {
 bool dictionary_seek_ordinal(dictionary_cursor *cursor, uint32_t ordinal) {
     if (ordinal >= cursor->key_count)
         return reach_end(cursor);
-    unsigned steps = ordinal - cursor->ordinal;
     if (!cursor->positioned || ordinal < cursor->ordinal ||
         ordinal / BLOCK_KEYS != cursor->ordinal / BLOCK_KEYS) {
         ld_reader block = read_block(cursor, ordinal / BLOCK_KEYS);
@@ -184,11 +197,11 @@ bool dictionary_seek_ordinal(dictionary_cursor *cursor, uint32_t ordinal) {
         cursor->key.size = 0;
         cursor->at = block.at;
         cursor->block_end = block.end;
-        steps = ordinal % BLOCK_KEYS + 1;
+        cursor->ordinal = ordinal - ordinal % BLOCK_KEYS - 1;
     }
     cursor->positioned = true;
-    cursor->ordinal = ordinal;
-    return steps == 0 || read_entries(cursor, steps);
+    return ordinal == cursor->ordinal ||
+           read_entries(cursor, ordinal - cursor->ordinal, NULL, NULL);
 }
 
 bool dictionary_next(dictionary_cursor *cursor) {
@@ -233,10 +246,15 @@ bool dictionary_seek(dictionary_cursor *cursor, ld_span key) {
         else
             low = middle;
     }
-    bool found = dictionary_seek_ordinal(cursor, MAX(first, low * BLOCK_KEYS));
-    while (found && ld_span_compare(cursor->key, key) < 0)
-        found = dictionary_next(cursor);
-    return found;
+    if (!dictionary_seek_ordinal(cursor, MAX(first, low * BLOCK_KEYS)))
+        return false;
+    size_t matched = ld_span_shared(cursor->key, key);
+    uint32_t last = MIN(cursor->ordinal | (BLOCK_KEYS - 1), cursor->key_count - 1);
+    if (is_below(cursor->key, key, matched) && last > cursor->ordinal &&
+        !read_entries(cursor, last - cursor->ordinal, &key, &matched))
+        return false;
+    /* The next block starts after the key. */
+    return !is_below(cursor->key, key, matched) || dictionary_next(cursor);
 }
 
 bool dictionary_find(dictionary_cursor *cursor, ld_span key) {

@@ -20,7 +20,7 @@ enum {
 
 struct row_reader {
     segment *file;
-
+    uint32_t symbol_count;
     ld_span pieces, frame;
     ld_buf text; /* the frame, unpacked when a literal is first read */
     uint32_t block_index;
@@ -52,8 +52,7 @@ uint32_t row_symbol_count(const segment *file) {
     return count ? ld_load_u32(count) : 0;
 }
 
-row_symbol row_symbol_at(const segment *file, uint32_t id) {
-    uint64_t count = row_symbol_count(file);
+static inline row_symbol symbol_of(const segment *file, uint64_t count, uint32_t id) {
     const char *offsets =
         id < count ? segment_bytes(file, SECTION_SYMBOLS, 4 + 4 * (uint64_t)id, 8) : NULL;
     uint32_t size = offsets ? ld_load_u32(offsets + 4) - ld_load_u32(offsets) : 0;
@@ -64,6 +63,10 @@ row_symbol row_symbol_at(const segment *file, uint32_t id) {
         return (row_symbol){{bytes + 2, size - 2}, (ld_role)bytes[0], (row_flavour)bytes[1]};
     segment_mark_damaged(file);
     return (row_symbol){LD_SPAN(""), LD_ROLE_OTHER, ROW_STATED};
+}
+
+row_symbol row_symbol_at(const segment *file, uint32_t id) {
+    return symbol_of(file, row_symbol_count(file), id);
 }
 
 row_reader *row_reader_new(void) {
@@ -79,6 +82,7 @@ static void switch_file(row_reader *reader, const segment *file) {
     reader->file = file ? segment_retain((segment *)file) : NULL;
     reader->block_start = reader->block_end = (row_block){0};
     reader->pieces.size = 0;
+    reader->symbol_count = file ? row_symbol_count(file) : 0;
     reader->tag_id = 0;
     reader->property = (row_symbol){0};
 }
@@ -203,7 +207,7 @@ static void read_literal(row_reader *reader, uint64_t number, ld_term *literal) 
         reader->tag_code = (uint32_t)ld_read_varint(&reader->piece);
     if (reader->tag_code && reader->tag_code != reader->tag_id) {
         reader->tag_id = reader->tag_code;
-        reader->tag = row_symbol_at(reader->file, reader->tag_code - 1).text;
+        reader->tag = symbol_of(reader->file, reader->symbol_count, reader->tag_code - 1).text;
     }
     size_t size = number >> 1;
     if (size && !reader->text.size)
@@ -236,7 +240,7 @@ bool row_next(row_reader *reader, row_statement *statement) {
         read_origin(reader);
     if (first >> 2) {
         reader->property_id = (uint32_t)(first >> 2) - 1;
-        reader->property = row_symbol_at(reader->file, reader->property_id);
+        reader->property = symbol_of(reader->file, reader->symbol_count, reader->property_id);
     }
     statement->property_id = reader->property_id;
     statement->property = reader->property;
