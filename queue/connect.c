@@ -6,15 +6,13 @@
 #include <unistd.h>
 
 static const struct timeval connect_timeout = {.tv_sec = 3};
-/* Every write waits for a sync, which takes seconds on a busy disk. */
-static const struct timeval reply_timeout = {.tv_sec = 15};
 
 bool queue_is_private(const ld_settings *settings) {
     return !ld_settings_text(settings, "queue", "redis");
 }
 
 static redisContext *checked(redisContext *context, const char *place, ld_error *error) {
-    if (!context->err && redisSetTimeout(context, reply_timeout) == REDIS_OK &&
+    if (!context->err && redisSetTimeout(context, connect_timeout) == REDIS_OK &&
         fcntl(context->fd, F_SETFD, FD_CLOEXEC) == 0)
         return context;
     ld_fail(error, LD_UNAVAILABLE, "cannot reach Redis at %s: %s", place, context->errstr);

@@ -2,6 +2,7 @@
 
 #include "queue/connect.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
 
@@ -27,6 +28,7 @@ struct queue_call {
     const script *script; /* or NULL */
     ld_buf bytes;         /* the arguments, end to end */
     GArray *sizes;
+    bool hurried;
 };
 
 queue *queue_open(const char *data, const ld_settings *settings) {
@@ -76,6 +78,10 @@ void queue_add_number(queue_call *call, int64_t value) {
 void queue_add_key(queue_call *call, const char *name) {
     g_autofree char *key = g_strconcat(call->owner->prefix, name, NULL);
     queue_add_text(call, key);
+}
+
+void queue_hurry(queue_call *call) {
+    call->hurried = true;
 }
 
 queue_call *queue_command(queue *self, const char *command) {
@@ -137,6 +143,8 @@ static redisReply *run(const queue_call *call, ld_error *error) {
     queue *self = call->owner;
     if (!connect_if_needed(self, error))
         return NULL;
+    /* Every write waits for a sync, which takes seconds on a busy disk. */
+    redisSetTimeout(self->context, (struct timeval){.tv_sec = call->hurried ? 3 : 15});
     g_autoptr(redisReply) reply = exchange(call);
     if (call->script && is_error(reply, "NOSCRIPT")) {
         freeReplyObject(reply);
@@ -147,7 +155,8 @@ static redisReply *run(const queue_call *call, ld_error *error) {
         }
     }
     if (!reply) {
-        ld_fail(error, LD_UNAVAILABLE, "Redis does not answer: %s", self->context->errstr);
+        ld_fail(error, LD_UNAVAILABLE, "Redis does not answer: %s",
+                errno == EAGAIN ? "it took too long" : self->context->errstr);
         g_clear_pointer(&self->context, redisFree);
     } else if (is_error(reply, "")) {
         explain(reply, error);

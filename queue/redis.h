@@ -36,6 +36,9 @@ void queue_add_number(queue_call *call, int64_t value);
 /* Adds the prefix and the name. */
 void queue_add_key(queue_call *call, const char *name);
 
+/* Gives up on the answer after a few seconds, as a health check should. */
+void queue_hurry(queue_call *call);
+
 /* Sends the call and frees it; the caller frees the reply. LD_UNAVAILABLE if Redis does not answer,
  * and the call may then have run or not. A script's refuse() gives LD_NOT_FOUND, LD_LIMIT or
  * LD_USAGE. */

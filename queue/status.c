@@ -13,6 +13,7 @@ bool queue_status_get(queue *self, queue_status *status, ld_error *error) {
         {"fetches", &status->fetches},           {"fetched_bytes", &status->fetched_bytes},
     };
     queue_call *call = queue_script(self, "status");
+    queue_hurry(call);
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         queue_add_text(call, counts[i].name);
     for (queue_state state = 0; state < QUEUE_STATE_COUNT; state++)

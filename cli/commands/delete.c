@@ -12,8 +12,8 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-static bool submit(const cli_context *context, queue *connection, queue_jobs *jobs,
-                   ld_error *error) {
+static bool submit(const cli_context *context, queue *connection, G_GNUC_UNUSED const void *request,
+                   queue_jobs *jobs, ld_error *error) {
     if (context->argument_count)
         return request_delete(connection, context->store, QUEUE_DELETE,
                               (const char **)context->arguments, (size_t)context->argument_count,
@@ -29,17 +29,7 @@ static int run(const cli_context *context) {
         ld_fail(&error, LD_USAGE, "name sources, or give one of --prefix and --crawl");
         return cli_report(&error);
     }
-    g_autoptr(cli_session) session =
-        cli_session_open(context, no_wait ? CLI_NEEDS_QUEUE : CLI_NEEDS_WORKERS, &error);
-    if (!session)
-        return cli_report(&error);
-    g_auto(queue_jobs) jobs = {0};
-    while (!submit(context, cli_session_queue(session), &jobs, &error)) {
-        queue_jobs_free(&jobs);
-        if (!cli_session_recover(session, &error))
-            return cli_report(&error);
-    }
-    return cli_finish_jobs(context, session, &jobs, !no_wait);
+    return cli_run_jobs(context, submit, NULL, !no_wait);
 }
 
 const cli_command cli_delete = {

@@ -17,6 +17,11 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
+static bool submit(G_GNUC_UNUSED const cli_context *context, queue *connection, const void *request,
+                   queue_jobs *jobs, ld_error *error) {
+    return request_refresh(connection, request, jobs, error);
+}
+
 static int run(const cli_context *context) {
     g_autofree char *allow = cli_allow_option ? g_strjoinv(" ", cli_allow_option) : NULL;
     refresh_request request = {.store = context->store,
@@ -27,18 +32,7 @@ static int run(const cli_context *context) {
                                .allow = allow,
                                .allow_own = true,
                                .force = force};
-    ld_error error;
-    g_autoptr(cli_session) session =
-        cli_session_open(context, no_wait ? CLI_NEEDS_QUEUE : CLI_NEEDS_WORKERS, &error);
-    if (!session)
-        return cli_report(&error);
-    g_auto(queue_jobs) jobs = {0};
-    while (!request_refresh(cli_session_queue(session), &request, &jobs, &error)) {
-        queue_jobs_free(&jobs);
-        if (!cli_session_recover(session, &error))
-            return cli_report(&error);
-    }
-    return cli_finish_jobs(context, session, &jobs, !no_wait);
+    return cli_run_jobs(context, submit, &request, !no_wait);
 }
 
 const cli_command cli_refresh = {

@@ -45,10 +45,9 @@ static void print_json(const cli_context *context, queue *connection,
 static void print_text(const cli_context *context, queue *connection,
                        const store_summary *summary) {
     printf("data      %s\n", context->data);
-    printf("store     %s: %" PRIu64 " statements from %" PRIu64 " sources; %" PRId64
-           " scheduled, %" PRId64 " stale\n",
-           context->store, summary->totals.quads, summary->totals.sources, summary->scheduled,
-           summary->stale);
+    printf("store     %s\nquads     %" PRIu64 "\n", context->store, summary->totals.quads);
+    printf("sources   %" PRIu64 " stored, %" PRId64 " scheduled, %" PRId64 " stale\n",
+           summary->totals.sources, summary->scheduled, summary->stale);
     queue_status status;
     bool redis_answers;
     g_auto(GStrv) problems = report_problems(connection, &status, &redis_answers);

@@ -104,3 +104,18 @@ int cli_finish_jobs(const cli_context *context, cli_session *session, queue_jobs
     }
     return status;
 }
+
+int cli_run_jobs(const cli_context *context, cli_submit *submit, const void *request, bool wait) {
+    ld_error error;
+    g_autoptr(cli_session) session =
+        cli_session_open(context, wait ? CLI_NEEDS_WORKERS : CLI_NEEDS_QUEUE, &error);
+    if (!session)
+        return cli_report(&error);
+    g_auto(queue_jobs) jobs = {0};
+    while (!submit(context, cli_session_queue(session), request, &jobs, &error)) {
+        queue_jobs_free(&jobs);
+        if (!cli_session_recover(session, &error))
+            return cli_report(&error);
+    }
+    return cli_finish_jobs(context, session, &jobs, wait);
+}

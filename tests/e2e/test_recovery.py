@@ -139,3 +139,13 @@ def test_a_silent_crawler_is_reported_and_its_late_result_dropped(lodeseek):
         up.kill("crawler", signal.SIGCONT)
         assert up.wait(job)["state"] == "done"
         assert up.hits("birch") and not up.hits("apple")
+
+
+def test_search_goes_on_while_redis_hangs(lodeseek):
+    with Site() as site, Up(lodeseek) as up:
+        up.refresh(site.put("/a.nt", triples("apple")))
+        up.kill("redis", signal.SIGSTOP)
+        assert health(up)["problems"] == ["Redis does not answer"]
+        assert up.hits("apple")
+        up.kill("redis")
+        until(lambda: health(up)["status"] == "ok")

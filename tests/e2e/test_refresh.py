@@ -257,3 +257,19 @@ def test_bodies_need_not_be_kept(lodeseek, site):
     with Up(lodeseek, settings="[refresh]\nkeep_bodies = no\n") as up:
         assert up.refresh(site.put("/a.nt", triples("apple")))["state"] == "done"
     assert not list(lodeseek.data.glob("stores/default/bodies/*"))
+
+
+def test_real_files_give_what_loading_them_gives(up, site, lodeseek, real_data):
+    folder = real_data("dbpedia")
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    urls = [site.put(f"/{path.relative_to(folder)}", path.read_bytes()) for path in files]
+    jobs = [up.wait(job) for job in up.post(*urls)]
+    assert {job["state"] for job in jobs} == {"done"}
+    assert any("Madonna" in iri for iri in up.hits("Madonna (age>60)"))
+    assert "http://dbpedia.org/resource/Trump_World_Tower" in up.hits(
+        "(type:skyscraper) (floors>50)"
+    )
+    lodeseek.run("load", "--store", "files", folder)
+    loaded = up.get("/sources", store="files", limit=1000)["sources"]
+    counts = {source["url"]: source["quads"] for source in loaded}
+    assert [job["quads"] for job in jobs] == [counts[path.resolve().as_uri()] for path in files]

@@ -62,14 +62,15 @@ def test_a_loaded_file_is_deleted_by_its_path(lodeseek, tmp_path):
 @pytest.mark.parametrize(
     "arguments, cause",
     [
-        (["refresh", "ftp://example.org/a"], "http"),
-        (["refresh", "http://127.0.0.1:1/", "--every", "often"], "every"),
+        (["refresh", "ftp://SITE/a"], "http"),
+        (["refresh", "http://SITE/", "--every", "often"], "every"),
         (["delete"], "name sources"),
         (["jobs", "cancel"], "id"),
         (["run", "everything"], "services are"),
     ],
 )
-def test_wrong_usage(lodeseek, arguments, cause):
+def test_wrong_usage(lodeseek, site, arguments, cause):
+    arguments = [each.replace("SITE", site.url.removeprefix("http://")) for each in arguments]
     assert cause in lodeseek.run(*arguments, status=2).stderr
 
 
@@ -98,7 +99,7 @@ def test_work_that_is_not_waited_for_runs_at_the_next_start(lodeseek, site):
         assert "allow" in refused["error"] and not site.asked("/b.nt")
 
 
-def test_up_says_why_it_cannot_start(lodeseek, monkeypatch):
+def test_up_says_why_it_cannot_start(lodeseek, site, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         address = f"127.0.0.1:{taken.getsockname()[1]}"
         assert "in use" in lodeseek.run("up", "--listen", address, status=1).stderr
@@ -110,7 +111,7 @@ def test_up_says_why_it_cannot_start(lodeseek, monkeypatch):
     assert "[dataset fruit]: it has no url" in lodeseek.run(*anywhere, status=2).stderr
     configure(lodeseek, "")
     monkeypatch.setenv("PATH", "/nonexistent")
-    for arguments in anywhere, ("refresh", "http://127.0.0.1:1/"):
+    for arguments in anywhere, ("refresh", site.url):
         assert "redis-server is not installed" in lodeseek.run(*arguments, status=1).stderr
 
 
