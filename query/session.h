@@ -12,8 +12,8 @@
 
 enum {
     QUERY_MAX_WORDS = 256,
-    QUERY_MAX_PREFIX_WORDS = 50000, /* that all its prefixes stand for */
-    QUERY_MAX_NODES = 2000000,      /* that all its names, joins and types stand for */
+    QUERY_MAX_PREFIX_WORDS = 200000, /* that all its prefixes stand for */
+    QUERY_MAX_NODES = 2000000,       /* that all its names, joins and types stand for */
 };
 
 typedef struct {

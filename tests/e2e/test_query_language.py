@@ -128,9 +128,9 @@ def test_limits_and_bad_parameters_are_named(manual, query, options, cause):
 
 
 def test_a_prefix_has_a_limit(store):
-    store.state(':a :text "' + " ".join(f"w{n}" for n in range(50001)) + '" .')
-    assert "50000 words" in store.refusal("w*")
-    assert store.found("w1*") == "a"
+    store.state(':a :text "' + " ".join(f"w{n}" for n in range(200001)) + '" .')
+    assert "200000 words" in store.refusal("w*")
+    assert store.found("w19*") == "a"
 
 
 def test_property_names(store):
