@@ -294,6 +294,14 @@ def test_slow_and_surplus_clients_are_told(lodeseek):
         until(lambda: api.fetch("/stats")[0] == 200)
 
 
+def test_a_wait_may_outlast_the_timeout(lodeseek, site):
+    release = threading.Event()
+    with Api(lodeseek, settings="[server]\ntimeout = 500ms") as api:
+        [job] = api.post(site.route("/stuck.nt", lambda request: release.wait(60)))
+        assert api.get(f"/jobs/{job['id']}", wait=2.5)["state"] == "fetching"
+        release.set()
+
+
 def test_search_works_while_redis_is_away(lodeseek):
     lodeseek.run("load", "--source", "urn:s", "-", stdin=triples("steady"))
     with Api(lodeseek) as api:
