@@ -23,8 +23,8 @@ typedef enum {
 typedef struct {
     const char *name; /* a {name} in the route's path is read from there */
     http_kind kind;
-    const char *help;
     bool required;
+    const char *help;
     const char *plural; /* if set, it may repeat, and this names it too: "urls" */
 } http_parameter;
 

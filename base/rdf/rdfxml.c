@@ -83,8 +83,10 @@ static void write_statement(ld_rdf_writer *writer, const ld_quad *quad) {
         ld_buf_put_text(out, ">\n");
     }
     ld_span name = local_name(quad->predicate);
-    if (!name.size || is_syntax_term(quad->predicate))
+    if (!name.size || is_syntax_term(quad->predicate)) {
         refuse(writer, "the property", quad->predicate);
+        return;
+    }
     ld_buf_printf(out, "    <%.*s", LD_SPAN_ARGS(name));
     ok &= put_attribute(out, "xmlns",
                         (ld_span){quad->predicate.data, quad->predicate.size - name.size});

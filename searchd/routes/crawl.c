@@ -3,8 +3,9 @@
 
 /* `allow` is left out, since only the settings and the command line may open the address guard. */
 static const http_parameter parameters[] = {
-    {"url", HTTP_TEXT, "Where to start.", .required = true, .plural = "urls"},
-    {"scope", HTTP_TEXT, "Hosts, URL prefixes or any; else the URLs' hosts.", .plural = "scopes"},
+    {"url", HTTP_TEXT, .help = "Where to start.", .required = true, .plural = "urls"},
+    {"scope", HTTP_TEXT, .help = "Hosts, URL prefixes or any; else the URLs' hosts.",
+     .plural = "scopes"},
     {"depth", HTTP_COUNT, .help = "Links to follow from a start."},
     {"max_documents", HTTP_COUNT, .help = "Documents in all."},
     {"max_per_site", HTTP_COUNT, .help = "Documents from each site."},

@@ -62,7 +62,7 @@ static const http_outcome list_outcomes[] = {
     {0}};
 
 static const http_parameter delete_parameters[] = {
-    {"url", HTTP_TEXT, "These sources,", .plural = "urls"},
+    {"url", HTTP_TEXT, .help = "These sources,", .plural = "urls"},
     {"prefix", HTTP_TEXT, .help = "or all that start so,"},
     {"crawl", HTTP_TEXT, .help = "or all that only this crawl brought in."},
     {0},

@@ -4,8 +4,10 @@ import gzip
 import http.client
 import json
 import select
+import shutil
 import signal
 import stat
+import subprocess
 import threading
 from pathlib import Path
 from xml.etree import ElementTree
@@ -262,6 +264,13 @@ def test_jobs_and_sources(api, site):
     api.wait(api.call("DELETE", "/sources", status=202, url=url, store="upkeep")["jobs"][0])
     assert api.get("/sources", store="upkeep")["sources"] == []
     assert api.get("/health")["status"] == "ok"
+
+
+@pytest.mark.skipif(not shutil.which("promtool"), reason="promtool comes with Prometheus")
+def test_promtool_accepts_the_metrics(api):
+    checked = subprocess.run(["promtool", "check", "metrics"], input=api.fetch("/metrics")[2],
+                             text=True, capture_output=True)
+    assert (checked.returncode, checked.stdout + checked.stderr) == (0, "")
 
 
 def test_merged_and_dropped_files_are_let_go_while_idle(api, shared):
