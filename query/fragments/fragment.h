@@ -1,5 +1,6 @@
 /* Triple Pattern Fragments: pages of the distinct triples that match a pattern, with the controls
- * that let a client run SPARQL over them. Blank nodes appear as skolem IRIs. */
+ * that let a client run SPARQL over them. Blank nodes appear as skolem IRIs, and terms that
+ * would fail a client's parser as stand-ins; a pattern may use either. */
 #pragma once
 
 #include "base/rdf/writer.h"

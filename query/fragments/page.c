@@ -37,15 +37,16 @@ static bool add_triple(void *context, const ld_quad *quad, G_GNUC_UNUSED ld_span
     return true;
 }
 
-static void write_triples(const page *self, ld_rdf_writer *writer) {
-    g_auto(ld_buf) subject = {0};
-    g_auto(ld_buf) object = {0};
+static ld_span shown_node(page *self, ld_span node) {
+    return fragment_shown_term((ld_term){.text = node}, &self->arena).text;
+}
+
+static void write_triples(page *self, ld_rdf_writer *writer) {
     for (size_t i = 0; i < page_size(self); i++) {
         const pattern_place *triple = LD_BUF_ITEMS(&self->triples, pattern_place) + i;
-        ld_quad quad = {ld_node_to_iri(triple->subject, &subject), triple->property, triple->object,
-                        LD_SPAN("")};
-        if (!quad.object.is_literal)
-            quad.object.text = ld_node_to_iri(quad.object.text, &object);
+        ld_quad quad = {.subject = shown_node(self, triple->subject),
+                        .predicate = shown_node(self, triple->property),
+                        .object = fragment_shown_term(triple->object, &self->arena)};
         ld_rdf_write(writer, &quad);
     }
 }

@@ -7,6 +7,8 @@
 /* terms.c. Results live in the arena. A variable gives NULL in `*term`. */
 bool fragment_parse_term(const char *name, const char *text, ld_arena *arena, const ld_term **term,
                          ld_error *error);
+/* A stored term as clients are shown it. */
+ld_term fragment_shown_term(ld_term term, ld_arena *arena);
 bool fragment_parse_cursor(const char *text, ld_arena *arena, pattern_place *place,
                            ld_error *error);
 /* Appends a cursor for the place between two neighbouring triples, unless it would be too long for

@@ -7,6 +7,47 @@ enum {
     MAX_CURSOR_BYTES = 3000
 };
 
+/* Published data has IRIs with | or ^ in them, and rdf:langString with no language. One such term
+ * fails a strict parser's whole page, so it is percent-encoded behind this prefix. */
+#define STAND_IN_PREFIX "urn:lodeseek:escaped:"
+
+static bool needs_stand_in(ld_span iri) {
+    bool any = false;
+    for (size_t i = 0; i < iri.size; i++) {
+        uint8_t byte = (uint8_t)iri.data[i];
+        any |= (byte == '"') | (byte == '^') | (byte == '`') | ((uint8_t)(byte - '{') < 3);
+    }
+    return any || ld_span_starts(iri, LD_SPAN(STAND_IN_PREFIX));
+}
+
+static ld_span stand_in(ld_span iri, ld_arena *arena) {
+    g_autofree char *escaped = g_uri_escape_bytes((const guint8 *)iri.data, iri.size, ":/");
+    g_autofree char *whole = g_strconcat(STAND_IN_PREFIX, escaped, NULL);
+    return ld_arena_copy(arena, ld_span_of(whole));
+}
+
+ld_term fragment_shown_term(ld_term term, ld_arena *arena) {
+    ld_span *iri = term.is_literal ? &term.tag : &term.text;
+    bool lacks_language = ld_span_equal(term.tag, LD_SPAN(LD_RDF "langString")) ||
+                          ld_span_equal(term.tag, LD_SPAN(LD_RDF "dirLangString"));
+    g_auto(ld_buf) scratch = {0};
+    if (ld_node_is_blank(*iri))
+        *iri = ld_arena_copy(arena, ld_node_to_iri(*iri, &scratch));
+    else if (lacks_language || needs_stand_in(*iri))
+        *iri = stand_in(*iri, arena);
+    return term;
+}
+
+static ld_span stored_node(ld_span iri, ld_arena *arena) {
+    g_auto(ld_buf) scratch = {0};
+    ld_span escaped = iri;
+    g_autofree char *original =
+        ld_span_take(&escaped, LD_SPAN(STAND_IN_PREFIX))
+            ? g_uri_unescape_segment(escaped.data, escaped.data + escaped.size, NULL)
+            : NULL;
+    return ld_arena_copy(arena, original && *original ? ld_span_of(original) : ld_iri_to_node(iri, &scratch));
+}
+
 static ld_span without_brackets(ld_span iri) {
     bool enclosed = ld_span_starts(iri, LD_SPAN("<")) && ld_span_ends(iri, LD_SPAN(">"));
     return enclosed ? (ld_span){iri.data + 1, iri.size - 2} : iri;
@@ -19,7 +60,7 @@ static bool parse_literal(const char *text, ld_arena *arena, ld_term *literal) {
     ld_span tag = ld_arena_copy(arena, ld_span_of(close + 1));
     *literal = (ld_term){{text + 1, (size_t)(close - text - 1)}, tag, true};
     if (ld_span_take(&tag, LD_SPAN("^^"))) {
-        tag = without_brackets(tag);
+        tag = stored_node(without_brackets(tag), arena);
         literal->tag = ld_span_equal(tag, LD_SPAN(LD_XSD "string")) ? LD_SPAN("") : tag;
         return tag.size && tag.data[0] != '@';
     }
@@ -39,9 +80,8 @@ bool fragment_parse_term(const char *name, const char *text, ld_arena *arena, co
         return parse_literal(text, arena, parsed) ||
                ld_fail(error, LD_USAGE, "%s: expected \"text\", \"text\"@language or \"text\"^^IRI",
                        name);
-    g_auto(ld_buf) node = {0};
     ld_span iri = without_brackets(ld_span_of(text));
-    parsed->text = ld_arena_copy(arena, ld_iri_to_node(iri, &node));
+    parsed->text = stored_node(iri, arena);
     return memchr(iri.data, ':', iri.size) ||
            ld_fail(error, LD_USAGE, "%s: expected a whole IRI, or a literal in double quotes",
                    name);

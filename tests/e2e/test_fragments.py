@@ -157,3 +157,17 @@ def test_blank_nodes_can_be_followed_in_any_store(lodeseek):
         assert len(links) == 300
         assert len(rest(api, address(api, (links[0][2],), store="other"))) == 1
         assert rest(api, address(api, (None, None, links[0][2]), store="other")) == links[:1]
+
+
+def test_terms_that_strict_parsers_refuse_have_stand_ins(lodeseek):
+    load(lodeseek, "urn:x:s", [
+        ("<urn:x:a|b%20>", "<urn:x:^>", "<urn:lodeseek:escaped:x:y>"),
+        ("<urn:x:c>", "<urn:x:p>", '"v"^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString>'),
+    ])
+    with Api(lodeseek) as api:
+        shown = rest(api, address(api, ()))
+        assert shown[0][0] == "<urn:lodeseek:escaped:urn:x:a%7Cb%2520>"
+        assert "#langString" not in shown[1][2]
+        for triple in shown:
+            assert rest(api, address(api, triple)) == [triple]
+        assert rest(api, address(api, ("<urn:x:a|b%20>",))) == shown[:1]
