@@ -9,6 +9,8 @@
 enum {
     KEPT_BYTES = 32 << 20, /* of terms and verdicts, before they are forgotten */
     BATCH = 64,            /* matches read before any is tried */
+    NARROWING = 4,         /* other triples about one node that the index is asked for at once */
+    RARE = 8,              /* a triple with so few matches is as good a start as any */
     KEEPING_STEPS = 8,     /* to keep a match or a verdict, besides a step for each 8 bytes */
 };
 
@@ -293,8 +295,22 @@ static size_t rarest(matcher *self, triple_list molecule) {
         }
         if (*estimate < self->estimates[molecule.triples[best]])
             best = i;
+        if (*estimate <= RARE)
+            break;
     }
     return best;
+}
+
+/* A node may be told only by several common triples together. */
+static size_t about_same_subject(const matcher *self, const graph_triple *triple, triple_list rest,
+                                 triple_pattern also[NARROWING]) {
+    size_t count = 0;
+    for (size_t i = 0; i < rest.count && count < NARROWING; i++) {
+        const graph_triple *other = graph_triple_at(self->graph, rest.triples[i]);
+        if (other->ends[SUBJECT] == triple->ends[SUBJECT])
+            also[count++] = pattern_of(self, other);
+    }
+    return count;
 }
 
 static void forget_if_full(matcher *self) {
@@ -312,6 +328,10 @@ bool matcher_sources(matcher *self, triple_list molecule, tree_set *sources, ld_
     triple_list rest = take_out(molecule, rarest(self, molecule));
     const graph_triple *triple = graph_triple_at(self->graph, molecule.triples[0]);
     g_auto(candidates) list = candidates_of(self, triple);
+    triple_pattern also[NARROWING];
+    list.pattern.also = also;
+    if (self->estimates[molecule.triples[0]] > RARE)
+        list.pattern.also_count = about_same_subject(self, triple, rest, also);
     for (const candidate *each; (each = candidates_next(&list));) {
         self->source = each->source->term.text;
         if (!ld_table_find(&self->found, self->source) && holds_with(self, triple, each, rest))

@@ -30,6 +30,7 @@ static tree_node *rows_with_literal(pattern_scanner *self, ld_span text) {
             chosen[node->word_count++] = word_at(self, best);
     }
     node->words = chosen;
+    node->value_positions = self->words.positions;
     node->is_phrase = node->word_count > 1;
     return node;
 }
@@ -60,8 +61,12 @@ static const tree_node *rows_from(pattern_scanner *self, tree_kind kind, ld_span
 
 backend_match pattern_candidates(pattern_scanner *self, const triple_pattern *pattern) {
     ld_arena_reset(&self->arena);
-    const tree_node *parts[3] = {rows_with_terms(self, pattern)};
-    size_t count = 1;
+    const tree_node **parts =
+        LD_ARENA_NEW(&self->arena, const tree_node *, pattern->also_count + 3);
+    size_t count = 0;
+    parts[count++] = rows_with_terms(self, pattern);
+    for (size_t i = 0; i < pattern->also_count; i++)
+        parts[count++] = rows_with_terms(self, &pattern->also[i]);
     if (pattern->source.size)
         parts[count++] = rows_from(self, TREE_SOURCE, pattern->source);
     if (pattern->graph.size)

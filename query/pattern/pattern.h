@@ -5,13 +5,16 @@
 #include "query/backend.h"
 
 /* An empty span, like a NULL object, matches anything. */
-typedef struct {
+typedef struct triple_pattern {
     ld_span subject;
     ld_span property;
     const ld_term *object;
     ld_span source;
     ld_span graph;     /* a named graph */
     bool with_origins; /* a triple comes for each of its sources and graphs, not just once */
+    /* The caller wants only subjects that match these too, so others may be left out. */
+    const struct triple_pattern *also;
+    size_t also_count;
 } triple_pattern;
 
 /* Where to go on: at this triple or the first after it. With no property it is the place after the

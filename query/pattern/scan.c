@@ -2,8 +2,10 @@
 #include "query/pattern/scanner.h"
 
 enum {
-    ROW_STEPS = 100,  /* to unpack a row */
-    QUERY_STEPS = 200 /* to start on the index */
+    ROW_STEPS = 100,   /* to unpack a row */
+    QUERY_STEPS = 200, /* to start on the index */
+    SHORT_ROW = 400,   /* statements that are quicker to pass by id than to search by text */
+    OBJECT_IDS = 16,
 };
 
 pattern_scanner *pattern_scanner_new(backend *data) {
@@ -57,6 +59,8 @@ typedef struct {
     row_walk walk;
     ld_quad quad;
     uint32_t source_id; /* the last one read in this row, which is in the scanner's buffer */
+    uint32_t object_ids[OBJECT_IDS]; /* that the pattern's object had in earlier rows */
+    size_t object_id_count;
 } scan;
 
 /* Fills in the current statement's source and graph, and says whether the pattern takes them. */
@@ -97,6 +101,39 @@ static void offer(scan *self) {
         walk_advance(&self->walk, &key);
 }
 
+static bool is_object_id(const scan *self, uint32_t node) {
+    for (size_t i = 0; i < MIN(self->object_id_count, (size_t)OBJECT_IDS); i++)
+        if (self->object_ids[i] == node)
+            return true;
+    return false;
+}
+
+/* Looking up a node's text costs far more than reading a statement, and a node mostly has the id
+ * that it had in an earlier row. False, with the walk at its start, if it has none of those. */
+static bool scan_by_object_id(scan *self) {
+    const triple_pattern *pattern = self->pattern;
+    row_walk *walk = &self->walk;
+    if (!self->object_id_count || walk->count > SHORT_ROW)
+        return false;
+    while (walk_has_more(walk) && (!is_object_id(self, walk->at.node) ||
+                                   !ld_span_equal(walk_object(walk).text, pattern->object->text)))
+        walk_next(walk);
+    if (!walk_has_more(walk)) {
+        walk_jump(walk, 0);
+        return false;
+    }
+    self->quad.object = *pattern->object;
+    for (uint32_t id = walk->at.node; !self->stopped && walk_has_more(walk);) {
+        self->quad.predicate = walk->at.property.text;
+        if (walk->at.node == id &&
+            (!pattern->property.size || ld_span_equal(self->quad.predicate, pattern->property)))
+            offer(self);
+        else
+            walk_next(walk);
+    }
+    return true;
+}
+
 /* Offers the current statement, or moves on; false if nothing later in the row can match. */
 static bool step(scan *self) {
     const triple_pattern *pattern = self->pattern;
@@ -112,19 +149,16 @@ static bool step(scan *self) {
         walk_key key = {property, order < 0 ? pattern->object : NULL, .past = order > 0};
         return walk_next(walk) && walk_advance(walk, &key);
     }
+    if (pattern->object && !object.is_literal && !is_object_id(self, walk->at.node))
+        self->object_ids[self->object_id_count++ % OBJECT_IDS] = walk->at.node;
     object.text = keep(&self->scanner->object, object.text);
     self->quad.object = object;
     offer(self);
     return true;
 }
 
-static void scan_row(scan *self, ld_span subject, const backend_row *row,
-                     const pattern_place *from) {
+static void scan_by_text(scan *self, const pattern_place *from) {
     const triple_pattern *pattern = self->pattern;
-    pattern_work *work = &self->scanner->work;
-    self->quad.subject = keep(&self->scanner->subject, subject);
-    self->source_id = ROW_NO_NODE;
-    self->walk = walk_begin(self->scanner->rows, row);
     if (from)
         walk_advance(&self->walk, &(walk_key){.property = from->property, .object = &from->object});
     if (pattern->property.size)
@@ -132,6 +166,16 @@ static void scan_row(scan *self, ld_span subject, const backend_row *row,
                      &(walk_key){.property = pattern->property, .object = pattern->object});
     while (!self->stopped && walk_has_more(&self->walk) && step(self))
         continue;
+}
+
+static void scan_row(scan *self, ld_span subject, const backend_row *row,
+                     const pattern_place *from) {
+    pattern_work *work = &self->scanner->work;
+    self->quad.subject = keep(&self->scanner->subject, subject);
+    self->source_id = ROW_NO_NODE;
+    self->walk = walk_begin(self->scanner->rows, row);
+    if (from || !scan_by_object_id(self))
+        scan_by_text(self, from);
     work->used += ROW_STEPS + self->walk.reads;
     self->stopped |= pattern_work_is_spent(work);
 }

@@ -25,7 +25,7 @@ bool walk_next(row_walk *walk) {
     return read_current(walk);
 }
 
-static bool jump(row_walk *walk, uint32_t index) {
+bool walk_jump(row_walk *walk, uint32_t index) {
     walk->index = index;
     if (walk_has_more(walk))
         walk->rows->seek(walk->rows, index);
@@ -89,14 +89,14 @@ static void gallop(row_walk *walk, target *to) {
     uint32_t high = walk->count;
     for (uint64_t stride = SHORT_DISTANCE; high - low > SHORT_DISTANCE / 4;) {
         uint32_t probe = low + (uint32_t)MIN(stride, (high - low) / 2);
-        if (jump(walk, probe) && is_before(walk, to)) {
+        if (walk_jump(walk, probe) && is_before(walk, to)) {
             low = probe + 1;
             stride *= 4;
         } else {
             high = probe;
         }
     }
-    jump(walk, low);
+    walk_jump(walk, low);
 }
 
 bool walk_advance(row_walk *walk, const walk_key *key) {

@@ -26,8 +26,9 @@ static inline bool walk_has_more(const row_walk *walk) {
     return walk->index < walk->count;
 }
 
-/* Both say whether the walk is at a statement. The key must not borrow an object from the row. */
+/* Each says whether the walk is at a statement. The key must not borrow an object from the row. */
 bool walk_next(row_walk *walk);
+bool walk_jump(row_walk *walk, uint32_t index);
 bool walk_advance(row_walk *walk, const walk_key *key);
 
 /* The current statement's object, which lasts until the reader's next call. */

@@ -177,7 +177,8 @@ def test_a_key_lets_several_sources_support_one_node(lodeseek, tmp_path):
     answer = ask(lodeseek, graph)
     assert not answer["supported"] and summary(answer) == [(1, both), (3, [])]
 
-    load(lodeseek, tmp_path / "terms", {"t.ttl": FOAF + "foaf:mbox a owl:InverseFunctionalProperty."})
+    terms = FOAF + "foaf:mbox a owl:InverseFunctionalProperty."
+    load(lodeseek, tmp_path / "terms", {"terms.ttl": terms})
     answer = ask(lodeseek, graph)
     assert answer["supported"]
     assert summary(answer) == [(1, both), (1, both), (2, ["name.ttl"]), (2, ["age.ttl"])]
@@ -186,7 +187,8 @@ def test_a_key_lets_several_sources_support_one_node(lodeseek, tmp_path):
         '_:b0 <http://xmlns.com/foaf/0.1/name> "A" .',
     ]
     (tmp_path / "claim.ttl").write_text(graph)
-    assert "Supported: sources hold 4 of 4" in lodeseek.run("evidence", tmp_path / "claim.ttl").stdout
+    printed = lodeseek.run("evidence", tmp_path / "claim.ttl").stdout
+    assert "Supported: sources hold 4 of 4" in printed
 
 
 def test_lists_and_trees_are_easy_and_a_clique_meets_the_limit(lodeseek, tmp_path):
