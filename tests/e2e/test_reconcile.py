@@ -80,7 +80,7 @@ class Service:
 
     def suggest(self, kind, prefix, **parameters):
         result = self.follow(self.manifest["suggest"][kind], prefix=prefix, **parameters)["result"]
-        assert all(is_named(item) and all(map(is_named, item.get("notable", []))) for item in result)
+        assert all(is_named(each) for item in result for each in [item, *item.get("notable", [])])
         return [item["id"].removeprefix(X) for item in result]
 
 
