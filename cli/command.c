@@ -16,6 +16,21 @@ const cli_command *const cli_commands[] = {
     NULL,
 };
 
+cli_common_values cli_common;
+
+const GOptionEntry cli_common_options[] = {
+    {"data", 0, 0, G_OPTION_ARG_FILENAME, &cli_common.data, "The data folder (or LODESEEK_DATA)",
+     "DIR"},
+    {"store", 0, 0, G_OPTION_ARG_FILENAME, &cli_common.store, "The store, if not default", "NAME"},
+    {"config", 0, 0, G_OPTION_ARG_FILENAME, &cli_common.config, "The settings file", "FILE"},
+    G_OPTION_ENTRY_NULL,
+};
+
+const GOptionEntry cli_report_options[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &cli_common.json, "Print JSON", NULL},
+    G_OPTION_ENTRY_NULL,
+};
+
 int cli_report(const ld_error *error) {
     ld_log("%s", error->message);
     return error->status == LD_USAGE ? CLI_USAGE : CLI_FAILED;

@@ -35,6 +35,15 @@ typedef struct {
     int (*run)(const cli_context *context); /* returns the exit status */
 } cli_command;
 
+/* The options of every command, those of a command that reports, and their values. */
+extern const GOptionEntry cli_common_options[];
+extern const GOptionEntry cli_report_options[];
+typedef struct {
+    char *data, *store, *config;
+    gboolean json;
+} cli_common_values;
+extern cli_common_values cli_common;
+
 /* Every command, then NULL. */
 extern const cli_command *const cli_commands[];
 

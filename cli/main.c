@@ -12,24 +12,6 @@
 
 #define SYSTEM_SETTINGS "/etc/lodeseek/lodeseek.conf"
 
-static char *data_option;
-static char *store_option;
-static char *config_option;
-static gboolean json_option;
-
-static const GOptionEntry common_options[] = {
-    {"data", 0, 0, G_OPTION_ARG_FILENAME, &data_option, "The data folder (or LODESEEK_DATA)",
-     "DIR"},
-    {"store", 0, 0, G_OPTION_ARG_FILENAME, &store_option, "The store, if not default", "NAME"},
-    {"config", 0, 0, G_OPTION_ARG_FILENAME, &config_option, "The settings file", "FILE"},
-    G_OPTION_ENTRY_NULL,
-};
-
-static const GOptionEntry report_options[] = {
-    {"json", 0, 0, G_OPTION_ARG_NONE, &json_option, "Print JSON", NULL},
-    G_OPTION_ENTRY_NULL,
-};
-
 static void print_overview(FILE *out) {
     fputs("lodeseek, a search engine for Linked Data\n\nUsage: lodeseek COMMAND [OPTION...]\n\n",
           out);
@@ -57,7 +39,7 @@ static bool takes_value(const GOptionEntry *options, const char *argument) {
 static int command_position(int argc, char **argv) {
     int at = 1;
     while (at < argc && argv[at][0] == '-') {
-        bool has_value = takes_value(common_options, argv[at]);
+        bool has_value = takes_value(cli_common_options, argv[at]);
         for (const cli_command *const *command = cli_commands; *command; command++)
             has_value |= takes_value((*command)->options, argv[at]);
         at += has_value ? 2 : 1;
@@ -78,7 +60,7 @@ static void sort_arguments(const cli_command *command, char **argv, const char *
         } else if (!options_ended && (g_str_has_prefix(*argv, "--") || strcmp(*argv, "-h") == 0)) {
             g_ptr_array_add(options, *argv);
             if (argv[1] &&
-                (takes_value(common_options, *argv) || takes_value(command->options, *argv)))
+                (takes_value(cli_common_options, *argv) || takes_value(command->options, *argv)))
                 g_ptr_array_add(options, *++argv);
         } else {
             g_ptr_array_add(others, *argv);
@@ -96,8 +78,8 @@ static bool parse_options(const cli_command *command, GPtrArray *options, ld_err
     if (command->options)
         g_option_context_add_main_entries(parser, command->options, NULL);
     if (command->reports)
-        g_option_context_add_main_entries(parser, report_options, NULL);
-    g_option_context_add_main_entries(parser, common_options, NULL);
+        g_option_context_add_main_entries(parser, cli_report_options, NULL);
+    g_option_context_add_main_entries(parser, cli_common_options, NULL);
     int count = (int)options->len - 1;
     char **values = (char **)options->pdata;
     g_autoptr(GError) failure = NULL;
@@ -112,7 +94,7 @@ static const char *from_environment(const char *option, const char *variable) {
 
 /* The machine's own settings belong to the machine's own data folder, not to one that is named. */
 static char *settings_path(const char *data) {
-    const char *given = from_environment(config_option, "LODESEEK_CONFIG");
+    const char *given = from_environment(cli_common.config, "LODESEEK_CONFIG");
     if (given)
         return g_canonicalize_filename(given, NULL);
     g_autofree char *usual =
@@ -127,7 +109,7 @@ static int run(const cli_command *command, GPtrArray *arguments) {
         ld_log("usage: lodeseek %s [OPTION...] %s", command->name, command->arguments);
         return CLI_USAGE;
     }
-    const char *named = from_environment(data_option, "LODESEEK_DATA");
+    const char *named = from_environment(cli_common.data, "LODESEEK_DATA");
     g_autofree char *config = settings_path(named);
     ld_error error;
     g_autoptr(ld_settings) settings = ld_settings_load(config, &error);
@@ -140,11 +122,11 @@ static int run(const cli_command *command, GPtrArray *arguments) {
     if (strcmp(command->name, "backup") != 0 && !ld_become_owner(data, &error))
         return cli_report(&error);
     cli_context context = {.data = data,
-                           .store = store_option ? store_option : "default",
-                           .store_given = store_option != NULL,
+                           .store = cli_common.store ? cli_common.store : "default",
+                           .store_given = cli_common.store != NULL,
                            .config = config,
                            .settings = settings,
-                           .json = json_option,
+                           .json = cli_common.json,
                            .arguments = (char **)arguments->pdata,
                            .argument_count = count};
     int status = command->run(&context);

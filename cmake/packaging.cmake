@@ -14,7 +14,10 @@ install(DIRECTORY systemd/ DESTINATION lib/systemd/system
         FILES_MATCHING PATTERN *.service PATTERN *.target)
 install(FILES systemd/lodeseek.sysusers DESTINATION lib/sysusers.d RENAME lodeseek.conf)
 install(FILES ${settings} DESTINATION ${CMAKE_INSTALL_DATADIR}/lodeseek)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES ${PROJECT_BINARY_DIR}/lodeseek.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/lodeseek.bash RENAME lodeseek
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # Only the package writes to /etc, where dpkg protects an administrator's edits.
 install(FILES ${settings} DESTINATION /etc/lodeseek COMPONENT etc EXCLUDE_FROM_ALL)
