@@ -1,6 +1,6 @@
 // The page of an entity, a class or a property.
 import {downloadAttributes, read} from './api.js';
-import {h, outsideLink, section, text} from './dom.js';
+import {firstFew, h, outsideLink, section, text} from './dom.js';
 import {count, cut, number, opening} from './format.js';
 import {entityLink, linkedEntities, linkedProse, sourceLink, typeChips} from './links.js';
 import {neighbourPicture} from './neighbours.js';
@@ -64,8 +64,8 @@ function sidebar(entity, footnotes) {
   return h('aside.card', {'aria-label': 'Neighbours, sources and downloads'},
     picture(entity),
     entity.related.length > 0 && section('Neighbours', neighbourPicture(entity.related)),
-    sources.length > 0 &&
-      section('Sources', h('ol.sources', sources.map(url => h('li', sourceLink(url))))),
+    sources.length > 0 && section('Sources',
+      firstFew(h('ol.sources'), sources.map(url => h('li', sourceLink(url))), 8)),
     section('As RDF', h('p.chips', FORMATS.map(download))));
 }
 

@@ -54,7 +54,7 @@ async function looserSearches(place, answer, signal) {
     const {q, about, relax} = Object.assign({}, place, changes);
     const found = await read('search', {q, about, relax, limit: 1}, signal).catch(() => ({}));
     return found.total > 0 && h('li', h('a', {href: changed(changes)}, label),
-      `: ${found.total_exact ? '' : 'over '}${count(found.total, 'result')}`);
+      `: ${found.total_exact ? '' : 'at least '}${count(found.total, 'result')}`);
   }));
   return h('ul', items, h('li', 'Check the spelling, or use fewer words.'),
     h('li', 'See the ', h('a', {href: address({page: 'syntax'})}, 'syntax sheet'), '.'));

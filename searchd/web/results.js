@@ -82,7 +82,7 @@ export async function resultsView(place, signal) {
   if (answer.error) return mistakeView(q, answer.error);
 
   const scope = about && await read('entity', {iri: about, limit: 0, links: 0}, signal);
-  const summary = `${answer.total_exact ? '' : 'Over '}${count(answer.total, 'result')}`;
+  const summary = `${answer.total_exact ? '' : 'At least '}${count(answer.total, 'result')}`;
   const found = answer.total > 0;
   const properties = propertiesOf(answer.hits, signal);
   // Controls build on the query that was really run.

@@ -5,6 +5,7 @@ import {entityAddress, entityLink, leaves} from './links.js';
 import {address, here} from './place.js';
 
 const SHOWN_VALUES = 5;
+const SHOWN_MARKS = 4;
 const OPEN_PART = 8; // statements
 const LONG_TEXT = 600;
 
@@ -53,10 +54,11 @@ function part(statement, subject, footnotes) {
 }
 
 function valueItem(statement, subject, footnotes) {
-  const marks = statement.sources.slice(0, 5).map(url => footnotes.mark(url));
+  const marks = statement.sources.map(url => footnotes.mark(url));
   if (statement.statements) return h('li', part(statement, subject, footnotes));
   return h('li', statement.kind === 'literal' ? literal(statement) : link(statement, subject),
-    marks, statement.sources.length > marks.length && h('small.tag', '…'));
+    marks.length <= SHOWN_MARKS ? marks :
+      h('details.marks', h('summary.footnote', `${marks.length} sources`), marks));
 }
 
 export function statementList(statements, subject, footnotes) {
