@@ -1,8 +1,11 @@
 #include "crawler/http/access.h"
 
+#include "base/files.h"
 #include "base/url.h"
 #include "base/version.h"
 
+#include <curl/curl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 char *fetch_basic_authorization(const char *user_info) {
@@ -58,6 +61,25 @@ static bool read_lists(fetch_access *access, const ld_settings *settings, ld_err
     return access->allowed != NULL;
 }
 
+/* libcurl shares its trusted certificates among connections only if they are in one file. */
+static bool read_certificates(fetch_access *access, const ld_settings *settings, ld_error *error) {
+    const char *own_path = ld_settings_text(settings, "fetch", "ca_file");
+    if (!own_path)
+        return true;
+    g_autofree char *own = NULL, *system = NULL;
+    g_autoptr(GError) fault = NULL;
+    if (!g_file_get_contents(own_path, &own, NULL, &fault))
+        return ld_fail(error, LD_USAGE, "cannot read [fetch] ca_file: %s", fault->message);
+    if (!strstr(own, "-----BEGIN "))
+        return ld_fail(error, LD_USAGE, "[fetch] ca_file %s holds no PEM certificate", own_path);
+    const char *system_path = curl_version_info(CURLVERSION_NOW)->cainfo;
+    if (system_path)
+        g_file_get_contents(system_path, &system, NULL, NULL);
+    g_autofree char *both = g_strconcat(own, "\n", system, NULL);
+    access->certificates = memfd_create("certificates", MFD_CLOEXEC);
+    return ld_write_all(access->certificates, ld_span_of(both), "the trusted certificates", error);
+}
+
 fetch_access *fetch_access_new(const ld_settings *settings, ld_error *error) {
     const char *contact = ld_settings_text(settings, "fetch", "contact");
     g_autoptr(fetch_access) access = g_new(fetch_access, 1);
@@ -65,7 +87,7 @@ fetch_access *fetch_access_new(const ld_settings *settings, ld_error *error) {
         .user_agent = contact
                           ? g_strdup_printf(FETCH_PRODUCT "/" LODESEEK_VERSION " (+%s)", contact)
                           : g_strdup(FETCH_PRODUCT "/" LODESEEK_VERSION),
-        .ca_file = ld_settings_text(settings, "fetch", "ca_file"),
+        .certificates = -1,
         .proxy = ld_settings_text(settings, "fetch", "proxy"),
         .no_proxy = g_ptr_array_new_with_free_func(g_free),
         .headers =
@@ -73,18 +95,17 @@ fetch_access *fetch_access_new(const ld_settings *settings, ld_error *error) {
         .connect_timeout_ms = ld_settings_number(settings, "fetch", "connect_timeout"),
         .stall_timeout_ms = ld_settings_number(settings, "fetch", "stall_timeout"),
     };
-    if (access->ca_file && euidaccess(access->ca_file, R_OK) != 0) {
-        ld_fail(error, LD_USAGE, "cannot read [fetch] ca_file %s: %s", access->ca_file,
-                g_strerror(errno));
-        return NULL;
-    }
-    return read_lists(access, settings, error) ? g_steal_pointer(&access) : NULL;
+    return read_certificates(access, settings, error) && read_lists(access, settings, error)
+               ? g_steal_pointer(&access)
+               : NULL;
 }
 
 void fetch_access_free(fetch_access *access) {
     if (!access)
         return;
     guard_list_free(access->allowed);
+    if (access->certificates >= 0)
+        close(access->certificates);
     g_free(access->user_agent);
     g_ptr_array_unref(access->no_proxy);
     g_hash_table_unref(access->headers);

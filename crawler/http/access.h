@@ -9,7 +9,7 @@
 typedef struct {
     guard_list *allowed;
     char *user_agent;
-    const char *ca_file;
+    int certificates; /* a file of the system's and [fetch] ca_file's together, or -1 */
     const char *proxy;
     GPtrArray *no_proxy;
     GHashTable *headers; /* origin to its header lines */

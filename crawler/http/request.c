@@ -76,12 +76,13 @@ CURL *request_new_handle(const fetch_access *access) {
     curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, check_connection);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, answer_write);
-    /* The system's certificates are both in a file and in a folder, and each new connection reads
-     * them. One copy is enough, and the file is the quicker. */
-    if (access->ca_file)
-        curl_easy_setopt(easy, CURLOPT_CAINFO, access->ca_file);
-    else
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    /* The system's folder of certificates repeats its file, and would be read for each connection.
+     */
+    curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    if (access->certificates >= 0) {
+        g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", access->certificates);
+        curl_easy_setopt(easy, CURLOPT_CAINFO, path);
+    }
     return easy;
 }
 

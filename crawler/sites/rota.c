@@ -5,9 +5,9 @@
 #include "queue/frontier/plan.h"
 
 enum {
-    /* Many new TLS connections at once would keep the loop from renewing the lease. */
     TURNS_A_TRIP = 100,
     LEASE_MARGIN_MS = 200,
+    MAX_LAG_US = 200 * 1000,
 };
 
 struct rota {
@@ -20,6 +20,7 @@ struct rota {
     GPtrArray *ended;
     bool lease_lost;
     uint64_t departed_ms;
+    size_t appetite; /* for new turns in one trip */
 
     /* The courier's, during a trip. */
     queue *connection;
@@ -28,6 +29,7 @@ struct rota {
     size_t room;
     GPtrArray *delivery;
     frontier_grant grant;
+    int64_t arrived_us;
 };
 
 static void setting_free(void *pointer) {
@@ -101,7 +103,7 @@ static void pack(void *context) {
     self->delivery = self->ended;
     self->ended = empty;
     size_t room = self->connections - g_hash_table_size(self->running);
-    self->room = self->courier.closing ? 0 : MIN(room, TURNS_A_TRIP);
+    self->room = self->courier.closing ? 0 : MIN(room, self->appetite);
     if (self->courier.closing && !self->retired)
         self->retired = g_strdup(self->name);
     self->departed_ms = uv_now(self->lease_end.loop);
@@ -125,7 +127,9 @@ static bool travel(void *context, ld_error *error) {
     if (arrived)
         g_clear_pointer(&self->retired, g_free);
     g_ptr_array_set_size(self->delivery, 0);
-    return arrived && learn_crawls(self, error);
+    arrived = arrived && learn_crawls(self, error);
+    self->arrived_us = g_get_monotonic_time();
+    return arrived;
 }
 
 /* Of one crawl, or for 0 of all. */
@@ -156,10 +160,17 @@ static void begin_turns(rota *self) {
     }
 }
 
+/* A loop that is kept busy, as by many TLS handshakes, must still get round to its lease. */
+static void adjust_appetite(rota *self) {
+    bool lags = g_get_monotonic_time() - self->arrived_us > MAX_LAG_US;
+    self->appetite = lags ? self->appetite / 4 + 1 : MIN(self->appetite * 3 / 2 + 1, TURNS_A_TRIP);
+}
+
 static int64_t unpack(void *context, bool arrived) {
     rota *self = context;
     int64_t lease_ms = FRONTIER_LEASE_MS - LEASE_MARGIN_MS -
                        (int64_t)(uv_now(self->lease_end.loop) - self->departed_ms);
+    adjust_appetite(self);
     if (!arrived || lease_ms <= 0)
         drop_turns(self);
     if (!self->lease_lost && !self->courier.closing) {
@@ -177,6 +188,7 @@ rota *rota_start(uv_loop_t *loop, fetcher *http, const char *data, const ld_sett
     rota *self = g_new(rota, 1);
     *self = (rota){
         .lease_end.data = self,
+        .appetite = TURNS_A_TRIP,
         .settings = settings,
         .http = http,
         .connections = connections,
