@@ -54,7 +54,7 @@ static void push(best_hits *self, best_hit *hit) {
 
 static void admit(best_hits *self, best_hit *hit) {
     bool is_full = self->count == self->limit;
-    if (is_full && !is_worse(self, &self->hits[0], hit))
+    if (is_full && (!best_hits_worst(self) || !is_worse(self, self->hits, hit)))
         return;
     call_spend(self->call, WORK_KEY + hit->key.text.size);
     if (hit->key.kind == SORT_TEXT)

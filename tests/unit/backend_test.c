@@ -57,7 +57,7 @@ static void check_stream(trial *self, size_t skipped) {
 /* The best kind of name by which the row bears the query; FIELD_TEXT for none. */
 static index_field name_field(const trial *self, const scanned_row *row) {
     index_field best = FIELD_TEXT;
-    EACH_FACT(fact, row) {
+    EACH_FACT(row) {
         if (self->request.name_key.size &&
             ld_span_equal(fact->text.folded, ld_span_of(self->request.name_key.data)))
             best = MIN(best, fact->field);
@@ -79,7 +79,7 @@ static int compare_values(sort_value a, sort_value b, bool descending) {
 
 static sort_value sort_value_of(const trial *self, const scanned_row *row) {
     sort_value best = {.kind = VALUE_NONE + 1};
-    EACH_FACT(fact, row) {
+    EACH_FACT(row) {
         sort_value value = {(int)fact->line, fact->number, fact->text.folded};
         if (fact->flavour <= ROW_COPIED && set_has(self->request.sort_properties, fact->property) &&
             compare_values(value, best, self->request.descending) < 0)
@@ -141,7 +141,7 @@ static uint64_t rows_with(const trial *self, const backend_facet *facet, const l
     for (size_t i = 0; i < self->expected->len; i++) {
         const scanned_row *row = expected_row(self, i);
         bool has = false;
-        EACH_FACT(fact, row) {
+        EACH_FACT(row) {
             ld_span host = ld_iri_host(fact->flavour == ROW_STATED ? fact->source : row->subject);
             if (facet->kind == BACKEND_FACET_SITES)
                 has |= value && ld_span_equal(host, value->text);
@@ -187,7 +187,7 @@ static void check_facet(trial *self) {
                          rows_with(self, &facet, NULL, &counts->ranges[i]));
     for (size_t i = 0; facet.kind == BACKEND_FACET_VALUES && i < MIN(self->expected->len, 5); i++) {
         const scanned_row *row = expected_row(self, below(self->dice, self->expected->len));
-        EACH_FACT(fact, row) {
+        EACH_FACT(row) {
             if (fact->flavour <= ROW_COPIED && set_has(facet.properties, fact->property))
                 check_nothing_is_missed(self, &facet, counts, fact);
         }

@@ -39,6 +39,10 @@ static void adopt(and_matcher *self, matcher *child) {
     for (; place && goes_before(child, self->children[place - 1]); place--)
         self->children[place] = self->children[place - 1];
     self->children[place] = child;
+    if (!place) {
+        self->base.next = child->next ? and_next : NULL;
+        self->base.cost = child->cost;
+    }
     self->base.top_score = MIN(self->base.top_score + child->top_score, SCORE_LIMIT);
 }
 
@@ -66,8 +70,6 @@ matcher *match_and(const scope *in, matcher *const *children, size_t count) {
         for (size_t part = 0; part < part_count; part++)
             adopt(self, parts[part]);
     }
-    self->base.next = self->children[0]->next ? and_next : NULL;
-    self->base.cost = self->children[0]->cost;
     return &self->base;
 }
 

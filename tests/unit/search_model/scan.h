@@ -41,7 +41,8 @@ typedef struct {
     size_t count;
 } scan;
 
-#define EACH_FACT(fact, row)                                                                       \
+/* Declares `fact`. */
+#define EACH_FACT(row)                                                                             \
     for (const scanned_fact *fact = (row)->facts; fact < (row)->facts + (row)->count; fact++)
 
 static scanned_text scan_text(ld_arena *arena, ld_span text, bool is_iri) {
@@ -224,7 +225,7 @@ static bool row_matches(const scanned_row *row, const tree_node *node) {
     case TREE_FLAG:
         return row->flags & node->flags;
     default:
-        EACH_FACT(fact, row) {
+        EACH_FACT(row) {
             if (fact_matches(row, fact, node))
                 return true;
         }
