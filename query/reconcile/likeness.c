@@ -7,6 +7,7 @@
 enum {
     PAIR_SLOTS = 4096,
     PHRASE_WORDS = 16,
+    MAX_COMPARISONS = 2000000,
 };
 
 ld_span likeness_key(session *access, ld_span name) {
@@ -45,8 +46,9 @@ static ld_span words_of_text(session *access, ld_span text) {
 
 static bool same_text(session *access, ld_span text, ld_span other) {
     ld_span words = words_of_text(access, text);
-    return words.size ? ld_span_equal(words, words_of_text(access, other)) && same_symbols(text, other)
-                      : ld_span_equal(text, other);
+    return words.size
+               ? ld_span_equal(words, words_of_text(access, other)) && same_symbols(text, other)
+               : ld_span_equal(text, other);
 }
 
 /* Whether any of the open row's own names has the words; `*whole` if one has the symbols too. */
@@ -133,7 +135,7 @@ const tree_node *likeness_rows_with(reconciler *self, tree_set properties,
                                     const reconcile_property *asked) {
     session *access = &self->access;
     const tree_node **nodes =
-        LD_ARENA_NEW(access->arena, const tree_node *, asked->value_count * (VALUE_NONE + 2));
+        LD_ARENA_NEW(access->arena, const tree_node *, asked->value_count *(VALUE_NONE + 2));
     size_t count = 0;
     for (size_t i = 0; properties.count && i < asked->value_count; i++) {
         const reconcile_value *value = &asked->values[i];
@@ -179,14 +181,25 @@ static bool link_agrees(reconciler *self, const cell_value *link, const reconcil
            states_name(access, rows, value->text, &whole) && whole;
 }
 
+static bool value_agrees(reconciler *self, const cell_value *have, const reconcile_value *value) {
+    return have->term.is_literal ? literal_agrees(&self->access, &have->term, value->text)
+                                 : link_agrees(self, have, value);
+}
+
 bool likeness_agrees(reconciler *self, const cell *stored, const reconcile_property *asked) {
-    for (size_t i = 0; i < stored->count; i++) {
-        const cell_value *have = &stored->items[i];
-        for (const reconcile_value *value = asked->values;
-             value < asked->values + asked->value_count; value++)
-            if (have->term.is_literal ? literal_agrees(&self->access, &have->term, value->text)
-                                      : link_agrees(self, have, value))
-                return true;
+    session *access = &self->access;
+    size_t pairs = stored->count * asked->value_count;
+    if ((self->comparisons += pairs) > MAX_COMPARISONS)
+        session_fail(access, LD_LIMIT,
+                     "the batch compares more than the limit of %d pairs of values",
+                     MAX_COMPARISONS);
+    bool agrees = false;
+    access->arena = &self->pair_memory;
+    for (size_t i = 0; i < pairs && !agrees && !access->failed; i++) {
+        ld_arena_reset(&self->pair_memory);
+        agrees = value_agrees(self, &stored->items[i / asked->value_count],
+                              &asked->values[i % asked->value_count]);
     }
-    return false;
+    access->arena = &self->arena;
+    return agrees;
 }

@@ -20,6 +20,7 @@ void reconciler_free(reconciler *self) {
     shaper_close(&self->page);
     session_close(&self->access);
     ld_arena_free(&self->arena);
+    ld_arena_free(&self->pair_memory);
     g_free(self);
 }
 

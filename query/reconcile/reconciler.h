@@ -6,7 +6,9 @@
 #include "query/table/cells.h"
 
 struct reconciler {
-    ld_arena arena; /* for one query or row */
+    ld_arena arena;       /* for one query or row */
+    ld_arena pair_memory; /* for comparing two values */
+    size_t comparisons;
     session access;
     search_request request;
     resolution no_query;
