@@ -1,13 +1,23 @@
 #include "query/engine/match/places.h"
 
+enum {
+    FEW_STEMS = 4
+};
+
 /* One stem in one doc, chained to the word's other stems there. */
 typedef struct {
     postings_positions positions;
     uint32_t earlier; /* counts from 1; 0 ends the chain */
 } sighting;
 
+/* A stem has none of the docs from `from` up to `until`. */
+typedef struct {
+    uint32_t from, until;
+} lull;
+
 typedef struct {
     postings_cursor *cursors;
+    lull *lulls; /* for each cursor */
     size_t cursor_count;
     uint32_t *positions;
     size_t position_room;
@@ -31,6 +41,7 @@ places *places_new(const scope *in, const tree_word *words, size_t count) {
 
 static void open_word(const scope *in, tree_set stems, word_state *state) {
     state->cursors = call_alloc(in->call, stems.count * sizeof *state->cursors);
+    state->lulls = CALL_NEW(in->call, lull, stems.count);
     state->cursor_count = state->position_room = 0;
     for (size_t i = 0; i < stems.count && call_spend(in->call, WORK_LOOKUP); i++) {
         index_list list = index_term(in->file, TERM_STEM, stems.items[i]);
@@ -49,20 +60,53 @@ static void make_room(places *self, size_t extra) {
     self->sightings = larger;
 }
 
+static void add_sighting(places *self, uint32_t *latest, postings_cursor *cursor, unsigned slot) {
+    self->sightings[self->sighting_count++] =
+        (sighting){postings_positions_at(cursor, slot), *latest};
+    *latest = (uint32_t)self->sighting_count;
+}
+
+/* Seeks the batch's docs in the stem's list. */
 static void find_stem(places *self, word_state *state, postings_cursor *cursor, const batch *docs) {
     make_room(self, docs->count);
     for (size_t at = 0; at < docs->count;) {
         postings_hit hits[BATCH_DOCS];
         postings_found step = postings_find(cursor, docs->docs + at, docs->count - at, hits);
-        for (const postings_hit *hit = hits; hit < hits + step.found; hit++) {
-            uint32_t *latest = &state->latest[at + hit->index];
-            self->sightings[self->sighting_count++] =
-                (sighting){postings_positions_at(cursor, hit->slot), *latest};
-            *latest = (uint32_t)self->sighting_count;
-        }
+        for (const postings_hit *hit = hits; hit < hits + step.found; hit++)
+            add_sighting(self, &state->latest[at + hit->index], cursor, hit->slot);
         at = step.taken ? at + step.taken : docs->count;
     }
     call_spend(self->in->call, docs->count * 2);
+}
+
+/* Seeks the stem's docs in the batch, and returns its first doc after the batch. */
+static uint32_t walk_stem(places *self, word_state *state, postings_cursor *cursor,
+                          const batch *docs) {
+    make_room(self, docs->count);
+    uint32_t count = (uint32_t)docs->count, at = 0;
+    for (uint32_t block = postings_find_block(cursor, docs->docs[0]);
+         postings_open_block(cursor, block); block++) {
+        const uint32_t *own = postings_docs(cursor);
+        for (uint32_t slot = postings_gallop(own, cursor->size, 0, docs->docs[at]);
+             slot < cursor->size; slot++) {
+            if (own[slot] > docs->docs[count - 1])
+                return own[slot];
+            call_spend(self->in->call, WORK_PROBE);
+            at = postings_gallop(docs->docs, count, at, own[slot]);
+            if (docs->docs[at] == own[slot])
+                add_sighting(self, &state->latest[at], cursor, slot);
+        }
+    }
+    return POSTINGS_END;
+}
+
+/* A prefix has thousands of stems, and few of them are in any one batch. */
+static void find_many_stems(places *self, word_state *state, const batch *docs) {
+    uint32_t first = docs->docs[0], last = docs->docs[docs->count - 1];
+    for (size_t i = 0; i < state->cursor_count; i++)
+        if (first < state->lulls[i].from || last >= state->lulls[i].until)
+            state->lulls[i] = (lull){last + 1, walk_stem(self, state, &state->cursors[i], docs)};
+    call_spend(self->in->call, state->cursor_count);
 }
 
 void places_find(places *self, const batch *docs) {
@@ -74,7 +118,9 @@ void places_find(places *self, const batch *docs) {
     self->sighting_count = 0;
     for (word_state *state = self->states; state < self->states + self->count; state++) {
         memset(state->latest, 0, docs->count * sizeof *state->latest);
-        for (size_t i = 0; i < state->cursor_count; i++)
+        if (state->cursor_count > FEW_STEMS && docs->count)
+            find_many_stems(self, state, docs);
+        for (size_t i = 0; state->cursor_count <= FEW_STEMS && i < state->cursor_count; i++)
             find_stem(self, state, &state->cursors[i], docs);
     }
 }
