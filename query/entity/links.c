@@ -1,17 +1,32 @@
 /* The links that point to an entity. */
 #include "query/entity/builder.h"
 
+/* Keeps the most used, since thousands of properties may lead to a hub. */
 static bool add_count(void *context, ld_span property, uint64_t count) {
     entity_builder *builder = context;
-    entity_link_count counted = {entity_name_term(builder, property), count};
-    g_array_append_val(builder->view->link_counts, counted);
+    GArray *counts = builder->view->link_counts;
     builder->view->link_count += count;
-    return true;
+    builder->view->link_property_count++;
+    guint place = counts->len;
+    while (place && g_array_index(counts, entity_link_count, place - 1).count < count)
+        place--;
+    if (place < ENTITY_COUNTED_PROPERTIES) {
+        entity_link_count counted = {.property.node = entity_keep(builder, property), .count = count};
+        g_array_set_size(counts, MIN(counts->len, ENTITY_COUNTED_PROPERTIES - 1));
+        g_array_insert_val(counts, place, counted);
+    }
+    return !builder->request->as_rdf; /* which only needs to know of one */
 }
 
 bool entity_count_links(entity_builder *builder, ld_error *error) {
-    return builder->data->link_counts(builder->data, builder->view->self.node, add_count, builder,
-                                      error);
+    entity_view *view = builder->view;
+    if (!builder->data->link_counts(builder->data, view->self.node, add_count, builder, error))
+        return false;
+    for (guint i = 0; i < view->link_counts->len; i++) {
+        entity_named *property = &g_array_index(view->link_counts, entity_link_count, i).property;
+        *property = entity_name_term(builder, property->node);
+    }
+    return true;
 }
 
 typedef struct {

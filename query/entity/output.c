@@ -127,6 +127,7 @@ void entity_view_json(const entity_view *view, ld_buf *out) {
     if (view->next_offset)
         ld_json_int(json, "next_offset", (int64_t)view->next_offset);
     ld_json_int(json, "link_count", (int64_t)view->link_count);
+    ld_json_int(json, "link_property_count", (int64_t)view->link_property_count);
     put_link_counts(json, view->link_counts);
     put_links(json, "links", view->links, false);
     if (view->links_next.size)

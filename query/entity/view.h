@@ -10,6 +10,7 @@ enum {
     ENTITY_MAX_LIMIT = 10000,
     ENTITY_DEFAULT_LINKS = 20,
     ENTITY_MAX_LINKS = 1000,
+    ENTITY_COUNTED_PROPERTIES = 30,
     ENTITY_PART_DEPTH = 3,
 };
 
@@ -90,7 +91,8 @@ typedef struct {
     size_t next_offset;     /* 0 on the last page */
 
     GArray *links;       /* of entity_link */
-    GArray *link_counts; /* of entity_link_count */
+    GArray *link_counts; /* of entity_link_count: the most used properties, in that order */
+    uint64_t link_property_count;
     uint64_t link_count;
     ld_span links_next; /* empty on the last page */
 

@@ -46,10 +46,9 @@ function inverseLinks(place, entity) {
     return h('a.chip', {href, 'aria-current': chosen && 'true'},
       text(label), h('small', number(total)));
   };
-  const counts = entity.link_counts.sort((a, b) => b.count - a.count).slice(0, 30);
   return entity.link_count > 0 && h('section', {id: 'links'},
     h('h2', 'Links to it', h('small', number(entity.link_count))),
-    h('p.chips', counts.map(filter)),
+    h('p.chips', entity.link_counts.map(filter)),
     h('ul.links', entity.links.map(link =>
       h('li', entityLink(link.part_of || link), h('small', text(link.property_label))))),
     h('p.pager', place.after && h('a.plain', {href: page({})}, 'First links'),

@@ -24,7 +24,7 @@ FIRST = r"""
     :hub rdfs:label "Hub" ; :value """ + ", ".join(map(str, range(450))) + " ."
 SECOND = ":rome :country :italy ." + "".join(
     f":spoke{n} :{'in' if n % 3 else 'near'} :hub ." for n in range(95)
-)
+) + "".join(f":ray{ray} :by{n} :star ." for n in range(41) for ray in range(n))
 
 
 @pytest.fixture(scope="module")
@@ -96,9 +96,11 @@ def test_pages_neither_skip_nor_repeat(api):
     assert sorted(links) == sorted(f"{EX}spoke{n}" for n in range(95))
     assert len(list(pages("links", "links_after", "links_next", link_property=EX + "near"))) == 32
     counts = api.get("/entity", iri=EX + "hub")["link_counts"]
-    assert {count["property"]: count["count"] for count in counts} == {
-        EX + "in": 63, EX + "near": 32
-    }
+    assert [(count["property"], count["count"]) for count in counts] == [
+        (EX + "in", 63), (EX + "near", 32)]
+    star = api.get("/entity", iri=EX + "star")
+    assert (star["link_count"], star["link_property_count"]) == (sum(range(41)), 40)
+    assert [count["count"] for count in star["link_counts"]] == list(range(40, 10, -1))
 
 
 def test_rdf_pages_follow_the_link_header(api):
