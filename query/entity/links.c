@@ -11,7 +11,8 @@ static bool add_count(void *context, ld_span property, uint64_t count) {
     while (place && g_array_index(counts, entity_link_count, place - 1).count < count)
         place--;
     if (place < ENTITY_COUNTED_PROPERTIES) {
-        entity_link_count counted = {.property.node = entity_keep(builder, property), .count = count};
+        entity_link_count counted = {.property.node = entity_keep(builder, property),
+                                     .count = count};
         g_array_set_size(counts, MIN(counts->len, ENTITY_COUNTED_PROPERTIES - 1));
         g_array_insert_val(counts, place, counted);
     }

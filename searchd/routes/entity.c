@@ -78,7 +78,8 @@ static const http_outcome outcomes[] = {
      HTTP_JSON LD_RDF_SYNTAXES(LD_RDF_SPACED_TYPE),
      "{iri:string label:string kind:string description?:string types:[" HTTP_NAMED_SHAPE "] "
      "statement_count:integer statements:[" STATEMENT_SHAPE "] next_offset?:integer "
-     "link_count:integer link_property_count:integer " "link_counts:[{property:string property_label:string count:integer}] "
+     "link_count:integer link_property_count:integer "
+     "link_counts:[{property:string property_label:string count:integer}] "
      "links:[" LINK_SHAPE "] links_next?:string related:[" LINK_SHAPE "] uses?:integer}"},
     {0}};
 
