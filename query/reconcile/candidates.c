@@ -10,13 +10,15 @@
 #include <stdlib.h>
 
 enum {
-    NAMESAKES = 100, /* judged against the properties; with more that agree, none is a match */
-    NEIGHBOURS = 10, /* looked through for "Name (qualifier)", however short the list */
+    NAMESAKES = 100,    /* judged against the properties; with more that agree, none is a match */
+    NEIGHBOURS = 10,    /* judged, however short the list */
+    LONGER_NAMES = 500, /* looked through for "Name (remark)"; with more, none is a match */
     LONGEST_NAME_BYTES = 500,
     QUERY_WORK = BACKEND_DEFAULT_WORK / 50, /* that each query adds to its batch's limit */
 };
 
 #define INEXACT_NAME_WEIGHT 0.9
+#define LEAST_LIKENESS 0.15 /* below it, the words were only somewhere in a description */
 #define PROPERTIES_WEIGHT 0.3
 
 typedef struct {
@@ -83,6 +85,8 @@ static void add_candidate(inquiry *self, backend_ref row, bool has_name_words) {
         !self->key.size || (has_name_words && likeness_has_name(self->access, row, self->name));
     if (!entity.is_namesake)
         judge_name(self, &entity);
+    if (entity.name_likeness < LEAST_LIKENESS)
+        return;
     entity.score = entity.name_likeness;
     if (self->values.count) {
         judge_properties(self, &entity);
@@ -95,8 +99,8 @@ static void add_candidate(inquiry *self, backend_ref row, bool has_name_words) {
 /* True if it added every row that matches. */
 static bool add_rows(inquiry *self, const tree_node *tree, backend_request request,
                      bool has_name_words) {
-    request.match =
-        (backend_match){SESSION_COMBINE(self->access, TREE_AND, tree, self->typed), ROW_NEVER_A_HIT};
+    request.match = (backend_match){SESSION_COMBINE(self->access, TREE_AND, tree, self->typed),
+                                    ROW_NEVER_A_HIT};
     backend_result result = session_search(self->access, &request);
     for (size_t i = 0; i < result.hit_count; i++)
         add_candidate(self, result.hits[i].row, has_name_words);
@@ -123,8 +127,48 @@ static void add_namesakes(inquiry *self) {
         self->saw_all_agreeing = self->saw_all_namesakes = add_rows(self, named, request, true);
     request.limit = NAMESAKES;
     if (!self->saw_all_namesakes && self->values.count)
-        self->saw_all_agreeing = add_rows(
-            self, SESSION_COMBINE(self->access, TREE_AND, named, rows_agreeing(self)), request, true);
+        self->saw_all_agreeing =
+            add_rows(self, SESSION_COMBINE(self->access, TREE_AND, named, rows_agreeing(self)),
+                     request, true);
+}
+
+typedef struct {
+    inquiry *owner;
+    size_t left;
+    bool stopped;
+} remark_search;
+
+static bool add_if_qualified(void *context, G_GNUC_UNUSED ld_span subject, backend_ref row) {
+    remark_search *search = context;
+    inquiry *self = search->owner;
+    candidate entity = {.row = row};
+    judge_name(self, &entity);
+    if (entity.is_qualified)
+        add_candidate(self, row, false);
+    /* With no properties to tell them apart, one rival settles it. */
+    search->stopped = !--search->left || (entity.is_qualified && !self->values.count);
+    return !search->stopped;
+}
+
+/* True if it looked at every such row whose name starts with the one asked for. */
+static bool add_qualified_among(inquiry *self, const tree_node *rows) {
+    session *access = self->access;
+    tree_node *longer = tree_new(access->arena, TREE_NAME);
+    longer->text = session_printf(access, "%s ", self->key.data);
+    longer->is_prefix = true;
+    remark_search search = {self, LONGER_NAMES, false};
+    const tree_node *tree = SESSION_COMBINE(access, TREE_AND, longer, rows, self->typed);
+    session_each(access, (backend_match){tree, ROW_NEVER_A_HIT}, add_if_qualified, &search);
+    return !search.stopped;
+}
+
+/* They may rank far below others with the same words, so they are sought by themselves. */
+static void add_qualified(inquiry *self) {
+    if (!self->found.count || !self->saw_all_agreeing ||
+        add_qualified_among(self, tree_new(self->access->arena, TREE_ALL)))
+        return;
+    self->saw_all_namesakes = false;
+    self->saw_all_agreeing = self->values.count && add_qualified_among(self, rows_agreeing(self));
 }
 
 /* Those with the name's words, which are respelled or dropped if nothing else was found. */
@@ -163,10 +207,14 @@ static void gather(inquiry *self) {
         return;
     self->saw_all_agreeing = self->saw_all_namesakes = false;
     self->key = self->name.size ? likeness_key(self->access, self->name) : LD_SPAN("");
-    if (self->name.size && (!likeness_words(self->key).size || self->name.size > LONGEST_NAME_BYTES))
+    if (self->name.size &&
+        (!likeness_words(self->key).size || self->name.size > LONGEST_NAME_BYTES))
         return;
     add_namesakes(self);
-    if (self->name.size && (self->saw_all_namesakes || self->found.count < self->query->limit))
+    if (!self->name.size)
+        return;
+    add_qualified(self);
+    if (self->found.count < self->query->limit)
         add_similar(self);
 }
 

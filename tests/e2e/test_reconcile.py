@@ -29,6 +29,11 @@ DATA = """
 [] rdfs:label "Nameless Node"; :code "n".
 """
 DATA += "".join(f':s{n} a :Town; rdfs:label "Springfield"; :zip "z{n}".\n' for n in range(300))
+DATA += "".join(f':h{n} rdfs:label "Hero"; :link :h{n + 1}.\n' for n in range(30))
+DATA += """
+:tv rdfs:label "Heroes"; :year 2006.
+:album rdfs:label "Heroes (album)"; :year 1977; :note "A long text that lowers its score.".
+"""
 DATE = r"-?\d{4,}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?"
 
 
@@ -131,6 +136,9 @@ def test_manifest(service):
     (None, {"properties": {"zip": "z42"}}, "s42"),
     ("Mercury", {}, None),
     ("Mercury (planet)", {}, "m2"),
+    ("Heroes", {}, None),
+    ("Heroes", {"properties": {"year": 2006}}, "tv"),
+    ("Heroes", {"properties": {"year": 1977}}, None),
     ("C", {}, "l1"),
     ("C++", {}, "l2"),
     ("C#", {}, None),
