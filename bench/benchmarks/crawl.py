@@ -23,7 +23,8 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
     python = install.conda_forge("scrapy", "scrapy") / "bin" / "python"
     seeds = web.serve_trees(workspace, options.hosts, LEVELS)
     documents = options.hosts * web.documents_per_host(LEVELS)
-    fetched, peer = output_of([python, Path(web.__file__).with_name("scrapy_job.py"), *seeds]).split()
+    script = Path(web.__file__).with_name("scrapy_job.py")
+    fetched, peer = output_of([python, script, *seeds]).split()
     if int(fetched) != documents:
         raise BenchmarkError(f"Scrapy fetched {fetched} of {documents} documents")
     own = web.crawl_trees(Up(workspace), seeds, documents)

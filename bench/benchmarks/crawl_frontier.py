@@ -39,7 +39,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
     up = Up(workspace)
     before, started = redis_bytes(up), time.perf_counter()
     job = web.start_crawl(up, [f"{home}/{host}.gz" for host in hosts], scope=hosts, delay="0")
-    web.await_progress(up, job, lambda crawl: crawl["waiting"] == total)
+    web.await_progress(up, job, "waiting", total)
     seconds, used = time.perf_counter() - started, redis_bytes(up) - before
     print_table(
         f"A frontier of {total:,} URLs of about {len(start) + 5} bytes",

@@ -62,12 +62,12 @@ async def crawl(options: argparse.Namespace, workspace: Workspace, scheme: str) 
         started = time.perf_counter()
         job = web.start_crawl(up, [f"{scheme}://{host}:{port}/0" for host in hosts])
         wanted = options.hosts * options.documents
-        await asyncio.to_thread(web.await_progress, up, job, lambda c: c["documents"] == wanted)
+        await asyncio.to_thread(web.await_progress, up, job, "documents", wanted)
     times = slow.arrivals.values()
     closest = min(later - earlier for each in times for earlier, later in zip(each, each[1:]))
     if closest < ANSWER_SECONDS + PAUSE_SECONDS:
         raise BenchmarkError(f"two requests to one host came {closest:.3f} s apart")
-    rate = (sum(map(len, times)) - options.hosts) / (max(map(max, times)) - started)
+    rate = (sum(map(len, times)) - options.hosts) / (max(each[-1] for each in times) - started)
     allowed = options.hosts / (ANSWER_SECONDS + PAUSE_SECONDS)
     return [scheme, round(rate), round(allowed), f"{rate / allowed:.0%}", closest]
 

@@ -28,5 +28,5 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
     print_table(
         "Crawling until everything is searchable",
         ["Documents", "A second", "Against the smallest", "Peak memory, with Redis"],
-        [[n, round(rate), ratio(rate / results[0][1]), megabytes(peak)] for n, rate, peak in results],
+        [[n, round(rate), ratio(rate / results[0][1]), megabytes(top)] for n, rate, top in results],
     )

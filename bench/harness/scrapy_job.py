@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import scrapy  # type: ignore[import-not-found, import, unused-ignore]
-import scrapy.crawler  # type: ignore[import-not-found, import, unused-ignore]
+import scrapy  # type: ignore
+import scrapy.crawler  # type: ignore
 
 LINK = re.compile(rb"<(http://127\.[^>#]*)")
 SETTINGS = {

@@ -1,8 +1,7 @@
 """A web of data on loopback hosts, and crawls of it."""
 
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from harness.measure import BenchmarkError
 from harness.servers import Up, free_port, start_nginx
@@ -55,11 +54,12 @@ def serve_trees(workspace: Workspace, hosts: int, levels: int) -> list[str]:
 
 
 def start_crawl(up: Up, seeds: Sequence[str], **options: object) -> str:
-    return str(up.call("POST", "/crawl", {"urls": seeds, **options})["jobs"][0]["id"])
+    options["urls"] = seeds
+    return str(up.call("POST", "/crawl", options)["jobs"][0]["id"])
 
 
-def await_progress(up: Up, job: str, reached: Callable[[Any], bool]) -> None:
-    while not reached((answer := up.call("GET", f"/jobs/{job}"))["crawl"]):
+def await_progress(up: Up, job: str, counter: str, wanted: int) -> None:
+    while (answer := up.call("GET", f"/jobs/{job}"))["crawl"][counter] != wanted:
         if answer["state"] not in ("queued", "fetching"):
             raise BenchmarkError(f"the crawl ended early: {answer}")
         time.sleep(0.2)

@@ -59,20 +59,17 @@ static bool fill_plan(crawl_plan *plan, char **urls, ld_error *error) {
            add_each(plan, "allow", cli_allow_option, error) && allow_seeds(plan, error);
 }
 
+static bool submit(const cli_context *context, queue *connection, const void *plan,
+                   queue_jobs *jobs, ld_error *error) {
+    return crawl_submit(connection, context->store, plan, jobs, error);
+}
+
 static int run(const cli_context *context) {
     ld_error error;
     g_autoptr(crawl_plan) plan = crawl_plan_new(context->settings);
     if (!fill_plan(plan, context->arguments, &error))
         return cli_report(&error);
-    g_autoptr(cli_session) session =
-        cli_session_open(context, no_wait ? CLI_NEEDS_QUEUE : CLI_NEEDS_WORKERS, &error);
-    if (!session)
-        return cli_report(&error);
-    g_auto(queue_jobs) jobs = {0};
-    while (!crawl_submit(cli_session_queue(session), context->store, plan, &jobs, &error))
-        if (!cli_session_recover(session, &error))
-            return cli_report(&error);
-    return cli_finish_jobs(context, session, &jobs, !no_wait);
+    return cli_run_jobs(context, submit, plan, !no_wait);
 }
 
 const cli_command cli_crawl = {

@@ -73,7 +73,8 @@ static bool wait_for(cli_session *session, queue_jobs *jobs, ld_error *error) {
     return ended;
 }
 
-int cli_finish_jobs(const cli_context *context, cli_session *session, queue_jobs *jobs, bool wait) {
+static int finish_jobs(const cli_context *context, cli_session *session, queue_jobs *jobs,
+                       bool wait) {
     ld_error error;
     if (!wait)
         cli_session_warn_if_idle(session);
@@ -117,5 +118,5 @@ int cli_run_jobs(const cli_context *context, cli_submit *submit, const void *req
         if (!cli_session_recover(session, &error))
             return cli_report(&error);
     }
-    return cli_finish_jobs(context, session, &jobs, wait);
+    return finish_jobs(context, session, &jobs, wait);
 }

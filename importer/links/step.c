@@ -72,7 +72,11 @@ static bool plan_body(crawl_step *step, const crawl_run *run, ingest_document *d
 static bool is_gone(const crawl_step *step, const crawl_run *run, catalog_txn *txn) {
     const frontier_visit *visit = &step->visit;
     g_auto(source_record) record = {0};
-    if (visit->outcome == VISIT_NOT_MODIFIED || !record_get(txn, step->source, &record))
+    store_source stored;
+    /* A refreshed source that was redirected here may by now lead elsewhere. */
+    if (visit->outcome == VISIT_NOT_MODIFIED || !g_str_equal(step->source, visit->link.url.data) ||
+        !store_source_get(txn, visit->link.url, &stored) || stored.removed ||
+        !record_get(txn, step->source, &record))
         return false;
     bool moved = visit->outcome == VISIT_REDIRECT &&
                  (visit->status == 301 || visit->status == 308) &&

@@ -40,7 +40,8 @@ class Network(ExitStack):
 
     def add_machine(self, rate=None):
         """Returns the words that run a command there. Its link is wire0, wire1 and so on."""
-        holder = self.enter_context(subprocess.Popen(["unshare", "-n", "cat"], stdin=subprocess.PIPE))
+        holder = subprocess.Popen(["unshare", "-n", "cat"], stdin=subprocess.PIPE)
+        self.enter_context(holder)
         own = os.readlink("/proc/thread-self/ns/net")
         until(lambda: os.readlink(f"/proc/{holder.pid}/ns/net") != own)
         inside, wire = ["nsenter", "-n", "-t", str(holder.pid)], f"wire{self.count}"

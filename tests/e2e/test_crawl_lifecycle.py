@@ -70,7 +70,7 @@ def test_a_second_run_asks_conditionally_and_drops_what_is_gone(lodeseek, site):
     assert {s["url"] for s in sources if s["stale"]} == {site.url + "/missing", site.url + "/down"}
 
     lodeseek.run("delete", site.url + "/same")
-    crawl(lodeseek, seed)
+    assert crawl(lodeseek, seed)["crawl"]["removed"] == 0
     assert "/same" in stored(lodeseek, site)
 
 
@@ -104,6 +104,8 @@ def test_deleting_a_crawl_spares_what_others_asked_for(lodeseek, site):
         site.put("/target", document("updated"))
         jobs = [up.wait(start(up, seed)) for seed in (first, publish(site, {"b": ["shared"]}))]
         assert up.get("/search", q="updated")["hits"][0]["sources"] == [latest]
+        site.put("/target", status=410)
+        up.wait(start(up, first))
         lodeseek.run("delete", "--crawl", jobs[0]["id"])
         assert stored(lodeseek, site) == {"/b", "/shared", "/refreshed", "/latest"}
         lodeseek.run("delete", "--crawl", jobs[1]["id"])
@@ -141,7 +143,7 @@ def test_fetching_waits_for_a_stalled_importer(lodeseek, site):
 
 def test_killing_services_changes_nothing_in_the_end(lodeseek, site):
     dice = random.Random(6)
-    links = {f"d{n}": [f"d{(n + 1 + dice.randrange(9)) % 300}", f"d{n * 2 % 300}"] for n in range(300)}
+    links = {f"d{n}": [f"d{to}" for to in dice.sample(range(300), 2)] for n in range(300)}
     seed = publish(site, {"hub": list(links), **links})
     with Up(lodeseek, settings=QUICK) as up:
         job = start(up, seed, delay="0.002")

@@ -43,7 +43,8 @@ def triples_of(lodeseek, *arguments):
 @pytest.mark.parametrize("nomisma", [SAMPLING], indirect=True)
 def test_a_sitemap_gives_the_same_statements_as_loading(lodeseek, nomisma, tmp_path):
     site = nomisma
-    crawl(lodeseek, site.put("/sitemap.xml", sitemap(site.url + p.replace("&", "&amp;") for p in site.texts)))
+    urls = [site.url + path.replace("&", "&amp;") for path in site.texts]
+    crawl(lodeseek, site.put("/sitemap.xml", sitemap(urls)))
     requests = Counter(asked(site))
     assert set(requests.values()) == {1}
     assert all(path + ".rdf" in requests for path in site.texts)
@@ -76,9 +77,14 @@ def test_seeds_give_exactly_the_reachable_documents(lodeseek, nomisma):
 def test_real_sitemaps(lodeseek, real_data):
     """Their hosts are out of scope, so the URLs are counted and not fetched."""
     folder = real_data("web") / "sitemaps"
-    expected = {"sitemap.ns.xml": 2, "sitemap.txt.gz": 5, "xmlSitemap.gz": 5, "sitemap.index.xml": 15}
+    expected = [
+        ("sitemap.ns.xml", 2),
+        ("sitemap.txt.gz", 5),
+        ("xmlSitemap.gz", 5),
+        ("sitemap.index.xml", 15),
+    ]
     with Site() as site:
-        for name, count in expected.items():
+        for name, count in expected:
             seed = redirect(site, "/map", site.put("/" + name, (folder / name).read_bytes()))
             report = crawl(lodeseek, seed, status=1)["crawl"]
             assert (report["skipped"], report["failed"]) == ({"out of scope": count}, {}), name
