@@ -46,11 +46,10 @@ void analysis_split_iri(ld_span iri, analysis_words *words);
 /* Splits text as an IRI's last part is split: also at case changes and digits. */
 void analysis_split_identifier(ld_span text, analysis_words *words);
 
-/* The stem of a folded word, which lasts until this thread's next call. */
+/* A folded word without its English plural or verb ending. It borrows the word, or lasts until this
+ * thread's next call. */
 ld_span analysis_stem(ld_span word);
-
-/* Whether two folded words differ at most by an English plural or verb ending. Stems alone would
- * also join "animal" and "animation". */
+/* Whether two folded words have one stem. */
 bool analysis_same_word(ld_span word, ld_span other);
 
 /* Appends an IRI's words as a label for people: "Paul McCartney", "floor count". */

@@ -1,4 +1,4 @@
-/* English stems, from Snowball. */
+/* English stems: a word without its plural or verb ending. */
 #include "index/analysis.h"
 
 #include <libstemmer.h>
@@ -17,9 +17,7 @@ static struct sb_stemmer *thread_stemmer(void) {
     return stemmer;
 }
 
-ld_span analysis_stem(ld_span word) {
-    if (word.size < 3 || !g_ascii_islower(word.data[word.size - 1]))
-        return word;
+static ld_span snowball_stem(ld_span word) {
     struct sb_stemmer *stemmer = thread_stemmer();
     const sb_symbol *stem = sb_stemmer_stem(stemmer, (const sb_symbol *)word.data, (int)word.size);
     if (!stem)
@@ -38,22 +36,21 @@ static ld_span without_ending(ld_span word) {
     return word;
 }
 
-bool analysis_same_word(ld_span word, ld_span other) {
-    if (ld_span_equal(word, other))
-        return true;
+/* Snowball knows that news is no plural, and that dying is die. It also takes off endings that make
+ * another word, which must stay: a university is no universe, nor an organ an organization. */
+ld_span analysis_stem(ld_span word) {
+    if (word.size < 3 || !g_ascii_islower(word.data[word.size - 1]))
+        return word;
+    ld_span stem = snowball_stem(word);
     ld_span base = without_ending(word);
-    ld_span other_base = without_ending(other);
-    if (!ld_span_starts(other, base) && !ld_span_starts(word, other_base))
-        return false;
-    /* One letter may be doubled or be taken for an ending: starring and star, buses and bus. */
-    ld_span longer = base.size > other_base.size ? base : other_base;
-    size_t extra = longer.size - MIN(base.size, other_base.size);
-    if (extra > 1 || (extra && !strchr("sey", longer.data[longer.size - 1]) &&
-                      longer.data[longer.size - 1] != longer.data[longer.size - 2]))
-        return false;
-    char stem[ANALYSIS_MAX_WORD_BYTES];
-    ld_span first = analysis_stem(word);
-    first.size = MIN(first.size, sizeof stem);
-    memcpy(stem, first.data, first.size);
-    return ld_span_equal((ld_span){stem, first.size}, analysis_stem(other));
+    base.size -= base.data[base.size - 1] == base.data[base.size - 2];
+    return base.size > stem.size ? base : stem;
+}
+
+bool analysis_same_word(ld_span word, ld_span other) {
+    char kept[ANALYSIS_MAX_WORD_BYTES];
+    ld_span stem = analysis_stem(word);
+    stem.size = MIN(stem.size, sizeof kept);
+    stem.data = memcpy(kept, stem.data, stem.size);
+    return ld_span_equal(stem, analysis_stem(other));
 }

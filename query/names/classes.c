@@ -15,26 +15,6 @@ static bool keep(node_search *search, ld_span node) {
     return session_count_node(self);
 }
 
-/* The index compared stems, which is too loose for a filter. */
-static bool has_typed_words(void *context, const analysis_words *name) {
-    const typed_words *typed = &((const node_search *)context)->typed;
-    for (size_t word = 0; word < typed->count; word++) {
-        bool found = false;
-        for (size_t i = 0; i < name->count && !found; i++)
-            found = typed->is_prefix[word]
-                        ? ld_span_starts(analysis_word_text(name, i), typed->folded[word])
-                        : analysis_same_word(typed->folded[word], analysis_word_text(name, i));
-        if (!found)
-            return false;
-    }
-    return true;
-}
-
-static bool consider_class(void *context, ld_span iri, backend_ref row) {
-    node_search *search = context;
-    return !any_name_passes(search->owner, iri, row, has_typed_words, search) || keep(search, iri);
-}
-
 static bool consider_node(void *context, ld_span iri, G_GNUC_UNUSED uint64_t links) {
     node_search *search = context;
     analysis_words *words = &search->owner->words;
@@ -74,8 +54,8 @@ static void find_classes(node_search *search) {
     const typed_words *typed = &search->typed;
     if (!typed->count)
         return;
-    session_each(self, class_rows(self, typed->words, typed->count, search->is_phrase),
-                 consider_class, search);
+    backend_match classes = class_rows(self, typed->words, typed->count, search->is_phrase);
+    span_list_add_all(&search->found, self->arena, session_subjects(self, classes));
     if (!classes_are_marked(self))
         span_list_add_all(&search->found, self->arena,
                           nodes_with_words(self, typed, search->is_phrase));
@@ -131,7 +111,6 @@ tree_set classes_with_word(session *self, const tree_word *word) {
     if (narrowed.stems.count)
         known.items = session_subjects(self, class_rows(self, &narrowed, 1, false));
     if (!classes_are_marked(self)) {
-
         span_list all = {0};
         span_list_add_all(&all, self->arena, known.items);
         span_list_add_all(

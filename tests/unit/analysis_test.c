@@ -54,8 +54,8 @@ static void test_iris(void) {
 
 /* Words cross the edges of blocks at every offset, next to letters that leave the ASCII path. */
 static void test_against_a_plain_split(void) {
-    static const char *const pieces[][2] = {{"a", "a"}, {"Z", "z"}, {"0", "0"}, {"9", "9"},
-                                            {"É", "e"}, {" ", " "}, {"@", " "}, {"[", " "},
+    static const char *const pieces[][2] = {{"a", "a"}, {"Z", "z"}, {"0", "0"},     {"9", "9"},
+                                            {"É", "e"}, {" ", " "}, {"@", " "},     {"[", " "},
                                             {"`", " "}, {"{", " "}, {"\u2013", " "}};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_auto(analysis_words) words = {0};
@@ -86,16 +86,29 @@ static void test_long_words_are_cut(void) {
 }
 
 static void test_same_word(void) {
-    static const char *const same[][2] = {{"floor", "floors"},  {"city", "cities"},
-                                          {"star", "starring"}, {"class", "classes"},
-                                          {"movie", "movies"},  {"building", "buildings"},
-                                          {"house", "housing"}, {"day", "days"}};
+    static const char *const same[][2] = {{"floor", "floors"},
+                                          {"city", "cities"},
+                                          {"star", "starring"},
+                                          {"class", "classes"},
+                                          {"movie", "movies"},
+                                          {"building", "buildings"},
+                                          {"house", "housing"},
+                                          {"day", "days"},
+                                          {"university", "universities"},
+                                          {"engineer", "engineering"},
+                                          {"install", "installed"},
+                                          {"business", "businesses"},
+                                          {"die", "dying"},
+                                          {"organize", "organized"},
+                                          {"committee", "committees"}};
     static const char *const different[][2] = {
-        {"animal", "animation"}, {"organ", "organization"}, {"producer", "produce"}, {"new", "news"}};
+        {"animal", "animation"},   {"universe", "university"}, {"engine", "engineering"},
+        {"organ", "organization"}, {"producer", "produce"},    {"new", "news"}};
     for (size_t i = 0; i < G_N_ELEMENTS(same); i++)
         g_assert_true(analysis_same_word(ld_span_of(same[i][0]), ld_span_of(same[i][1])));
     for (size_t i = 0; i < G_N_ELEMENTS(different); i++)
-        g_assert_false(analysis_same_word(ld_span_of(different[i][0]), ld_span_of(different[i][1])));
+        g_assert_false(
+            analysis_same_word(ld_span_of(different[i][0]), ld_span_of(different[i][1])));
 }
 
 static void test_literals(void) {
@@ -126,9 +139,9 @@ static void test_literals(void) {
         g_assert_cmpint(value_of_literal(&literal, &value), ==, cases[i].line);
         g_assert_cmpfloat(value, ==, cases[i].value);
     }
-    static const char *const others[] = {"",      "-",     ".",          "1,5",       "1e",
-                                         "1e999", "0x10",  "12 Monkeys", "1.2.3",     "3-10",
-                                         "NaN",   "--08-16", "2001-02-29", "1958-1960", "1958-08-16x"};
+    static const char *const others[] = {
+        "",      "-",    ".",   "1,5",     "1e",         "1e999",     "0x10",       "12 Monkeys",
+        "1.2.3", "3-10", "NaN", "--08-16", "2001-02-29", "1958-1960", "1958-08-16x"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         double value = 0;
         ld_term literal = {.text = ld_span_of(others[i]), .is_literal = true};
