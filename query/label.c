@@ -100,9 +100,28 @@ bool label_is_settled(const label_choice *choice, const row_statement *next) {
            (choice->order && choice->order <= order_of(next->property.role, 0));
 }
 
+/* DBpedia's commonest classes have no labels, and their IRIs end in WordNet's numbering:
+ * synset-musician-noun-1, Singer110599806. */
+static ld_span without_sense_number(ld_span iri) {
+    enum {
+        YAGO_DIGITS = 9
+    };
+    ld_span name = iri;
+    if (ld_span_take(&name, LD_SPAN("http://www.w3.org/2006/03/wn/wn20/instances/synset-"))) {
+        const char *sense = memmem(name.data, name.size, "-noun-", strlen("-noun-"));
+        return sense ? (ld_span){name.data, (size_t)(sense - name.data)} : iri;
+    }
+    if (!ld_span_take(&name, LD_SPAN("http://dbpedia.org/class/yago/")) || name.size <= YAGO_DIGITS)
+        return iri;
+    for (size_t i = name.size - YAGO_DIGITS; i < name.size; i++)
+        if (!g_ascii_isdigit(name.data[i]))
+            return iri;
+    return (ld_span){name.data, name.size - YAGO_DIGITS};
+}
+
 void label_put_fallback(ld_span node, ld_buf *out) {
     size_t start = out->size;
-    analysis_iri_label(node, out);
+    analysis_iri_label(without_sense_number(node), out);
     g_auto(ld_buf) scratch = {0};
     if (out->size == start)
         ld_buf_put_span(out, ld_node_to_iri(node, &scratch));

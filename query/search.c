@@ -21,35 +21,6 @@ static bool wants_entity(const resolution *query) {
            query->terms.count && !query->has_alternatives;
 }
 
-/* The youngest were born last, and those without an age follow in their usual order. */
-static backend_result search_by_age(search *self, backend_request request) {
-    session *access = &self->access;
-    resolution unseen = self->query;
-    unseen.is_hidden = true;
-    const tree_node *all = request.match.tree;
-    const tree_node *aged = resolve_age(&unseen, (syntax_interval){true, 0, INFINITY}, NULL);
-    backend_request part = request;
-    request.limit = 0;
-    backend_result result = session_search(access, &request);
-    backend_hit *hits =
-        LD_ARENA_NEW(access->arena, backend_hit, MIN(part.limit, access->data->row_count));
-    result.hits = hits;
-    part.facet_count = 0;
-    part.descending = !request.descending;
-    part.sort_properties = birth_properties(access);
-    for (int round = 0; round < 2 && part.limit; round++) {
-        part.match.tree =
-            SESSION_COMBINE(access, TREE_AND, all, round ? session_not(access, aged) : aged);
-        backend_result found = session_search(access, &part);
-        for (size_t i = 0; i < found.hit_count; i++)
-            hits[result.hit_count++] = found.hits[i];
-        part.limit -= found.hit_count;
-        part.sort_properties = (tree_set){0};
-    }
-    result.total = MAX(result.total, result.hit_count);
-    return result;
-}
-
 static void run(search *self) {
     session *access = &self->access;
     const search_request *asked = self->query.request;
@@ -64,7 +35,7 @@ static void run(search *self) {
     request.descending = ld_span_take(&sort, LD_SPAN("-"));
     syntax_name name = name_from_text(access, sort);
     if (name_is(name, "age")) {
-        self->result = search_by_age(self, request);
+        self->result = search_by_age(&self->query, request);
         return;
     }
     if (asked->sort)
@@ -91,10 +62,10 @@ static void show_sort_values(search *self) {
     ld_span sort = ld_span_trim(ld_span_of(self->query.request->sort));
     ld_span_take(&sort, LD_SPAN("-"));
     syntax_name name = name_from_text(access, sort);
-    if (sort.size)
-        resolve_probe(&self->query,
-                      session_has(access, name_is(name, "age") ? birth_properties(access)
-                                                               : properties_meant(access, name)));
+    if (name_is(name, "age"))
+        resolve_age(&self->query, ANY_AGE);
+    else if (sort.size)
+        resolve_probe(&self->query, session_has(access, properties_meant(access, name)));
 }
 
 static void shape_page(search *self, search_answer *answer) {

@@ -160,6 +160,12 @@ tree_node *session_these(session *self, tree_set subjects) {
     return node;
 }
 
+tree_node *session_text(session *self, tree_kind kind, ld_span text) {
+    tree_node *node = tree_new(self->arena, kind);
+    node->text = ld_arena_copy(self->arena, text);
+    return node;
+}
+
 tree_node *session_flag(session *self, uint8_t flags) {
     tree_node *node = tree_new(self->arena, TREE_FLAG);
     node->flags = flags;

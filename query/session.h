@@ -78,6 +78,8 @@ tree_node *session_link(session *self, tree_set properties, tree_set objects);
 tree_node *session_has(session *self, tree_set properties);
 tree_node *session_range(session *self, tree_set properties, tree_range range);
 tree_node *session_these(session *self, tree_set subjects);
+/* It copies the text. */
+tree_node *session_text(session *self, tree_kind kind, ld_span text);
 tree_node *session_flag(session *self, uint8_t flags);
 const tree_node *session_not(session *self, const tree_node *child);
 /* TREE_AND, TREE_OR or TREE_BEST, without the children that cannot matter. */

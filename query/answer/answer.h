@@ -70,6 +70,11 @@ span_list split_names(session *access, const char *list);
 /* Fails the session, with a suggestion, if a parameter's name means no property. */
 tree_set properties_for(session *access, const char *parameter, syntax_name name);
 
+/* The request's matches, the youngest first unless it is `descending`, then those with no age. */
+backend_result search_by_age(const resolution *query, backend_request request);
+/* The matches that are at least `low` and under `high` years old. */
+uint64_t count_aged(const resolution *query, backend_match match, double low, double high);
+
 /* The hits that search_run would show, those before the offset included. */
 backend_result search_matches(session *access, const search_request *request, ld_span *relaxed);
 

@@ -6,7 +6,6 @@ enum {
     FACET_VALUES = 10,
     NEAREST_NAMES = 3,
     DECADE = 10,
-    AGE_DECADES = 13,
 };
 
 typedef struct {
@@ -96,19 +95,12 @@ static search_facet_value counted_range(session *access, ld_span name,
     return value;
 }
 
-/* No index holds ages, so each decade is a search of its own. */
 static void count_ages(resolution *query, value_list *values) {
     session *access = query->access;
-    resolution unseen = *query;
-    unseen.is_hidden = true;
-    for (int low = 0; low < AGE_DECADES * DECADE; low += DECADE) {
-        backend_range_count range = {VALUE_NUMBER, low, low + DECADE, 0};
-        const tree_node *aged =
-            resolve_age(&unseen, (syntax_interval){true, low, low + DECADE - 1}, NULL);
-        backend_request request = {
-            .match = {SESSION_COMBINE(access, TREE_AND, query->tree, aged), ROW_NEVER_A_HIT},
-            .count_exactly = true};
-        range.count = session_search(access, &request).total;
+    backend_match match = {query->tree, ROW_NEVER_A_HIT};
+    for (int low = 0; low <= OLDEST_AGE; low += DECADE) {
+        backend_range_count range = {VALUE_NUMBER, low, low + DECADE,
+                                     count_aged(query, match, low, low + DECADE)};
         if (range.count)
             *LIST_PUSH(access->arena, values) = counted_range(access, LD_SPAN("age"), &range);
     }

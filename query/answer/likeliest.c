@@ -205,12 +205,23 @@ static bool has_type(const search_hit *hit, ld_span type) {
     return false;
 }
 
-static search_meaning meaning_of(const search_hit *hit, const search_hit *likeliest) {
+/* An IRI often says what its label leaves out: Mercury_(planet). */
+static ld_span qualified_label(session *access, const page_hit *hit) {
+    ld_span words = label_from_iri(access, hit->node);
+    return ld_span_starts(words, hit->shown.label) ? words : hit->shown.label;
+}
+
+static search_meaning meaning_of(session *access, const page_hit *other,
+                                 const search_hit *likeliest) {
+    const search_hit *hit = &other->shown;
     search_meaning meaning = {.entity = {hit->iri, hit->label}};
     for (size_t i = hit->type_count; i-- > 0;)
         if (!has_type(likeliest, hit->types[i].iri))
             meaning.type = hit->types[i];
-    if (!meaning.type.iri.size && hit->type_count)
+    if (meaning.type.iri.size)
+        return meaning;
+    meaning.entity.label = qualified_label(access, other);
+    if (hit->type_count)
         meaning.type = hit->types[0];
     return meaning;
 }
@@ -229,7 +240,7 @@ static void list_others(shaper *self, const backend_hit *found, const page_hit *
     for (size_t i = 0; i < count; i++)
         if (!is_shown_as(entity->hit, hits[i].shown.iri) &&
             bears_name(self, &found[i], hits[i].shown.label))
-            others[entity->other_count++] = meaning_of(&hits[i].shown, entity->hit);
+            others[entity->other_count++] = meaning_of(self->access, &hits[i], entity->hit);
 }
 
 const search_entity *describe_likeliest(shaper *self, const backend_hit *found,

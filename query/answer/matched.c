@@ -16,6 +16,8 @@ static bool link_satisfies(shaper *self, const tree_link *link, ld_span node) {
 static bool satisfies(shaper *self, const tree_node *probe, const row_statement *statement) {
     const ld_term *object = &statement->object;
     double value = 0;
+    if (probe->stated_only && statement->property.flavour != ROW_STATED)
+        return false;
     if (probe->kind == TREE_HAS)
         return true;
     if (!object->is_literal)

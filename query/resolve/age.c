@@ -7,7 +7,6 @@
 #define BIO "http://purl.org/vocab/bio/0.1/"
 
 enum {
-    OLDEST_AGE = 125,
     DAY_SECONDS = 86400,
     FEW_EVENTS = 8, /* one for this many dates */
 };
@@ -55,10 +54,17 @@ static life_event event_named(session *access, const event_names *names) {
                         }};
 }
 
+/* A part's birth date is that of a child or a founder, not of the entity that links to it. */
+static tree_node *own_range(session *access, tree_set properties, tree_range range) {
+    tree_node *node = session_range(access, properties, range);
+    node->stated_only = true;
+    return node;
+}
+
 /* From `first` up to but not including `next`, like the others below. */
 static tree_node *on_time_line(session *access, tree_set properties, value_period when) {
-    return session_range(access, properties,
-                         (tree_range){VALUE_TIME, when.first, nextafter(when.next, -INFINITY)});
+    return own_range(access, properties,
+                     (tree_range){VALUE_TIME, when.first, nextafter(when.next, -INFINITY)});
 }
 
 static double first_year_from(double time) {
@@ -66,7 +72,7 @@ static double first_year_from(double time) {
 }
 
 static tree_node *as_year_number(session *access, tree_set properties, value_period when) {
-    return session_range(
+    return own_range(
         access, properties,
         (tree_range){VALUE_NUMBER, first_year_from(when.first), first_year_from(when.next) - 1});
 }
@@ -113,12 +119,11 @@ static const tree_node *by_event_node(const life_event *event, value_period when
     tree_set links = event->properties[BY_EVENT];
     tree_set dates = properties_named(access, LD_SPAN("date"));
     tree_node *dated = on_time_line(access, dates, when);
-    dated->stated_only = true;
     const tree_node *events =
         SESSION_COMBINE(access, TREE_AND, dated, possible_events(access, links, dates));
     tree_set nodes = session_subjects(access, (backend_match){events, ROW_IS_DOCUMENT});
     /* The event is usually a part, so its date is among the entity's own values. */
-    shown(event, is_shown, dated);
+    shown(event, is_shown, session_range(access, dates, dated->range));
     return SESSION_COMBINE(access, TREE_OR, session_link(access, links, nodes),
                            shown(event, is_shown, on_time_line(access, links, when)));
 }
@@ -170,29 +175,21 @@ static double born_before(value_date today, double age) {
                 value_time_of(year, today.month + 1, 1));
 }
 
-static tree_set all_properties(session *access, const life_event *event, evidence end,
-                               tree_set more) {
+static tree_set all_properties(session *access, const life_event *event, tree_set more) {
     span_list all = {0};
-    for (evidence kind = 0; kind < end; kind++)
+    for (evidence kind = 0; kind < EVIDENCE_COUNT; kind++)
         span_list_add_all(&all, access->arena, event->properties[kind]);
     span_list_add_all(&all, access->arena, more);
     return span_list_sorted(&all);
 }
 
-tree_set birth_properties(session *access) {
-    life_event birth = event_named(access, &birth_names);
-    return all_properties(access, &birth, BY_EVENT, (tree_set){0});
-}
-
-const tree_node *resolve_age(resolution *self, syntax_interval years, tree_set *properties) {
+age_groups resolve_age(resolution *self, syntax_interval years) {
     session *access = self->access;
     value_date today = self->request->as_of;
     life_event birth = event_named(access, &birth_names);
     life_event death = event_named(access, &death_names);
     birth.owner = death.owner = self;
     tree_set stored_ages = properties_named(access, LD_SPAN("age"));
-    if (properties)
-        *properties = all_properties(access, &birth, EVIDENCE_COUNT, stored_ages);
 
     double youngest = CLAMP(ceil(years.low), 0, OLDEST_AGE + 1);
     double oldest = CLAMP(floor(years.high), -1, OLDEST_AGE);
@@ -203,10 +200,19 @@ const tree_node *resolve_age(resolution *self, syntax_interval years, tree_set *
     value_period past = {-INFINITY, value_time_of(today.year, today.month, today.day)};
     const tree_node *dead = earliest_within(&death, past, false, &has_death);
 
-    const tree_node *stored =
-        resolve_probe(self, session_range(access, stored_ages,
-                                          (tree_range){VALUE_NUMBER, years.low, years.high}));
+    const tree_node *stored = resolve_probe(
+        self, own_range(access, stored_ages, (tree_range){VALUE_NUMBER, years.low, years.high}));
     stored = SESSION_COMBINE(access, TREE_AND, stored, session_not(access, has_birth));
-    return SESSION_COMBINE(access, TREE_AND, SESSION_COMBINE(access, TREE_OR, born, stored),
-                           session_not(access, dead));
+    const tree_node *alive = session_not(access, dead);
+    span_list dates = {0};
+    span_list_add_all(&dates, access->arena, birth.properties[BY_DATE]);
+    span_list_add_all(&dates, access->arena, birth.properties[BY_WIKIDATA]);
+    return (age_groups){.all =
+                            SESSION_COMBINE(access, TREE_AND,
+                                            SESSION_COMBINE(access, TREE_OR, born, stored), alive),
+                        .born = SESSION_COMBINE(access, TREE_AND, born, alive),
+                        .stored = SESSION_COMBINE(access, TREE_AND, stored, alive),
+                        .properties = all_properties(access, &birth, stored_ages),
+                        .date_properties = span_list_sorted(&dates),
+                        .age_properties = stored_ages};
 }

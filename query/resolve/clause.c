@@ -1,5 +1,5 @@
 /* One clause, and the account of how it was read. */
-#include "base/url.h"
+#include "base/text.h"
 #include "query/names/labels.h"
 #include "query/resolve/resolve.h"
 
@@ -63,42 +63,32 @@ static const tree_node *type_clause(resolution *self, const syntax_node *clause,
 
 static const tree_node *age_clause(resolution *self, const syntax_node *clause,
                                    search_reading *reading) {
-    syntax_interval any = {true, -INFINITY, INFINITY};
-    const tree_node *tree = resolve_age(
-        self, clause->test == TEST_ANY ? any : clause->range.numbers, &reading->properties);
+    age_groups aged = resolve_age(self, clause->test == TEST_ANY ? ANY_AGE : clause->range.numbers);
+    reading->properties = aged.properties;
     value_date day = self->request->as_of;
     reading->note = reading->properties.count
                         ? session_printf(self->access, "Whole years from birth to %04d-%02d-%02d.",
                                          (int)day.year, day.month, day.day)
                         : LD_SPAN("Nothing in this store has a birth date or an age.");
-    return tree;
-}
-
-static tree_node *text_leaf(resolution *self, tree_kind kind, ld_span text) {
-    tree_node *leaf = tree_new(self->access->arena, kind);
-    leaf->text = ld_arena_copy(self->access->arena, text);
-    return leaf;
+    return aged.all;
 }
 
 static const tree_node *site_clause(resolution *self, const syntax_node *clause,
                                     search_reading *reading) {
+    ld_span typed = clause->text;
+    ld_span_take(&typed, LD_SPAN("*."));
     ld_span url = clause->iri.size
                       ? clause->iri
-                      : session_printf(self->access, "http://%.*s", LD_SPAN_ARGS(clause->text));
+                      : session_printf(self->access, "http://%.*s", LD_SPAN_ARGS(typed));
     ld_span host = ld_iri_host(url);
     reading->note = session_printf(self->access, "On %.*s or a subdomain.", LD_SPAN_ARGS(host));
-    return text_leaf(self, host.size ? TREE_SITE : TREE_NONE, host);
+    return session_text(self->access, host.size ? TREE_SITE : TREE_NONE, host);
 }
 
 static const tree_node *source_clause(resolution *self, const syntax_node *clause,
                                       search_reading *reading) {
     reading->note = LD_SPAN("Has a statement from this source.");
-    tree_node *as_typed = text_leaf(self, TREE_SOURCE, clause->iri);
-    g_autofree char *usual = ld_url_source(as_typed->text.data, NULL);
-    if (!usual || ld_span_equal(ld_span_of(usual), clause->iri))
-        return as_typed;
-    return SESSION_COMBINE(self->access, TREE_OR, as_typed,
-                           text_leaf(self, TREE_SOURCE, ld_span_of(usual)));
+    return resolve_source(self, clause->iri);
 }
 
 static const tree_node *links_clause(resolution *self, const syntax_node *clause,

@@ -80,13 +80,23 @@ tree_node *resolve_any_link(resolution *self, tree_set objects);
 const tree_node *resolve_value(resolution *self, tree_set properties, const syntax_node *clause);
 tree_node *resolve_literal(resolution *self, tree_set properties, const typed_words *typed,
                            bool is_phrase);
+/* Those with a statement from a source that the reader is shown under this URL. */
+const tree_node *resolve_source(resolution *self, ld_span url);
 /* The nodes for which the inside of a join holds. */
 tree_set resolve_join(resolution *self, const syntax_node *clause);
 /* Those that match `last_step`, or reach one that does by these properties. */
 const tree_node *resolve_followed(resolution *self, tree_set properties,
                                   const tree_node *last_step);
 
-/* Those whose age lies in the interval. `properties` (or NULL) gets what it was reckoned from. */
-const tree_node *resolve_age(resolution *self, syntax_interval years, tree_set *properties);
-/* The properties whose values are dates of birth. */
-tree_set birth_properties(session *access);
+enum {
+    OLDEST_AGE = 125
+};
+
+/* Those of some ages, and what the ages were reckoned from. */
+typedef struct {
+    const tree_node *all, *born, *stored;
+    tree_set properties, date_properties, age_properties;
+} age_groups;
+
+age_groups resolve_age(resolution *self, syntax_interval years);
+#define ANY_AGE ((syntax_interval){true, -INFINITY, INFINITY})

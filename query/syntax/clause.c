@@ -110,7 +110,9 @@ static void read_comparison(parser *self, clause_operator op, syntax_node *claus
         text = (ld_span){text.data + 1, text.size - 2};
     clause->test = TEST_RANGE;
     if (!range_of_comparison(op, text, &clause->range))
-        parser_expected(self, offset_of(self, clause->text), "a number or a date");
+        parser_expected(self, offset_of(self, clause->text),
+                        op == OPERATOR_EQUAL ? "a number or a date; for words, use a colon"
+                                             : "a number or a date, with no unit");
 }
 
 static syntax_node *new_clause(parser *self, const clause_head *head) {

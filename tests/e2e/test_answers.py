@@ -199,3 +199,28 @@ def test_highlights_stay_inside_a_cut_snippet(store):
     store.state(f':a rdfs:comment "{"𠀀" * 100}" .')
     hit, = store.answer("𠀀𠀀")["hits"]
     assert marked(hit) == [hit["snippet"].removesuffix("…")]
+
+
+def test_only_plural_and_verb_endings_are_left_aside(store):
+    store.state("""
+        :universe rdfs:label "Universe" . :university rdfs:label "University" .
+        :physics :partOf :university ; :genre "animation" . :earth :partOf :universe .""")
+    assert store.found("universes") == "universe"
+    assert store.found("universities") == "university"
+    assert store.found("(part of:universe)") == "earth"
+    assert store.found("(genre:animal)") == ""
+
+
+def test_namesakes_and_types_are_told_apart_in_plain_words(store):
+    store.state("""
+        <http://example.org/Mercury_(singer)> rdfs:label "Mercury" ; :p 1, 2 ;
+            a <http://www.w3.org/2006/03/wn/wn20/instances/synset-rock_star-noun-1>,
+                <http://dbpedia.org/class/yago/LeadSinger110599806> .
+        <http://example.org/Mercury_(planet)> rdfs:label "Mercury" .""")
+    answer = store.answer("mercury")
+    assert {kind["label"] for kind in answer["hits"][0]["types"]} == {"rock star", "Lead Singer"}
+    assert [other["label"] for other in answer["entity"]["others"]] == ["Mercury (planet)"]
+
+
+def test_a_site_may_be_written_with_a_wildcard(manual):
+    assert labels(manual.answer("madonna site:*.example.org")) == ["Madonna"]
