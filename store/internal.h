@@ -30,6 +30,19 @@ bool catalog_open(store *self, ld_error *error);
 size_t catalog_txn_id(catalog_txn *txn);
 bool catalog_fail(ld_error *error, int code, const char *doing, const char *path);
 
+/* A value of the catalog's table "segment". `ranks` borrows from it. */
+typedef struct {
+    segment_seal seal;
+    uint32_t deleted_count;
+    uint64_t deleted_checksum;
+    segment_seal ranks_seal;
+    ld_span ranks; /* the name of the file that holds them */
+} segment_record;
+
+segment_record segment_record_read(ld_span value);
+/* Of a file in the store's SEGMENTS_FOLDER; freed with g_free. */
+char *segment_file_path(const store *owner, ld_span name);
+
 /* Records the views of `next` in place of those of `base`. */
 void snapshot_record(catalog_txn *txn, const store_snapshot *base, const store_snapshot *next);
 

@@ -1,6 +1,5 @@
 #include "store/inventory.h"
 
-#include "base/reader.h"
 #include "store/internal.h"
 
 typedef struct {
@@ -9,27 +8,17 @@ typedef struct {
 } listing;
 
 static void add_file(listing *list, ld_span name, segment_seal seal) {
-    store_file file = {
-        g_strdup_printf("%s/" SEGMENTS_FOLDER "/%.*s", list->owner->folder, LD_SPAN_ARGS(name)),
-        seal};
+    store_file file = {segment_file_path(list->owner, name), seal};
     g_array_append_val(list->inventory->files, file);
     list->inventory->bytes += seal.bytes;
 }
 
-/* store/snapshot.c describes the record. */
 static bool add_segment(void *context, ld_span name, ld_span value) {
     listing *list = context;
-    ld_reader record = ld_reader_of(value);
-    segment_seal seals[2];
-    for (size_t i = 0; i < G_N_ELEMENTS(seals); i++) {
-        ld_read_bytes(&record, i * (sizeof(uint32_t) + sizeof(uint64_t)));
-        seals[i].bytes = ld_read_u64(&record);
-        seals[i].checksum = ld_read_u64(&record);
-    }
-    ld_span ranks = ld_read_rest(&record);
-    add_file(list, name, seals[0]);
-    if (!ld_span_equal(ranks, name))
-        add_file(list, ranks, seals[1]);
+    segment_record record = segment_record_read(value);
+    add_file(list, name, record.seal);
+    if (!ld_span_equal(record.ranks, name))
+        add_file(list, record.ranks, record.ranks_seal);
     list->inventory->segments++;
     return true;
 }

@@ -100,12 +100,25 @@ static segment_seal read_seal(ld_reader *record) {
     return (segment_seal){bytes, ld_read_u64(record)};
 }
 
+segment_record segment_record_read(ld_span value) {
+    ld_reader reader = ld_reader_of(value);
+    segment_record record = {.seal = read_seal(&reader)};
+    record.deleted_count = ld_read_u32(&reader);
+    record.deleted_checksum = ld_read_u64(&reader);
+    record.ranks_seal = read_seal(&reader);
+    record.ranks = ld_read_rest(&reader);
+    return record;
+}
+
+char *segment_file_path(const store *owner, ld_span name) {
+    return g_strdup_printf("%s/" SEGMENTS_FOLDER "/%.*s", owner->folder, LD_SPAN_ARGS(name));
+}
+
 /* `known` is a file that may be the one wanted. */
 static segment *open_named(loading *load, ld_span name, segment_seal seal, segment *known) {
     if (known && ld_span_equal(name, ld_span_of(segment_name(known))))
         return segment_retain(known);
-    g_autofree char *path =
-        g_strdup_printf("%s/" SEGMENTS_FOLDER "/%.*s", load->owner->folder, LD_SPAN_ARGS(name));
+    g_autofree char *path = segment_file_path(load->owner, name);
     return segment_open(path, seal, &load->error);
 }
 
@@ -124,8 +137,8 @@ static bool load_view(void *context, ld_span name, ld_span value) {
     const store_view *known = NULL;
     for (const store_snapshot *last = load->owner->snapshot; last && !known; last = last->documents)
         known = store_view_named(last->views, last->view_count, text);
-    ld_reader record = ld_reader_of(value);
-    segment *file = open_named(load, name, read_seal(&record), known ? known->segment : NULL);
+    segment_record record = segment_record_read(value);
+    segment *file = open_named(load, name, record.seal, known ? known->segment : NULL);
     if (!file)
         return false;
     store_snapshot *snapshot = (store_snapshot *)store_shelf_of(
@@ -135,23 +148,21 @@ static bool load_view(void *context, ld_span name, ld_span value) {
     snapshot->views = views;
     store_view *view = &views[snapshot->view_count++];
     *view = (store_view){.segment = file, .row_count = (uint32_t)segment_summarise(file).rows};
-    view->deleted_count = ld_read_u32(&record);
+    view->deleted_count = record.deleted_count;
     snapshot->row_count += view->row_count - view->deleted_count;
 
-    uint64_t checksum = ld_read_u64(&record);
     /* Rows are never undeleted, so an equal count means an equal bitmap. */
     if (known && known->deleted && known->deleted_count == view->deleted_count) {
         view->deleted = g_atomic_rc_box_acquire((void *)known->deleted);
     } else if (view->deleted_count) {
         view->deleted = g_atomic_rc_box_alloc0(store_bitmap_bytes(view->row_count));
         catalog_scan(load->txn, "deleted", name, LD_SPAN(""), copy_piece, view);
-        if (bitmap_checksum(view) != checksum)
+        if (bitmap_checksum(view) != record.deleted_checksum)
             return catalog_damaged(load);
     }
-    segment_seal seal = read_seal(&record);
-    ld_span ranks = ld_read_rest(&record);
-    bool own_ranks = !known || ld_span_equal(ranks, name);
-    view->ranks = open_named(load, ranks, seal, own_ranks ? file : known->ranks);
+    bool own_ranks = !known || ld_span_equal(record.ranks, name);
+    view->ranks =
+        open_named(load, record.ranks, record.ranks_seal, own_ranks ? file : known->ranks);
     return view->ranks != NULL;
 }
 
