@@ -18,6 +18,12 @@ if(LODESEEK_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LODESEEK_SANITIZE})
 endif()
+option(LODESEEK_FUZZ "Build the libFuzzer targets of tests/fuzz; needs clang" OFF)
+if(LODESEEK_FUZZ)
+  # clang calls a variable unused if it is there only for its cleanup.
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-unused-variable)
+  add_link_options(-fsanitize=fuzzer-no-link)
+endif()
 
 include(cmake/helpers.cmake)
 configure_file(base/version.h.in generated/base/version.h)

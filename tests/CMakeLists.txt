@@ -9,6 +9,8 @@ foreach(file ${unit_tests})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+add_subdirectory(fuzz)
+
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(file ${e2e_tests})
   get_filename_component(name ${file} NAME_WE)

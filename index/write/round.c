@@ -65,7 +65,7 @@ static bool replace_row(const round_state *state, share *mine, const composed_ro
 
 static bool report_progress(round_state *state, size_t bytes, ld_error *error) {
     const index_options *options = &state->work->options;
-    size_t done = state->done_bytes += bytes;
+    size_t done = atomic_fetch_add(&state->done_bytes, bytes) + bytes;
     if (options->permille && state->plan->is_first)
         *options->permille = (unsigned)(1000.0 * (double)done / (double)state->total_bytes);
     return ld_may_go_on(options->stop, error) && segment_check_reads(error) && !state->failed;

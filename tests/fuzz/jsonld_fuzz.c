@@ -1,0 +1,7 @@
+#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/parser_host.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    host_parse(parse_jsonld, FORMAT_JSONLD, (ld_span){(const char *)data, size});
+    return 0;
+}
