@@ -115,6 +115,7 @@ static queue_item item_of(const refresh *self) {
         .retry_after_ms = result->retry_after_ms,
         .base = result->url,
         .content_type = result->content_type,
+        .links = result->links,
         .etag = result->etag,
         .modified = result->modified,
         .bytes = ld_buf_span(&result->bytes),

@@ -4,14 +4,21 @@
 #include "importer/syntax/characters.h"
 
 #include <jansson.h>
+#include <sys/stat.h>
+#include <utime.h>
+#include <xxhash.h>
 
 enum {
     MAX_CONTEXT_BYTES = 8 << 20
 };
 
+#define FOLDER "contexts"
+
 struct context_shelf {
     char *folder;
     GHashTable *supplied; /* URL to GBytes */
+    uint64_t supplied_hash;
+    int64_t fresh_seconds; /* 0 for ever */
 };
 
 static bool check_context(const char *name, ld_span *body, ld_error *error) {
@@ -26,32 +33,39 @@ static bool check_context(const char *name, ld_span *body, ld_error *error) {
                    document ? "it has no @context" : "it is not JSON");
 }
 
-/* A URL may hold = too, so the last one divides. */
-static bool supply(context_shelf *shelf, const char *pair, ld_error *error) {
-    const char *equals = strrchr(pair, '=');
-    if (!equals)
-        return ld_fail(error, LD_USAGE, "give a context as URL=FILE, not as %s", pair);
+bool context_shelf_supply(context_shelf *shelf, const char *url, const char *path,
+                          ld_error *error) {
     g_autofree char *text = NULL;
     size_t size = 0;
     g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(equals + 1, &text, &size, &failure))
+    if (!path)
+        return ld_fail(error, LD_USAGE, "[context %s] has no file", url);
+    if (!g_file_get_contents(path, &text, &size, &failure))
         return ld_fail(error, LD_USAGE, "%s", failure->message);
     ld_span body = {text, size};
-    if (!check_context(equals + 1, &body, error))
+    if (!check_context(path, &body, error))
         return false;
-    g_hash_table_insert(shelf->supplied, g_strndup(pair, (size_t)(equals - pair)),
-                        g_bytes_new(body.data, body.size));
+    g_hash_table_insert(shelf->supplied, g_strdup(url), g_bytes_new(body.data, body.size));
+    shelf->supplied_hash +=
+        XXH3_64bits_withSeed(body.data, body.size, XXH3_64bits(url, strlen(url)));
     return true;
 }
 
+uint64_t context_shelf_hash(const context_shelf *shelf) {
+    return shelf->supplied_hash;
+}
+
 context_shelf *context_shelf_new(const char *data, const ld_settings *settings, ld_error *error) {
-    context_shelf *shelf = g_new(context_shelf, 1);
-    shelf->folder = g_build_filename(data, "contexts", NULL);
+    context_shelf *shelf = g_new0(context_shelf, 1);
+    shelf->folder = g_build_filename(data, FOLDER, NULL);
     shelf->supplied =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    g_auto(GStrv) pairs = ld_settings_list(settings, "import", "contexts");
-    for (char **pair = pairs; *pair; pair++) {
-        if (!supply(shelf, *pair, error)) {
+    shelf->fresh_seconds = (ld_settings_number(settings, "refresh", "contexts_every") + 999) / 1000;
+    g_auto(GStrv) sections = ld_settings_sections(settings, "context");
+    for (char **section = sections; *section; section++) {
+        const char *url = strrchr(*section, ' ') + 1;
+        if (!context_shelf_supply(shelf, url, ld_settings_text(settings, *section, "file"),
+                                  error)) {
             context_shelf_free(shelf);
             return NULL;
         }
@@ -70,24 +84,73 @@ static char *cache_path(const context_shelf *shelf, const char *url) {
     return g_strconcat(shelf->folder, "/", digest, ".jsonld", NULL);
 }
 
-GBytes *context_shelf_find(const context_shelf *shelf, const char *url) {
+static bool is_fresh(const context_shelf *shelf, const char *path) {
+    struct stat file;
+    return !shelf->fresh_seconds ||
+           (stat(path, &file) == 0 && time(NULL) - file.st_mtime <= shelf->fresh_seconds);
+}
+
+GBytes *context_shelf_find(const context_shelf *shelf, const char *url, bool only_fresh) {
     GBytes *supplied = g_hash_table_lookup(shelf->supplied, url);
     if (supplied)
         return g_bytes_ref(supplied);
     g_autofree char *path = cache_path(shelf, url);
     char *text = NULL;
     size_t size = 0;
-    return g_file_get_contents(path, &text, &size, NULL) ? g_bytes_new_take(text, size) : NULL;
+    bool found =
+        (!only_fresh || is_fresh(shelf, path)) && g_file_get_contents(path, &text, &size, NULL);
+    return found ? g_bytes_new_take(text, size) : NULL;
 }
 
-bool context_shelf_keep(const context_shelf *shelf, const char *url, ld_span body,
-                        ld_error *error) {
-    if (!check_context(url, &body, error) || !ld_make_folder(shelf->folder, error))
-        return false;
-    g_autofree char *path = cache_path(shelf, url);
+static bool write_file(const char *path, ld_span body, ld_error *error) {
+    g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GError) failure = NULL;
-    return g_file_set_contents_full(path, body.data, (gssize)body.size,
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                    0666, &failure) ||
-           ld_fail(error, LD_IO, "%s", failure->message);
+    GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE;
+    return ld_make_folder(folder, error) &&
+           (g_file_set_contents_full(path, body.data, (gssize)body.size, flags, 0666, &failure) ||
+            ld_fail(error, LD_IO, "%s", failure->message));
+}
+
+/* Reads a byte past the limit, if there is one. */
+static bool read_unpacked(stream *input, ld_buf *text, ld_error *error) {
+    if (!stream_read(input, text, MAX_CONTEXT_BYTES + 1, error))
+        return false;
+    g_autoptr(stream) unpacked = stream_decompress(input, ld_buf_span(text));
+    if (unpacked)
+        text->size = 0;
+    return !unpacked || stream_read(unpacked, text, MAX_CONTEXT_BYTES + 1, error);
+}
+
+bool context_shelf_keep(const context_shelf *shelf, const char *url, stream *input,
+                        ld_error *error) {
+    g_auto(ld_buf) text = {0};
+    if (!read_unpacked(input, &text, error))
+        return false;
+    ld_span body = ld_buf_span(&text);
+    g_autofree char *path = cache_path(shelf, url);
+    return check_context(url, &body, error) && write_file(path, body, error);
+}
+
+bool context_shelf_prolong(const context_shelf *shelf, const char *url) {
+    g_autofree char *path = cache_path(shelf, url);
+    return utime(path, NULL) == 0;
+}
+
+bool contexts_copy(const char *data, const char *to_data, ld_error *error) {
+    g_autofree char *from = g_build_filename(data, FOLDER, NULL);
+    g_autoptr(GDir) folder = g_dir_open(from, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(from, name, NULL);
+        g_autofree char *copy = g_build_filename(to_data, FOLDER, name, NULL);
+        g_autofree char *text = NULL;
+        size_t size = 0;
+        g_autoptr(GError) failure = NULL;
+        if (!g_str_has_suffix(name, ".jsonld"))
+            continue;
+        if (!g_file_get_contents(path, &text, &size, &failure))
+            return ld_fail(error, LD_IO, "%s", failure->message);
+        if (!write_file(copy, (ld_span){text, size}, error))
+            return false;
+    }
+    return true;
 }

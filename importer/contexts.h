@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/settings.h"
+#include "importer/bytes/stream.h"
 
 typedef struct context_shelf context_shelf;
 
@@ -10,6 +11,18 @@ typedef struct context_shelf context_shelf;
 context_shelf *context_shelf_new(const char *data, const ld_settings *settings, ld_error *error);
 void context_shelf_free(context_shelf *shelf);
 
-/* NULL if it is not at hand. */
-GBytes *context_shelf_find(const context_shelf *shelf, const char *url);
-bool context_shelf_keep(const context_shelf *shelf, const char *url, ld_span body, ld_error *error);
+/* Adds the file as that URL's context. Only before other threads use the shelf. */
+bool context_shelf_supply(context_shelf *shelf, const char *url, const char *path, ld_error *error);
+/* Of all that was supplied; 0 if nothing was. */
+uint64_t context_shelf_hash(const context_shelf *shelf);
+
+/* NULL if it is not at hand, or with `only_fresh` if it is due to be fetched again. */
+GBytes *context_shelf_find(const context_shelf *shelf, const char *url, bool only_fresh);
+/* The input may be compressed. */
+bool context_shelf_keep(const context_shelf *shelf, const char *url, stream *input,
+                        ld_error *error);
+/* Counts the cached copy as fresh again; false if there is none. */
+bool context_shelf_prolong(const context_shelf *shelf, const char *url);
+
+/* Copies one data folder's cache to another, where kept bodies need it to be parsed again. */
+bool contexts_copy(const char *data, const char *to_data, ld_error *error);

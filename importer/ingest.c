@@ -37,8 +37,19 @@ void ingester_free(ingester *self) {
     g_free(self);
 }
 
-bool ingest_cache_context(ingester *self, const char *url, ld_span body, ld_error *error) {
-    return context_shelf_keep(self->contexts, url, body, error);
+bool ingest_supply_context(ingester *self, const char *url, const char *path, ld_error *error) {
+    return context_shelf_supply(self->contexts, url, path, error);
+}
+
+bool ingest_cache_context(ingester *self, const char *url, const ingest_body *body,
+                          ld_error *error) {
+    stream_meter meter = {.limits = &self->limits};
+    g_autoptr(stream) input = stream_of_body(body, &meter, error);
+    return input && context_shelf_keep(self->contexts, url, input, error);
+}
+
+bool ingest_prolong_context(ingester *self, const char *url) {
+    return context_shelf_prolong(self->contexts, url);
 }
 
 static bool recall_sources(const batch_run *run, store *target, ld_error *error) {
@@ -71,15 +82,21 @@ static uint64_t given_size(const ingest_document *document) {
     return size;
 }
 
-static bool may_be_unchanged(const import_job *job) {
+static uint64_t recipe_of(const batch_run *run, const import_job *job, rdf_format format) {
+    bool uses_contexts = format == FORMAT_JSONLD || format_is_page(format);
+    return fingerprint_recipe(job->document) +
+           (uses_contexts ? context_shelf_hash(run->owner->contexts) : 0);
+}
+
+static bool may_be_unchanged(const batch_run *run, const import_job *job) {
     const ingest_document *document = job->document;
     return job->stored.format && document->action == INDEX_REPLACE && !document->force &&
-           !document->strict && job->stored.recipe == fingerprint_recipe(document);
+           !document->strict && job->stored.recipe == recipe_of(run, job, job->stored.format);
 }
 
 /* Hashing is far quicker than parsing, so a body of the stored size is first only hashed. */
 static bool is_known_unchanged(const batch_run *run, import_job *job) {
-    if (!job->rereadable || !may_be_unchanged(job) ||
+    if (!job->rereadable || !may_be_unchanged(run, job) ||
         given_size(job->document) != job->stored.bytes)
         return false;
     stream_meter meter = {
@@ -132,7 +149,7 @@ static void judge(const batch_run *run, import_job *job) {
     XXH128_canonicalFromHash((XXH128_canonical_t *)result->hash, job->hash);
     if (job_interrupted(job))
         job_refuse(job, INGEST_CANCELLED, LD_CANCELLED, "cancelled");
-    else if (may_be_unchanged(job) && XXH128_isEqual(job->hash, job->stored.hash))
+    else if (may_be_unchanged(run, job) && XXH128_isEqual(job->hash, job->stored.hash))
         result->state = INGEST_UNCHANGED;
     else if (run->change && !job->feeds)
         job_refuse(job, INGEST_FAILED, LD_IO, "it changed while it was being read");
@@ -173,7 +190,8 @@ static bool read_and_judge(const batch_run *run, ld_error *error) {
            (!stop || !*stop || ld_fail(error, LD_CANCELLED, "stopped; nothing was changed"));
 }
 
-static void record_applied(import_job *job, const index_outcome *outcome, catalog_txn *txn) {
+static void record_applied(const batch_run *run, import_job *job, const index_outcome *outcome,
+                           catalog_txn *txn) {
     ingest_document *document = job->document;
     ingest_result *result = &document->result;
     result->existed = outcome->existed;
@@ -184,7 +202,7 @@ static void record_applied(import_job *job, const index_outcome *outcome, catalo
         fingerprint_put(txn, document->source, NULL);
         return;
     }
-    fingerprint print = {job->hash, result->bytes, fingerprint_recipe(document),
+    fingerprint print = {job->hash, result->bytes, recipe_of(run, job, job->format),
                          document->accepted_us, job->format};
     g_autofree char *twin =
         result->quads ? fingerprint_find_twin(txn, document->source, job->hash) : NULL;
@@ -214,7 +232,7 @@ static void record_results(void *context, catalog_txn *txn) {
         const index_outcome *outcome =
             job->feeds ? index_change_outcome(run->change, job->slot) : NULL;
         if (outcome && outcome->applied) {
-            record_applied(job, outcome, txn);
+            record_applied(run, job, outcome, txn);
             continue;
         }
         store_source source;

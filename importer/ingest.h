@@ -113,6 +113,7 @@ typedef struct {
     ingest_body body;
     bool force;  /* import it even if it is unchanged, empty or much smaller */
     bool strict; /* anything skipped fails it, and so does what only a lenient parser accepts */
+    bool fetches_contexts; /* the caller can, so an old cached one gives INGEST_NEEDS_CONTEXT too */
     /* Or NULL. Set it from any thread to leave this document out; once the batch has started to
      * write rows, it is too late. */
     const atomic_bool *cancel;
@@ -149,6 +150,12 @@ bool ingest_run(ingester *self, store *target, const ingest_batch *batch, ld_err
  * otherwise the error repeats the result's cause. The caller clears the result. */
 bool ingest_parse(ingester *self, ingest_document *document, ld_error *error);
 
-/* Keeps a fetched JSON-LD context in the data folder, for every later document. LD_BAD_INPUT if the
- * body is not one. */
-bool ingest_cache_context(ingester *self, const char *url, ld_span body, ld_error *error);
+/* Uses the file as the JSON-LD context of that URL. Call it before any batch runs. */
+bool ingest_supply_context(ingester *self, const char *url, const char *path, ld_error *error);
+/* Keeps a fetched context in the data folder, for later documents. LD_BAD_INPUT if the body is not
+ * one. */
+bool ingest_cache_context(ingester *self, const char *url, const ingest_body *body,
+                          ld_error *error);
+/* For a context that could not be fetched: lets the cached copy serve another term. False if there
+ * is none. */
+bool ingest_prolong_context(ingester *self, const char *url);

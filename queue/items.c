@@ -6,8 +6,8 @@
 void queue_item_encode(const queue_item *item, ld_buf *out) {
     const uint64_t numbers[] = {item->outcome, item->http_status, item->retry_after_ms,
                                 item->body.offset, item->body.size};
-    const char *const texts[] = {item->error, item->base, item->content_type, item->etag,
-                                 item->modified, item->body.name};
+    const char *const texts[] = {item->error,    item->base,      item->content_type, item->etag,
+                                 item->modified, item->body.name, item->links};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         ld_buf_put_varint(out, numbers[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -23,8 +23,8 @@ bool queue_item_decode(ld_span bytes, queue_item *item) {
     item->body.offset = ld_read_varint(&reader);
     item->body.size = ld_read_varint(&reader);
     const char *name = NULL;
-    const char **const texts[] = {&item->error, &item->base, &item->content_type, &item->etag,
-                                  &item->modified, &name};
+    const char **const texts[] = {&item->error,    &item->base, &item->content_type, &item->etag,
+                                  &item->modified, &name,       &item->links};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = ld_read_optional(&reader);
     g_strlcpy(item->body.name, name ? name : "", sizeof item->body.name);

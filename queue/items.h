@@ -25,7 +25,8 @@ typedef struct {
     int64_t retry_after_ms; /* from Retry-After */
     const char *base;       /* the URL that answered, without user information */
     const char *content_type;
-    const char *etag; /* with `modified`: the answer's validators; for a 304, those sent */
+    const char *links; /* its Link headers, joined */
+    const char *etag;  /* with `modified`: the answer's validators; for a 304, those sent */
     const char *modified;
 
     /* A crawler gives a small body in `bytes`, or a large one in `file`. Delivery fills `body`. */

@@ -1,9 +1,11 @@
 #include "cli/maintenance.h"
+#include "importer/contexts.h"
 #include "store/transit.h"
 
 static bool back_up(cli_store_report *report, store *source, ld_error *error) {
     g_autofree char *data = g_canonicalize_filename(report->context->arguments[0], NULL);
-    if (!store_backup(source, data, cli_stop_flag(), error))
+    if (!store_backup(source, data, cli_stop_flag(), error) ||
+        !contexts_copy(report->context->data, data, error))
         return false;
     g_autoptr(store) copy = store_open(data, store_name(source), STORE_READ, error);
     return copy && cli_show_store(report, copy, "backed up", error);

@@ -11,7 +11,8 @@ static gboolean strict, force, prune;
 
 static const GOptionEntry options[] = {
     {"source", 0, 0, G_OPTION_ARG_FILENAME, &source, "Load everything as this one source", "IRI"},
-    {"format", 0, 0, G_OPTION_ARG_STRING, &format, "The syntax, if the content does not show it", "F"},
+    {"format", 0, 0, G_OPTION_ARG_STRING, &format, "The syntax, if the content does not show it",
+     "F"},
     {"context", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &contexts, "Supply a remote JSON-LD context",
      "URL=FILE"},
     {"memory", 0, 0, G_OPTION_ARG_STRING, &memory, "The memory to sort and index in", "SIZE"},
@@ -24,11 +25,22 @@ static const GOptionEntry options[] = {
 };
 
 static bool apply_options(ld_settings *settings, ld_error *error) {
-    for (char **pair = contexts; pair && *pair; pair++)
-        if (!ld_settings_set(settings, "import", "contexts", *pair, error))
-            return false;
+
     return (!format || ingest_check_format(format, error)) &&
            (!memory || ld_settings_set(settings, "import", "memory", memory, error));
+}
+
+/* A URL may hold = too, so the last one divides. */
+static bool supply_contexts(ingester *importer, ld_error *error) {
+    for (char **pair = contexts; pair && *pair; pair++) {
+        const char *equals = strrchr(*pair, '=');
+        if (!equals)
+            return ld_fail(error, LD_USAGE, "give a context as URL=FILE, not as %s", *pair);
+        g_autofree char *url = g_strndup(*pair, (size_t)(equals - *pair));
+        if (!ingest_supply_context(importer, url, equals + 1, error))
+            return false;
+    }
+    return true;
 }
 
 /* A loaded source has a history, as a fetched one does. */
@@ -52,13 +64,15 @@ static void note_history(void *context, catalog_txn *txn) {
 static bool import(const cli_context *context, store *target, const load_inputs *inputs,
                    ld_error *error) {
     g_autoptr(ingester) importer = ingester_new(context->data, context->settings, error);
-    if (!importer)
+    if (!importer || !supply_contexts(importer, error))
         return false;
     ingest_progress progress = {0};
     ingest_batch batch = {.documents = (ingest_document *)inputs->documents->data,
                           .count = inputs->documents->len,
                           .stop = cli_stop_flag(),
-                          .progress = &progress, .hook = note_history, .hook_context = (void *)inputs};
+                          .progress = &progress,
+                          .hook = note_history,
+                          .hook_context = (void *)inputs};
     load_progress *bar = load_progress_start(&progress, inputs->endless ? 0 : inputs->bytes);
     bool imported = ingest_run(importer, target, &batch, error);
     load_progress_stop(bar);
@@ -75,8 +89,11 @@ static bool merge_and_rank(const cli_context *context, store *target, ld_error *
 
 static int run(const cli_context *context) {
     g_autoptr(GTimer) timer = g_timer_new();
-    g_auto(load_inputs) inputs = {
-        .data = context->data, .source = source, .format = format, .strict = strict, .force = force};
+    g_auto(load_inputs) inputs = {.data = context->data,
+                                  .source = source,
+                                  .format = format,
+                                  .strict = strict,
+                                  .force = force};
     ld_error error;
     if (!apply_options(context->settings, &error) ||
         !load_inputs_find(&inputs, context->arguments, &error))
@@ -100,7 +117,8 @@ static int run(const cli_context *context) {
 
 const cli_command cli_load = {.name = "load",
                               .arguments = "PATH...",
-                              .summary = "Import RDF files, folders, archives or standard input (-)",
+                              .summary =
+                                  "Import RDF files, folders, archives or standard input (-)",
                               .least_arguments = 1,
                               .most_arguments = -1,
                               .reports = true,

@@ -151,6 +151,7 @@ void lane_parse(import_lane *lane, const import_file *file, ld_span head, stream
                        .rest = rest,
                        .limits = &lane->ingester->limits,
                        .contexts = lane->ingester->contexts,
+                       .only_fresh_contexts = document->fetches_contexts,
                        .context = &reading,
                        .interrupted = reading_interrupted,
                        .quads = scan_text,

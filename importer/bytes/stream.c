@@ -17,9 +17,13 @@ void stream_free(stream *self) {
     g_free(self);
 }
 
+static bool is_interrupted(const stream_meter *meter) {
+    return meter->interrupted && meter->interrupted(meter->context);
+}
+
 static ssize_t pull_metered(stream *self, char *out, size_t size, ld_error *error) {
     stream_meter *meter = self->meter;
-    if (meter->interrupted(meter->context))
+    if (is_interrupted(meter))
         return ld_fail(error, LD_CANCELLED, "cancelled"), -1;
     ssize_t got = self->pull(self, out, size, error);
     if (got <= 0 || !self->is_unpacked)
@@ -76,7 +80,7 @@ typedef struct {
 static bool await_input(const body_stream *self, ld_error *error) {
     const stream_meter *meter = self->stream.meter;
     while (poll(&(struct pollfd){.fd = self->fd, .events = POLLIN}, 1, INTERRUPT_CHECK_MS) <= 0)
-        if (meter->interrupted(meter->context))
+        if (is_interrupted(meter))
             return ld_fail(error, LD_CANCELLED, "cancelled");
     return true;
 }

@@ -9,7 +9,7 @@
 /* Shared by all the layers over one body. */
 typedef struct {
     const import_limits *limits;
-    bool (*interrupted)(const void *context); /* makes reads fail with LD_CANCELLED */
+    bool (*interrupted)(const void *context); /* or NULL; makes reads fail with LD_CANCELLED */
     const void *context;
     atomic_uint_least64_t *progress; /* or NULL; rises with `given` */
     uint64_t given;                  /* bytes of the body so far */

@@ -1,6 +1,7 @@
 #include "importer/links/step.h"
 
 #include "base/url.h"
+#include "importer/linked_context.h"
 #include "importer/links/finding/sitemap.h"
 #include "importer/links/pages.h"
 #include "store/sources.h"
@@ -8,6 +9,7 @@
 void step_reset(crawl_step *step) {
     g_free(step->source);
     g_free(step->path);
+    g_free(step->media_type);
     g_free(step->sitemap_fault);
     g_clear_pointer(&step->finder, link_finder_free);
     if (step->document)
@@ -43,7 +45,7 @@ static ingest_body body_of(const crawl_step *step) {
         .offset = visit->file_offset,
         .length = visit->file_size,
         .base = visit->link.url.data,
-        .media_type = visit->content_type.size ? visit->content_type.data : NULL,
+        .media_type = step->media_type,
     };
 }
 
@@ -57,7 +59,10 @@ static bool plan_body(crawl_step *step, const crawl_run *run, ingest_document *d
     link_finder_read_header(step->finder, visit->leads);
     if (!step->was_document && !step->path && !visit->bytes.size)
         return false;
+    step->media_type = linked_context_attach(
+        visit->content_type.size ? visit->content_type.data : NULL, visit->leads);
     document->body = body_of(step);
+    document->fetches_contexts = true;
     ld_error error;
     sitemap_result sitemap =
         sitemap_read(&document->body, link_finder_add_listed, step->finder, &error);

@@ -9,6 +9,7 @@ typedef struct {
     frontier_visit visit;
     char *source;
     char *path; /* of its body in the spool */
+    char *media_type;
     bool was_document;
     bool force;
     ingest_document *document; /* NULL if its statements stay as they are */

@@ -2,6 +2,7 @@
  * inside the commit, and its bodies kept after it. */
 #include "importer/service/batch.h"
 
+#include "importer/linked_context.h"
 #include "importer/links/pages.h"
 #include "importer/service/bodies.h"
 #include "store/sources.h"
@@ -16,7 +17,9 @@ typedef struct {
     import_task *task;
     ingest_document *document; /* NULL if the statements stay as they are */
     char *path;
-    bool decided;   /* it has its verdict, and adds nothing to the commit */
+    char *media_type;
+    int64_t accepted_us; /* its place in the order of changes to its source */
+    bool decided;        /* it has its verdict, and adds nothing to the commit */
     bool confirmed; /* it was held, but earlier fetches agree, so it is imported again by force */
     bool forgets_body;
     bool keeps_body;
@@ -32,14 +35,18 @@ typedef struct {
     size_t document_count;
 } batch;
 
+static const queue_verdict source_deleted = {
+    .action = QUEUE_END, .state = QUEUE_CANCELLED, .error = "its source was deleted"};
+
 static void add_document(batch *self, step *part, index_action action, bool force) {
     const queue_job *job = &part->task->entry->job;
     const queue_item *item = &part->task->entry->item;
     part->document = &self->documents[self->document_count++];
     *part->document = (ingest_document){.source = job->source,
                                         .action = action,
-                                        .accepted_us = job->accepted_us,
+                                        .accepted_us = part->accepted_us,
                                         .force = force,
+                                        .fetches_contexts = true,
                                         .cancel = &part->task->cancel};
     if (action == INDEX_REMOVE || !item->body.size)
         return;
@@ -48,7 +55,7 @@ static void add_document(batch *self, step *part, index_action action, bool forc
                                          .offset = item->body.offset,
                                          .length = item->body.size,
                                          .base = item->base,
-                                         .media_type = item->content_type};
+                                         .media_type = part->media_type};
 }
 
 static void decide(step *part, queue_verdict verdict) {
@@ -72,6 +79,19 @@ static bool vouches_for_store(catalog_txn *txn, const queue_entry *entry,
            g_strcmp0(entry->job.modified, record->modified) == 0;
 }
 
+static bool is_scheduled(const queue_job *job) {
+    return g_strcmp0(job->detail, QUEUE_SCHEDULED) == 0;
+}
+
+/* A schedule only repeats an earlier request. With a time of its own, it would overtake the
+ * deletion of a prefix that was still waiting its turn. */
+static int64_t time_of_last_request(catalog_txn *txn, const char *source,
+                                    const source_record *record) {
+    store_source stored;
+    store_source_get(txn, ld_span_of(source), &stored);
+    return MAX(stored.accepted_us, MAX(record->asked_us, 1));
+}
+
 static void plan_refresh(batch *self, catalog_txn *txn, step *part, bool force) {
     const queue_entry *entry = part->task->entry;
     const queue_job *job = &entry->job;
@@ -79,15 +99,15 @@ static void plan_refresh(batch *self, catalog_txn *txn, step *part, bool force) 
     const refresh_rules *rules = &self->context->rules;
     g_auto(source_record) record = {0};
     record_get(txn, job->source, &record);
+    if (is_scheduled(job))
+        part->accepted_us = time_of_last_request(txn, job->source, &record);
     if (record.events[0].job == job->id && record.events[0].run == job->run) {
         /* The last importer died between its commit and telling the queue. */
         decide(part, rules_verdict(rules, entry, &record.events[0]));
         follow_event(part, &record);
-        part->keeps_body &= record.content_us == job->accepted_us;
-    } else if (g_strcmp0(job->detail, QUEUE_SCHEDULED) == 0 && !record.url) {
-        decide(part, (queue_verdict){.action = QUEUE_END,
-                                     .state = QUEUE_CANCELLED,
-                                     .error = "its source was deleted"});
+        part->keeps_body &= record.content_us == part->accepted_us;
+    } else if (is_scheduled(job) && !record.url) {
+        decide(part, source_deleted);
     } else if (item->outcome == QUEUE_NOT_MODIFIED && !vouches_for_store(txn, entry, &record)) {
         decide(part, (queue_verdict){.action = QUEUE_REFETCH});
         if (!job->etag && !job->modified)
@@ -156,14 +176,14 @@ static bool is_postponed(const batch *self, step *part, const source_record *rec
     return part->confirmed || result->state == INGEST_CANCELLED;
 }
 
-static void remember_body(source_record *record, const queue_entry *entry,
-                          const ingest_result *result, const store_source *stored) {
+static void remember_body(source_record *record, const step *part, const store_source *stored) {
+    const queue_entry *entry = part->task->entry;
     record->content_us = stored->accepted_us;
-    memcpy(record->hash, result->hash, sizeof record->hash);
+    memcpy(record->hash, part->document->result.hash, sizeof record->hash);
     record->etag = entry->item.etag;
     record->modified = entry->item.modified;
     record->base = entry->item.base;
-    record->content_type = entry->item.content_type;
+    record->content_type = part->media_type;
 }
 
 static void record_refresh(const batch *self, catalog_txn *txn, step *part) {
@@ -179,6 +199,10 @@ static void record_refresh(const batch *self, catalog_txn *txn, step *part) {
     g_auto(ld_buf) scratch = {0};
     history_event event = event_of(part, &stored, &scratch);
     const ingest_result *result = part->document ? &part->document->result : NULL;
+    if (is_scheduled(job) && !record.url && !is_stored) {
+        task_decide(part->task, source_deleted);
+        return;
+    }
     if (result && result->state == INGEST_OVERTAKEN && !is_stored) {
         /* A later deletion has taken the record away too, and it must stay away. */
         task_decide(part->task, rules_verdict(&self->context->rules, entry, &event));
@@ -187,7 +211,7 @@ static void record_refresh(const batch *self, catalog_txn *txn, step *part) {
     bool good_body = result && item->outcome == QUEUE_FETCHED &&
                      (result->state == INGEST_DONE || result->state == INGEST_UNCHANGED);
     if (good_body) {
-        remember_body(&record, entry, result, &stored);
+        remember_body(&record, part, &stored);
         page_note_refresh(txn, job->source, item->base);
     }
     rules_update(&self->context->rules, &record, entry, &event, result ? (int64_t)result->read : 0,
@@ -255,7 +279,13 @@ static bool attempt(const import_context *context, store *target, import_task *c
     batch self = {context, target, g_new0(step, count), count, g_new(ingest_document, count), 0};
     for (size_t i = 0; i < count; i++) {
         self.steps[i].task = tasks[i];
-        self.steps[i].path = spool_path(context->data, tasks[i]->entry->item.body.name);
+        self.steps[i].accepted_us = tasks[i]->entry->job.accepted_us;
+        const queue_item *item = &tasks[i]->entry->item;
+        self.steps[i].path = spool_path(context->data, item->body.name);
+        self.steps[i].media_type =
+            linked_context_attach(item->content_type, ld_span_of(item->links));
+        /* An attempt that was not committed may have left one. */
+        task_decide(tasks[i], (queue_verdict){.action = QUEUE_DROP});
     }
     bool committed = commit(&self, force, error);
     if (committed)
@@ -264,6 +294,7 @@ static bool attempt(const import_context *context, store *target, import_task *c
         if (committed && self.steps[i].confirmed)
             g_ptr_array_add(confirmed, tasks[i]);
         g_free(self.steps[i].path);
+        g_free(self.steps[i].media_type);
     }
     for (size_t i = 0; i < self.document_count; i++)
         ingest_result_clear(&self.documents[i].result);

@@ -13,6 +13,8 @@ enum {
     SMALL_BATCH_BYTES = 32 << 20,
     /* After this many deaths at one entry, its batch is quartered each time, until it is alone. */
     DEATHS_BEFORE_SPLITTING = 2,
+    /* From here on lanes take turns, so that neither is blamed for the other's entry. */
+    DEATHS_BEFORE_TAKING_TURNS = 6,
     DEATHS_BEFORE_GIVING_UP = 12,
 };
 
@@ -41,15 +43,14 @@ static void write_mark(const lane *self, const attempt_mark *mark) {
         return; /* only the count of deaths is lost */
 }
 
-/* Returns how many importers have died on the batch that starts here. */
-static int64_t mark_attempt(const lane *self, const char *first_entry) {
+/* The mark for the batch that starts here, with how many importers have died on it. */
+static attempt_mark next_mark(const lane *self, const char *first_entry) {
     attempt_mark old, mark = {0};
     g_strlcpy(mark.first_entry, first_entry, sizeof mark.first_entry);
     if (pread(self->mark_fd, &old, sizeof old, 0) == sizeof old &&
         memcmp(old.first_entry, mark.first_entry, sizeof mark.first_entry) == 0)
         mark.deaths = old.deaths + 1;
-    write_mark(self, &mark);
-    return mark.deaths;
+    return mark;
 }
 
 /* A source's query may hold a key, so the log names only its host. */
@@ -163,7 +164,12 @@ static void publish_tasks(lane *self, import_task *tasks, size_t count) {
 }
 
 static void import_entries(lane *self, const queue_entries *entries) {
-    int64_t deaths = mark_attempt(self, entries->entries->id);
+    static GMutex turn;
+    attempt_mark mark = next_mark(self, entries->entries->id);
+    int64_t deaths = mark.deaths;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) alone =
+        deaths >= DEATHS_BEFORE_TAKING_TURNS ? g_mutex_locker_new(&turn) : NULL;
+    write_mark(self, &mark);
     int64_t splits = CLAMP(deaths - DEATHS_BEFORE_SPLITTING, 0, 16);
     size_t count = MAX(entries->count >> (2 * splits), 1);
     GStringChunk *texts = g_string_chunk_new(4096);

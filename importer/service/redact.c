@@ -31,8 +31,11 @@ char *redact_message(const char *message, const char *source) {
     if (!message || is_file(ld_span_of(source)))
         return NULL;
     g_auto(GStrv) words = g_strsplit(message, " ", -1);
-    for (char **word = words; *word; word++)
+    for (char **word = words; *word; word++) {
         if (strchr(*word, '/'))
             (*word)[strcspn(*word, "?")] = '\0';
+        const char *name = **word == '/' ? strrchr(*word, '/') + 1 : *word;
+        memmove(*word, name, strlen(name) + 1);
+    }
     return g_strjoinv(" ", words);
 }

@@ -99,6 +99,9 @@ typedef struct {
 static void put_event(const source_writer *writer, const char *url, const history_event *event) {
     ld_json *json = writer->json;
     bool setback = history_is_setback(event->result);
+    /* No job stands behind a load, whose messages name local files whatever its source is called.
+     */
+    const char *message = writer->redact && !event->job ? NULL : event->message;
     ld_json_object(json, NULL);
     put_time(json, "time", event->time_us / 1000);
     ld_json_text(json, "result", history_result_name(event->result));
@@ -109,8 +112,8 @@ static void put_event(const source_writer *writer, const char *url, const histor
     ld_json_int(json, "added", event->added);
     ld_json_int(json, "removed", event->removed);
     ld_json_int(json, "skipped", event->skipped);
-    put_message(json, "error", setback ? event->message : NULL, url, writer->redact);
-    put_message(json, "warning", setback ? NULL : event->message, url, writer->redact);
+    put_message(json, "error", setback ? message : NULL, url, writer->redact);
+    put_message(json, "warning", setback ? NULL : message, url, writer->redact);
     put_id(json, "job", event->job);
     ld_json_end_object(json);
 }

@@ -91,13 +91,16 @@ int64_t rules_next_turn(const char *source, int64_t every_ms, int64_t now_ms) {
     return now_ms + every_ms - (now_ms + offset) % every_ms;
 }
 
-static void take_request(source_record *record, const queue_job *job) {
+static void take_request(source_record *record, const queue_job *job, bool failed) {
     if (g_strcmp0(job->detail, QUEUE_SCHEDULED) == 0 || job->accepted_us < record->asked_us)
+        return;
+    record->asked_us = job->accepted_us;
+    /* A mistyped URL, or one without its password, must not break a schedule that works. */
+    if (failed && record->url && record->every_ms && !job->every_ms)
         return;
     if (job->allow || g_strcmp0(job->url, record->url) != 0)
         record->allow = job->allow;
     record->url = job->url;
-    record->asked_us = job->accepted_us;
     if (job->every_ms)
         record->every_ms = MAX(job->every_ms, 0);
 }
@@ -136,7 +139,7 @@ static int64_t next_due(const refresh_rules *rules, const source_record *record,
 
 void rules_update(const refresh_rules *rules, source_record *record, const queue_entry *entry,
                   const history_event *event, int64_t statements, bool stored) {
-    take_request(record, &entry->job);
+    take_request(record, &entry->job, event->result == HISTORY_FAILED);
     count_answer(record, &entry->item, event, statements);
     record->stale = history_is_setback(event->result);
     record->setbacks = record->stale ? record->setbacks + !will_retry(rules, entry, event) : 0;

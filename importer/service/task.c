@@ -9,7 +9,6 @@ enum {
     COMPRESSION_RATIO = 12,
     /* Removing a source costs about as much as this many statements. */
     SOURCE_COST_QUADS = 20,
-    MAX_CONTEXT_BYTES = 16 << 20,
 };
 
 static const char *kept(import_task *task, const char *text) {
@@ -54,15 +53,15 @@ bool batch_is_large(const import_context *context, catalog_txn *txn, const queue
            stored.quads > SMALL_SOURCE_QUADS;
 }
 
-static bool cache_context(const import_context *context, const queue_entry *entry, ld_error *error) {
-    if (!entry->item.body.size || entry->item.body.size > MAX_CONTEXT_BYTES)
-        return ld_fail(error, LD_BAD_INPUT, "a context must hold between 1 byte and 16 MiB");
-    g_autofree char *path = spool_path(context->data, entry->item.body.name);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    if (!file || g_mapped_file_get_length(file) < entry->item.body.offset + entry->item.body.size)
-        return ld_fail(error, LD_IO, "the download is missing from the spool");
-    ld_span body = {g_mapped_file_get_contents(file) + entry->item.body.offset, entry->item.body.size};
-    return ingest_cache_context(context->importer, entry->job.source, body, error);
+static bool cache_context(const import_context *context, const queue_entry *entry,
+                          ld_error *error) {
+    const spool_place *place = &entry->item.body;
+    g_autofree char *path = spool_path(context->data, place->name);
+    ingest_body body = {.origin = place->size ? INGEST_FROM_FILE_RANGE : INGEST_FROM_BYTES,
+                        .path = path,
+                        .offset = place->offset,
+                        .length = place->size};
+    return ingest_cache_context(context->importer, entry->job.source, &body, error);
 }
 
 void batch_cache_context(const import_context *context, import_task *task) {
@@ -75,5 +74,9 @@ void batch_cache_context(const import_context *context, import_task *task) {
                                 .transient = error.status == LD_IO,
                                 .message = cached ? NULL : error.message};
     }
+    /* An outage of the context's host must not stop the documents that use it. */
+    if (event.result == HISTORY_FAILED &&
+        ingest_prolong_context(context->importer, task->entry->job.source))
+        event.result = HISTORY_DONE;
     task_decide(task, rules_verdict(&context->rules, task->entry, &event));
 }

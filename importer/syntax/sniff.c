@@ -175,13 +175,23 @@ static rdf_format sniff_text(const format_clues *clues, const char **instead) {
     return format_is_page(hint) && holds(clues->head, "<") ? hint : FORMAT_NONE;
 }
 
+/* Of all the syntaxes, only XML may be in UTF-16, and its parser decodes it. */
+static rdf_format sniff_utf16(const format_clues *clues, const char **instead) {
+    size_t size = 0, used = 0;
+    g_autofree char *head = g_convert(clues->head.data, (gssize)clues->head.size, "UTF-8", "UTF-16",
+                                      &used, &size, NULL);
+    ld_span text = ld_span_trim((ld_span){head, head ? size : 0});
+    rdf_format format =
+        is_markup(text, clues->hint) ? sniff_markup(text, clues, instead) : FORMAT_NONE;
+    *instead = "UTF-16 text; save it as UTF-8";
+    return format == FORMAT_RDFXML || format == FORMAT_FEED ? format : FORMAT_NONE;
+}
+
 rdf_format format_sniff(const format_clues *clues, const char **instead) {
     ld_span text = ld_span_trim(clues->head);
-    if (ld_span_starts(text, LD_SPAN("\xff\xfe")) || ld_span_starts(text, LD_SPAN("\xfe\xff"))) {
-        *instead = "UTF-16 text; save it as UTF-8";
-        bool is_xml = memmem(text.data, MIN(text.size, 16), "<\0?\0x", 5) != NULL;
-        return is_xml && clues->hint != FORMAT_NONE ? FORMAT_RDFXML : FORMAT_NONE;
-    }
+    if (ld_span_starts(clues->head, LD_SPAN("\xff\xfe")) ||
+        ld_span_starts(clues->head, LD_SPAN("\xfe\xff")))
+        return sniff_utf16(clues, instead);
     if (!text.size)
         return clues->hint == FORMAT_NQUADS ? FORMAT_NQUADS : FORMAT_NTRIPLES;
     if (memchr(text.data, '\0', MIN(text.size, 8))) {

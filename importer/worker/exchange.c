@@ -69,7 +69,8 @@ static bool send_more(exchange *self, ld_error *error) {
 
 static void answer_context(exchange *self, ld_span url) {
     g_autofree char *name = g_utf8_make_valid(url.data, (gssize)url.size);
-    g_autoptr(GBytes) body = context_shelf_find(self->job->contexts, name);
+    g_autoptr(GBytes) body =
+        context_shelf_find(self->job->contexts, name, self->job->only_fresh_contexts);
     ld_span bytes = LD_SPAN("");
     if (body)
         bytes.data = g_bytes_get_data(body, &bytes.size);

@@ -37,6 +37,7 @@ typedef struct {
     stream *rest; /* the others, or NULL */
     const import_limits *limits;
     const context_shelf *contexts;
+    bool only_fresh_contexts;
 
     void *context;
     bool (*interrupted)(const void *context);

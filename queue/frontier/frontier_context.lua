@@ -2,11 +2,12 @@
 local id, url, store, allow, caller_us = take(), take(), take(), take(), take()
 local job = call('HGET', crawl_key(id, 'contexts'), url)
 if job then
-  local state, error = get(job, 'state', 'error')
+  local state, error, ended = get(job, 'state', 'error', 'ended')
   if state and state ~= 'done' and not unfinished[state] then
     return {0, error ~= '' and error or state}
   end
-  return {job}
+  -- A context that is wanted well after it came has grown old.
+  if unfinished[state] or state and now - ended < 1000 then return {job} end
 end
 job = call('LINDEX', key('chain:' .. chain_name('context', store, url)), 0) or
   create('context', store, url, url, caller_us, {'allow', allow})

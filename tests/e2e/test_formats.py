@@ -39,6 +39,8 @@ DOCUMENTS = {
     "xml.ttl": RDFXML,
     "false-utf16.rdf": '\n<?xml version="1.0" encoding="UTF-16"?>\n' + RDFXML,
     "utf16.rdf": ('<?xml version="1.0" encoding="UTF-16"?>' + RDFXML).encode("utf-16"),
+    "utf16-undeclared": ("\ufeff" + RDFXML).encode("utf-16-be"),
+    "undeclared.html": RDFA.encode("cp1252"),
     "cp1252.rdf": ('<?xml version="1.0" encoding="windows-1252"?>' + RDFXML).encode("cp1252"),
     "json.txt": "\ufeff" + JSONLD,
     "rdfa": RDFA,
@@ -161,6 +163,17 @@ def test_another_context_must_be_supplied(lodeseek, read, tmp_path):
     (tmp_path / "terms").write_text('{"@context": {"p": "http://e.org/p"}}')
     supplied = f"--context=http://example.org/dir/terms={tmp_path}/terms"
     assert read(text, supplied)["statements"] == {FACT}
+
+
+def test_another_version_of_a_context_is_not_unchanged(lodeseek, tmp_path):
+    (tmp_path / "doc").write_text('{"@context": "urn:terms", "@id": "urn:s", "p": "x"}')
+    terms = tmp_path / "my terms, v1.json"
+    for name in ("urn:old", "urn:new"):
+        terms.write_text(json.dumps({"@context": {"p": name}}))
+        lodeseek.run("load", tmp_path / "doc", "--context", f"urn:terms={terms}")
+        assert [line.split()[1] for line in lodeseek.export()] == [f"<{name}>"]
+    (lodeseek.data / "lodeseek.conf").write_text(f"[context urn:terms]\nfile = {terms}\n")
+    assert lodeseek.json("load", tmp_path / "doc")["sources"][0]["state"] == "unchanged"
 
 
 def test_a_block_beyond_repair_spares_the_others(read):

@@ -1,8 +1,12 @@
 """The order of jobs, and what users can do to them."""
 
+import contextlib
 import fcntl
+import os
 import signal
+import struct
 import threading
+from pathlib import Path
 
 import pytest
 from services import Site, Up, triples, until
@@ -135,3 +139,58 @@ def test_a_full_queue_refuses_and_old_jobs_are_dropped(lodeseek, site):
         up.post(*urls[:5])
         until(lambda: len(up.get("/jobs")["jobs"]) == 2)
         until(lambda: not list((lodeseek.data / "spool").iterdir()))
+
+
+@contextlib.contextmanager
+def large_lane_stuck(up, site, lodeseek):
+    """Gives the job at which the large lane waits."""
+    up.refresh(site.put("/first.nt", triples("apple")))
+    with open(lodeseek.data / "stores/default/large.lock", "a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        job = up.post(site.put("/large.nt", triples("birch", 400000)))[0]
+        until(lambda: deaths(lodeseek) is not None)
+        yield job
+
+
+def deaths(lodeseek):
+    """Of importers, at the batch that the large lane is importing; None if there is none."""
+    mark = (lodeseek.data / "queue/large.batch").read_bytes()
+    return struct.unpack("56xq", mark)[0] if mark.strip(b"\0") else None
+
+
+def test_a_schedule_does_not_overtake_a_waiting_deletion(up, site, lodeseek):
+    up.refresh(site.put("/in/many.nt", triples("daisy", 100001)))
+    url = up.refresh(site.put("/in/feed.nt", triples("cedar")), every="1s")["url"]
+    with large_lane_stuck(up, site, lodeseek):
+        jobs = lodeseek.json("delete", "--prefix", site.url + "/in/", "--no-wait")["jobs"]
+        site.put("/in/feed.nt", triples("elder"))
+        # If the feed was being fetched just then, it has a deletion of its own.
+        until(lambda: up.hits("elder") or len(jobs) > 1)
+    assert {up.wait(job)["state"] for job in jobs} == {"done"}
+    assert up.source(url) is None and not up.hits("elder OR cedar OR daisy")
+
+
+def test_a_job_is_cancelled_while_its_document_is_read(up, site, lodeseek):
+    turtle = "<urn:a> a <urn:b> .\n"
+    assert up.refresh(site.put("/a.ttl", turtle))["state"] == "done"
+    parser = every_child(up.pid("importer"))[0]
+    os.kill(parser, signal.SIGSTOP)
+    job = up.post(site.put("/b.ttl", turtle))[0]
+    until(lambda: (lodeseek.data / "queue/small.batch").read_bytes().strip(b"\0"))
+    act(up, job, "cancel")
+    assert up.refresh(site.put("/c.nt", triples("cedar")))["state"] == "done"
+    assert up.job(job)["state"] == "cancelled" and up.source(job["url"]) is None
+
+
+def every_child(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(child) for path in lists for child in path.read_text().split()]
+
+
+def test_a_document_that_kills_every_importer_is_given_up(up, site, lodeseek):
+    with large_lane_stuck(up, site, lodeseek) as job:
+        for count in range(12):
+            until(lambda: deaths(lodeseek) == count)
+            up.kill("importer")
+        assert "died every time" in up.wait(job)["error"]
+    assert up.refresh(site.put("/next.nt", triples("cedar")))["state"] == "done"

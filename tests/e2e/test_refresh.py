@@ -273,3 +273,23 @@ def test_real_files_give_what_loading_them_gives(up, site, lodeseek, real_data):
     loaded = up.get("/sources", store="files", limit=1000)["sources"]
     counts = {source["url"]: source["quads"] for source in loaded}
     assert [job["quads"] for job in jobs] == [counts[path.resolve().as_uri()] for path in files]
+
+
+def test_a_failed_request_leaves_a_schedule_its_password(up, site):
+    def answer(request):
+        request.send(200 if request.headers["Authorization"] else 401, triples("apple"))
+
+    url = site.route("/a.nt", answer)
+    up.refresh(url.replace("//", "//ann:sesame@"), every="1s")
+    assert up.refresh(url)["state"] == "failed"
+    until(lambda: not up.source(url)["stale"])
+
+
+def test_the_public_history_of_a_load_names_no_folder(up, lodeseek, tmp_path):
+    folder = tmp_path / "hush hush"
+    folder.mkdir()
+    for name in "ab":
+        (folder / f"{name}.nt").write_text(triples(name, 2) + "broken\n")
+    lodeseek.run("load", folder, "--source", "http://example.org/set")
+    assert "hush" in json.dumps(up.get("/sources"))
+    assert "hush" not in json.dumps(up.get("/sources", token=False))

@@ -1,5 +1,6 @@
 #include "importer/parsers/jsonld/processor.h"
 
+#include "importer/linked_context.h"
 #include "importer/parsers/jsonld/expanded.h"
 #include "importer/syntax/iri.h"
 
@@ -98,12 +99,27 @@ bool jsonld_emit(json_t *document, const char *base, bool strict, GHashTable *bl
     return emitted;
 }
 
+/* Takes the document, and gives one in which that context comes before any of its own. */
+static json_t *under_context(json_t *document, const char *url) {
+    if (!json_is_object(document))
+        return json_pack("{ssso}", "@context", url, "@graph", document);
+    json_t *contexts = json_pack("[s]", url);
+    json_t *own;
+    for (size_t i = 0; (own = value_at(json_object_get(document, "@context"), i)); i++)
+        json_array_append(contexts, own);
+    json_object_set_new(document, "@context", contexts);
+    return document;
+}
+
 bool parse_jsonld(const parse_job *job, ld_error *error) {
     g_auto(ld_buf) text = {0};
     if (!parse_read_whole(job, &text, error))
         return false;
     json_auto_t *document = jsonld_load(ld_buf_span(&text), error);
     ld_buf_free(&text);
+    g_autofree char *linked = linked_context_of(job->media_type);
+    if (document && linked)
+        document = under_context(document, linked);
     g_autoptr(GHashTable) labels = jsonld_blank_labels_new();
     return document && jsonld_emit(document, job->base, job->strict, labels, error);
 }

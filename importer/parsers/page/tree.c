@@ -23,8 +23,8 @@ static char *charset_in(ld_span text) {
     return size ? g_strndup(at, size) : NULL;
 }
 
-/* The character set that the server or the page declares; NULL for UTF-8. */
-static char *declared_charset(const parse_job *job, ld_span bytes) {
+/* The character set that the server or the page declares, else HTML's default; NULL for UTF-8. */
+static char *charset_of(const parse_job *job, ld_span bytes) {
     g_autofree char *name = charset_in(ld_span_of(job->media_type));
     ld_span head = {bytes.data, MIN(bytes.size, CHARSET_SEARCH_BYTES)};
     for (const char *tag; !name && (tag = memchr(head.data, '<', head.size));) {
@@ -33,7 +33,12 @@ static char *declared_charset(const parse_job *job, ld_span bytes) {
         if (end && g_ascii_strncasecmp(head.data, "meta", 4) == 0)
             name = charset_in((ld_span){head.data, (size_t)(end - head.data)});
     }
-    if (!name || g_str_has_prefix(name, "utf"))
+    const char *fault;
+    if (!name)
+        return g_utf8_validate_len(bytes.data, bytes.size, &fault) || !*fault
+                   ? NULL
+                   : g_strdup("windows-1252");
+    if (g_str_has_prefix(name, "utf"))
         return NULL;
     /* On the web these names mean Windows-1252. */
     bool is_western =
@@ -140,7 +145,7 @@ xmlDoc *page_build_tree(const parse_job *job, ld_span bytes, ld_error *error) {
     xmlDoc *tree = job->format == FORMAT_XHTML ? read_xhtml(bytes) : NULL;
     if (tree)
         return tree;
-    g_autofree char *charset = declared_charset(job, bytes);
+    g_autofree char *charset = charset_of(job, bytes);
     if (!charset)
         return read_html(bytes, error);
     size_t size = 0;
@@ -148,7 +153,7 @@ xmlDoc *page_build_tree(const parse_job *job, ld_span bytes, ld_error *error) {
         g_convert(bytes.data, (gssize)bytes.size, "UTF-8", charset, NULL, &size, NULL);
     if (text)
         return read_html((ld_span){text, size}, error);
-    ld_fail(error, LD_BAD_INPUT, "it cannot be read as %s, the character set that it declares",
+    ld_fail(error, LD_BAD_INPUT, "it cannot be read as %s; declare the character set that it has",
             charset);
     return NULL;
 }
