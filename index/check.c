@@ -79,8 +79,9 @@ static bool count_row(row_reader *reader, const segment *file, uint32_t doc, uin
 
 static void count_view(checker *self, const store_view *view, store_shelf shelf) {
     g_autoptr(row_reader) reader = row_reader_new();
-    size_t node_count =
-        segment_section_size(view->segment, SECTION_NODE_ORDINALS) / sizeof(uint32_t);
+    g_auto(dictionary_cursor) nodes;
+    dictionary_open(&nodes, view->segment, SECTION_NODES);
+    size_t node_count = nodes.key_count;
     g_autofree uint32_t *counts = g_new0(uint32_t, node_count);
     for (uint32_t doc = 0; doc < view->row_count; doc++)
         if (!store_is_deleted(view, doc) &&

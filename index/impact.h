@@ -1,5 +1,5 @@
 /* The part of BM25F that a row decides alone. Lengths are measured against fixed usual lengths, not
- * a store's averages, so a posting's impact holds for good, a merge never changes a score, and the
+ * a store's averages, so a posting's impact holds for good, a merge never changes it, and the
  * largest impact in a block is an exact bound. A word scores its impact times its rarity. */
 #pragma once
 

@@ -1,18 +1,22 @@
 /* A dictionary's section:
  *
  *   data        each key's data, in key order
- *   entries     blocks of BLOCK_KEYS keys: a varint offset of the first key's data, then for each
- * key byte     bytes to cut from the key before << 4 | bytes to add; 15 in either half means that a
- * varint follows with the rest. A block starts from nothing. the bytes to add varint   size of data
- * << 2 | count; 3 means that a varint follows with the rest directory   for each block, and once
- * more for the end: a u32 offset in entries, and its first key's first 8 bytes as a u64 that sorts
- * as they do footer      u64 offset of entries, u64 offset of directory, u32 number of keys */
+ *   entries     blocks of BLOCK_KEYS keys: a varint offset of the first key's data, then its keys
+ *   directory   for each block, and once more for the end: a u32 offset in entries, and its first
+ *               key's first 8 bytes as a u64 that sorts as they do
+ *   footer      u64 offset of entries, u64 offset of directory, u32 number of keys
+ *
+ * A key is told by how it differs from the one before it in its block:
+ *
+ *   byte     bytes to cut << 4 | bytes to add; for 15 in either half, a varint has the rest
+ *   bytes    those to add
+ *   varint   size of data << 2 | count; for a count of 3, another varint has the rest */
 #include "store/dictionary.h"
 
 #include "base/reader.h"
 
 enum {
-    BLOCK_KEYS = 16,
+    BLOCK_KEYS = 32,
     NEAR_BLOCKS = 16,
     DIRECTORY_ENTRY_BYTES = 12,
     FOOTER_BYTES = 20

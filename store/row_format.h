@@ -7,13 +7,15 @@
  * sized ids.
  *
  * The ids of a row's first piece start with varints: statements, those not stated, listed sources,
- * and each listed source's node id. Statements follow, each told by how it differs from the one
- * before it in its piece:
- *   varint   (the property's symbol id + 1, or 0 if unchanged) << 2 | ROW_BIT_LITERAL |
- * ROW_BIT_ORIGIN varint   with ROW_BIT_ORIGIN: source << 1 | has a graph, where source is its place
- * among those listed, or ROW_LISTED_SOURCES + its node id; then the graph's node id, if it has one
- *   varint   for a node, its id; for a literal, the size of its text << 1 | has another tag, and
- *            then that tag's symbol id + 1, or 0 for none
+ * and each listed source's node id. Each statement is then told by how it differs from the one
+ * before it in its piece. A link with the same property and origin is one varint, its node's id
+ * << 1 | ROW_BIT_REPEATS. Any other is three:
+ *
+ *   head     (the property's symbol id + 1, or 0 if unchanged) << 3 | the other ROW_BITs
+ *   origin   only with ROW_BIT_ORIGIN: source << 1 | has a graph, and then the graph's node id.
+ *            The source is its place among those listed, or ROW_LISTED_SOURCES + its node id.
+ *   object   a node's id; or the size of a literal's text << 1 | has another tag, and then that
+ *            tag's symbol id + 1, or 0 for none
  *
  * SECTION_ROW_DIRECTORY holds a row_block for each block, and one more that marks the end.
  *
@@ -27,8 +29,9 @@ enum {
     ROW_BLOCK_BYTES = 2048
 };
 enum {
-    ROW_BIT_ORIGIN = 1,
-    ROW_BIT_LITERAL = 2
+    ROW_BIT_REPEATS = 1,
+    ROW_BIT_ORIGIN = 2,
+    ROW_BIT_LITERAL = 4
 };
 
 typedef struct {

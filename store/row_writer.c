@@ -182,8 +182,13 @@ void row_writer_put(row_writer *writer, const row_entry *entry) {
     bool is_literal = entry->node == ROW_NO_NODE;
     bool moves = entry->source != last->source || entry->graph != last->graph;
     uint64_t property = entry->property == last->property ? 0 : (uint64_t)entry->property + 1;
+    writer->statements++;
+    if (!is_literal && !moves && !property) {
+        ld_buf_put_varint(&writer->piece, (uint64_t)entry->node << 1 | ROW_BIT_REPEATS);
+        return;
+    }
     char *start = ld_buf_reserve(&writer->piece, 5 * LD_VARINT_MAX_BYTES);
-    char *at = ld_write_varint(start, property << 2 | (is_literal ? ROW_BIT_LITERAL : 0) |
+    char *at = ld_write_varint(start, property << 3 | (is_literal ? ROW_BIT_LITERAL : 0) |
                                           (moves ? ROW_BIT_ORIGIN : 0));
     if (moves)
         at = write_origin(at, &writer->header, entry);
@@ -196,7 +201,6 @@ void row_writer_put(row_writer *writer, const row_entry *entry) {
     last->property = entry->property;
     last->source = entry->source;
     last->graph = entry->graph;
-    writer->statements++;
 }
 
 void row_writer_end(row_writer *writer) {

@@ -236,17 +236,21 @@ bool row_next(row_reader *reader, row_statement *statement) {
         (!enter_piece(reader, index) || reader->next_statement != index))
         return fail(reader);
     uint64_t first = ld_read_varint(&reader->piece);
+    uint64_t number = first >> 1;
+    bool repeats = first & ROW_BIT_REPEATS;
+    first = repeats ? 0 : first;
     if (first & ROW_BIT_ORIGIN)
         read_origin(reader);
-    if (first >> 2) {
-        reader->property_id = (uint32_t)(first >> 2) - 1;
+    if (first >> 3) {
+        reader->property_id = (uint32_t)(first >> 3) - 1;
         reader->property = symbol_of(reader->file, reader->symbol_count, reader->property_id);
     }
     statement->property_id = reader->property_id;
     statement->property = reader->property;
     statement->source = reader->source;
     statement->graph = reader->graph;
-    uint64_t number = ld_read_varint(&reader->piece);
+    if (!repeats)
+        number = ld_read_varint(&reader->piece);
     statement->node = first & ROW_BIT_LITERAL ? ROW_NO_NODE : (uint32_t)number;
     if (first & ROW_BIT_LITERAL)
         read_literal(reader, number, &statement->object);
@@ -268,27 +272,33 @@ void row_seek(row_reader *reader, uint32_t index) {
         continue;
 }
 
-static ld_span key_at(row_reader *reader, unsigned which, uint32_t ordinal) {
+static dictionary_cursor *cursor_of(row_reader *reader, unsigned which) {
     dictionary_cursor *cursor = &reader->cursors[which];
     if (!(reader->open_cursors & 1U << which)) {
         reader->open_cursors |= 1U << which;
         dictionary_open(cursor, reader->file,
                         which == CURSOR_SUBJECT ? SECTION_SUBJECTS : SECTION_NODES);
     }
+    return cursor;
+}
+
+static ld_span key_at(dictionary_cursor *cursor, uint32_t ordinal) {
     if (dictionary_seek_ordinal(cursor, ordinal))
         return cursor->key;
-    segment_mark_damaged(reader->file);
+    segment_mark_damaged(cursor->data.segment);
     return LD_SPAN("");
 }
 
 static ld_span node_text(row_reader *reader, unsigned which, uint32_t node) {
-    const char *ordinal = segment_bytes(reader->file, SECTION_NODE_ORDINALS,
-                                        (uint64_t)node * sizeof(uint32_t), sizeof(uint32_t));
-    return ordinal ? key_at(reader, which, ld_load_u32(ordinal)) : LD_SPAN("");
+    dictionary_cursor *nodes = cursor_of(reader, which);
+    size_t width = row_ordinal_bytes(nodes->key_count);
+    const char *ordinal = segment_bytes(reader->file, SECTION_NODE_ORDINALS, node * width, width);
+    return ordinal ? key_at(nodes, ld_load_u32(ordinal) & UINT32_MAX >> (32 - 8 * width))
+                   : LD_SPAN("");
 }
 
 ld_span row_subject(row_reader *reader) {
-    return key_at(reader, CURSOR_SUBJECT, reader->doc);
+    return key_at(cursor_of(reader, CURSOR_SUBJECT), reader->doc);
 }
 
 ld_span row_node(row_reader *reader, uint32_t node) {

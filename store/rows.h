@@ -45,6 +45,11 @@ row_symbol row_symbol_at(const segment *file, uint32_t id);
 
 #define ROW_NO_NODE UINT32_MAX
 
+/* The bytes of an entry of SECTION_NODE_ORDINALS, in a segment with this many nodes. */
+static inline size_t row_ordinal_bytes(uint32_t node_count) {
+    return (g_bit_storage(node_count) + 7) / 8;
+}
+
 typedef struct {
     uint32_t property_id; /* a symbol id */
     row_symbol property;

@@ -16,7 +16,7 @@ typedef enum {
     SECTION_ROW_DICTIONARY, /* the zstd dictionary of the row blocks, or empty */
     SECTION_ROW_FLAGS,      /* a byte a doc: row_flag */
     SECTION_NODES,          /* dictionary of objects, sources and graphs; data: index/reader.h */
-    SECTION_NODE_ORDINALS,  /* a u32 for each node id: its ordinal in SECTION_NODES */
+    SECTION_NODE_ORDINALS,  /* for each node id, its ordinal in SECTION_NODES: store/rows.h */
     SECTION_SYMBOLS,        /* properties and literal tags by id: store/rows.h */
     SECTION_PROPERTIES,     /* dictionary: index/reader.h */
     SECTION_TERMS,          /* dictionary: index/reader.h */

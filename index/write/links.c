@@ -64,14 +64,15 @@ void link_writer_finish(link_writer *writer, term_writer *terms, ld_buf sections
     inverter_finish(&writer->links);
     ld_table_sort(&writer->nodes);
     size_t count = ld_table_count(&writer->nodes);
-    uint32_t *ordinals = ld_buf_extend(&sections[SECTION_NODE_ORDINALS], count * sizeof *ordinals);
+    size_t width = row_ordinal_bytes((uint32_t)count);
+    char *ordinals = ld_buf_extend(&sections[SECTION_NODE_ORDINALS], count * width);
     dictionary_writer dictionary = {0};
     link_scratch scratch = {0};
     for (uint32_t ordinal = 0; ordinal < count; ordinal++) {
         const uint32_t *number = ld_table_record_at(&writer->nodes, ordinal);
         ld_span node = ld_table_text(&writer->nodes, number);
         inverter_list list = inverter_list_of(&writer->links, *number - 1);
-        ordinals[*number - 1] = ordinal;
+        memcpy(ordinals + (*number - 1) * width, &ordinal, width);
         inverter_look_ahead(&writer->links, &writer->nodes, ordinal, 1);
         if (list.count) {
             terms_add_node(terms, node, ordinal);
