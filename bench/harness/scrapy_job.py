@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import scrapy  # type: ignore
-import scrapy.crawler  # type: ignore
+import scrapy
+import scrapy.crawler
 
 LINK = re.compile(rb"<(http://127\.[^>#]*)")
 SETTINGS = {

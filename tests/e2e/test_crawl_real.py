@@ -111,10 +111,11 @@ def robots_allow(rules, path):
     return max([(len(p), allow) for p, allow in rules if matches(p)], default=(0, True))[1]
 
 
-def test_real_robots_files(lodeseek, real_data):
+@pytest.mark.parametrize("first", range(0, 1000 // SAMPLING, 50))
+def test_real_robots_files(lodeseek, real_data, first):
     """Each file is served by its own site, without its delay, and asked about paths from its own
     rules."""
-    files = sorted((real_data("web") / "robots").glob("*.*.txt"))[::SAMPLING]
+    files = sorted((real_data("web") / "robots").glob("*.*.txt"))[::SAMPLING][first:first + 50]
     with ExitStack() as servers:
         expected = {}
         for file in files:
