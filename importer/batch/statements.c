@@ -1,5 +1,6 @@
 /* From a file's text to quads in the change: by the scanner alone, or through a parser first. */
 #include "importer/batch/crew.h"
+#include "importer/batch/keys.h"
 
 enum {
     EXCERPT_BYTES = 160
@@ -143,9 +144,11 @@ void lane_parse(import_lane *lane, const import_file *file, ld_span head, stream
     import_job *job = file->job;
     const ingest_document *document = job->document;
     file_reading reading = {.lane = lane, .file = file};
+    const char *base = file->body->base ? file->body->base : document->source;
+    g_autofree char *safe_base = file->body->base_may_hold_keys ? url_with_keys_hidden(base) : NULL;
     worker_job work = {.format = file->format,
                        .strict = document->strict,
-                       .base = file->body->base ? file->body->base : document->source,
+                       .base = safe_base ? safe_base : base,
                        .media_type = file->body->media_type,
                        .head = head,
                        .rest = rest,
