@@ -26,7 +26,7 @@
 #include <stdint.h>
 
 enum {
-    ROW_BLOCK_BYTES = 2048
+    ROW_BLOCK_BYTES = 2560
 };
 enum {
     ROW_BIT_REPEATS = 1,

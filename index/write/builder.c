@@ -180,12 +180,16 @@ enum {
 /* In stages, so that the cache misses of a batch overlap. */
 static void find_nodes(builder *self, const statement *facts, size_t count, uint32_t ids[BATCH]) {
     uint64_t hashes[BATCH];
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(ids_of(self, facts[i].property));
         if (!facts[i].is_literal)
             hashes[i] = ld_table_announce(&self->links.nodes, statement_text(&facts[i]));
-    for (size_t i = 0; i < count; i++)
+    }
+    for (size_t i = 0; i < count; i++) {
+        property_announce(&self->properties, property_id(self, &facts[i]));
         if (!facts[i].is_literal)
             ld_table_approach(&self->links.nodes, hashes[i]);
+    }
     for (size_t i = 0; i < count; i++)
         ids[i] = facts[i].is_literal
                      ? ROW_NO_NODE

@@ -162,8 +162,10 @@ uint8_t feed_unpack(const char *group, const atom_table *atoms, const change_slo
         ld_span rest = ld_read_sized(&reader);
         char *text = ld_arena_alloc(arena, shared + rest.size);
         memcpy(mempcpy(text, group_subject(group).data, shared), rest.data, rest.size);
+        const atom *property = atom_at(atoms, (uint32_t)(first >> 2));
+        __builtin_prefetch(&property->order);
         *LD_BUF_PUSH(list, statement) = (statement){
-            .property = atom_at(atoms, (uint32_t)(first >> 2)),
+            .property = property,
             .tag = tag ? atom_at(atoms, tag - 1) : NULL,
             .origin = from,
             .text = text,

@@ -21,6 +21,12 @@ size_t property_writer_memory(const property_writer *writer);
 
 /* Once for each property, before it is used. */
 void property_declare(property_writer *writer, uint32_t id, row_symbol symbol);
+/* Fetches what property_add will need. */
+static inline void property_announce(property_writer *writer, uint32_t id) {
+    __builtin_prefetch(inverter_key_at(&writer->docs, id));
+    __builtin_prefetch(inverter_key_at(&writer->columns, 2 * id));
+}
+
 /* One statement. Docs never fall. */
 void property_add(property_writer *writer, uint32_t doc, uint32_t id, const ld_term *object);
 void property_writer_finish(property_writer *writer, ld_buf sections[SECTION_COUNT]);

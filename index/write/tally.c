@@ -11,13 +11,18 @@ typedef struct {
     uint32_t atom; /* its id + 1, or 0 */
 } key_head;
 
+/* A property mostly comes from the source that it last came from, which spares a look-up. */
+typedef struct {
+    uint32_t slot;
+    difference_record counts;
+} property_run;
+
 struct tally {
     const job *work;
     unsigned lane;
     ld_table counts;
     ld_buf key;
-    key_head last; /* a property's statements come together */
-    difference_record *last_record;
+    ld_buf runs; /* property_run, by atom id */
 };
 
 tally *tally_new(const job *work, unsigned lane) {
@@ -49,16 +54,11 @@ static void flush(tally *self) {
         }
     }
     ld_table_free(&self->counts);
-    self->last_record = NULL;
-}
-
-void tally_free(tally *self) {
-    flush(self);
-    ld_buf_free(&self->key);
-    g_free(self);
 }
 
 static difference_record *record_of(tally *self, key_head head, ld_span term) {
+    if (ld_table_memory(&self->counts) > MAX(self->work->options.memory / 64, 64 << 10))
+        flush(self);
     self->key.size = 0;
     ld_buf_put(&self->key, &head, sizeof head);
     ld_buf_put_span(&self->key, term);
@@ -69,15 +69,32 @@ static void count(difference_record *record, int difference) {
     (*(difference > 0 ? &record->gained : &record->lost))++;
 }
 
+static void end_run(tally *self, uint32_t atom_id, property_run *last) {
+    if (!last->counts.gained && !last->counts.lost)
+        return;
+    difference_record *record =
+        record_of(self, (key_head){last->slot, DOCUMENT_PROPERTY, atom_id + 1}, LD_SPAN(""));
+    record->gained += last->counts.gained;
+    record->lost += last->counts.lost;
+    last->counts = (difference_record){0};
+}
+
+void tally_free(tally *self) {
+    for (uint32_t id = 0; id < LD_BUF_COUNT(&self->runs, property_run); id++)
+        end_run(self, id, &LD_BUF_ITEMS(&self->runs, property_run)[id]);
+    flush(self);
+    ld_buf_free(&self->runs);
+    ld_buf_free(&self->key);
+    g_free(self);
+}
+
 void tally_add(tally *self, ld_span subject, const statement *fact, int difference) {
     uint32_t slot = fact->origin->source->slot;
-    key_head head = {slot, DOCUMENT_PROPERTY, fact->property->id + 1};
-    if (!self->last_record || head.slot != self->last.slot || head.atom != self->last.atom) {
-        if (ld_table_memory(&self->counts) > MAX(self->work->options.memory / 64, 64 << 10))
-            flush(self);
-        self->last_record = record_of(self, self->last = head, LD_SPAN(""));
-    }
-    count(self->last_record, difference);
+    property_run *last = LD_BUF_AT(&self->runs, property_run, fact->property->id);
+    if (last->slot != slot)
+        end_run(self, fact->property->id, last);
+    last->slot = slot;
+    count(&last->counts, difference);
 
     ld_role role = fact->property->role;
     if ((role != LD_ROLE_TYPE && role != LD_ROLE_SUBCLASS) || fact->is_literal)
