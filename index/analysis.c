@@ -140,3 +140,9 @@ void analysis_name_key(ld_span name, const analysis_words *words, ld_buf *out) {
         memcmp(out->data + start, out->data + spelling, joined) == 0)
         out->size = spelling;
 }
+
+ld_span analysis_unqualified(ld_span name) {
+    const char *open =
+        name.size && name.data[name.size - 1] == ')' ? memmem(name.data, name.size, " (", 2) : NULL;
+    return (ld_span){name.data, open ? (size_t)(open - name.data) : 0};
+}

@@ -55,6 +55,9 @@ bool analysis_same_word(ld_span word, ld_span other);
 /* Appends an IRI's words as a label for people: "Paul McCartney", "floor count". */
 void analysis_iri_label(ld_span iri, ld_buf *out);
 
+/* The "Mercury" of "Mercury (planet)"; empty for a name that does not end in such a qualifier. */
+ld_span analysis_unqualified(ld_span name);
+
 /* Appends the key of a whole name: its folded words with a space between, then a NUL, then, if
  * accents or punctuation make it differ, the name's lower-case spelling. `words` is `name`, split;
  * for an IRI's words, `name` is empty. */

@@ -9,7 +9,8 @@
 typedef enum {
     TERM_STEM = 'w',      /* stem: a word's list. The empty stem marks literals with no words */
     TERM_WORD = 'u',      /* folded word: no list; the count is its number of occurrences */
-    TERM_NAME = 'n',      /* analysis_name_key, then its index_field as a byte: docs. Anchors too */
+    TERM_NAME = 'n',      /* analysis_name_key, then its index_field as a byte: docs. Anchors too,
+                           * and as FIELD_TEXT a name without its qualifier */
     TERM_TERM_STEM = 't', /* stem: classes and properties that have it in a name */
     TERM_NODE_STEM =
         'i',            /* stem: ordinals in SECTION_NODES of linked IRIs with it in their words */

@@ -63,7 +63,7 @@ typedef struct {
     backend_ref row;
     float score;
     uint8_t rank;       /* index/reader.h */
-    bool is_exact_name; /* it has `name_key` as a name or anchor */
+    bool is_exact_name; /* it has `name_key` as a name or anchor, with any qualifier aside */
 } backend_hit;
 
 /* Counts are of rows. */

@@ -38,11 +38,34 @@ static ld_span after_last(ld_span text, char byte) {
     return found ? ld_span_from(text, (size_t)(found - text.data) + 1) : text;
 }
 
+static bool is_operator(completer *self, ld_span token) {
+    if (ld_span_equal(token, LD_SPAN("OR")) || ld_span_equal(token, LD_SPAN("AND")))
+        return true;
+    if (token.size > 1 && (token.data[0] == '-' || ld_span_ends(token, LD_SPAN("\""))))
+        return true;
+    size_t name = strcspn(token.data, " :<>=");
+    return name + 1 < token.size && names_a_clause(&self->access, (ld_span){token.data, name});
+}
+
+/* Where the name being typed starts: after the last operator, phrase or clause. */
+static ld_span after_operators(completer *self, ld_span text) {
+    for (ld_span rest = text; rest.size;) {
+        const char *space = memchr(rest.data, ' ', rest.size);
+        ld_span token = {rest.data, space ? (size_t)(space - rest.data) : rest.size};
+        rest = ld_span_from(rest, token.size + (space != NULL));
+        if (!space && ld_span_take(&token, LD_SPAN("-")))
+            return token;
+        if (space && is_operator(self, token))
+            text = rest;
+    }
+    return text;
+}
+
 static void locate(completer *self, ld_span query) {
     const char *open = last_open_parenthesis(query);
     self->is_enclosed = open;
-    self->typed =
-        open ? ld_span_from(query, (size_t)(open - query.data) + 1) : after_last(query, ')');
+    self->typed = open ? ld_span_from(query, (size_t)(open - query.data) + 1)
+                       : after_operators(self, after_last(query, ')'));
     ld_span clause = open ? self->typed : after_last(self->typed, ' ');
     ld_span value = after_last(clause, ':');
     if (value.size < clause.size) {
@@ -72,6 +95,14 @@ static bool is_listed(const completer *self, const char *kind, ld_span iri, ld_s
     return false;
 }
 
+static char *without_syntax(ld_span text) {
+    g_autofree char *words = g_strstrip(g_strdelimit(ld_span_dup(text), "():<>=\"", ' '));
+    GString *single = g_string_new(words);
+    while (g_string_replace(single, "  ", " ", 0))
+        continue;
+    return g_string_free(single, false);
+}
+
 /* `opening` and `closing` go around the name in the completed query. */
 static void add(completer *self, const char *kind, ld_span node, ld_span text, const char *opening,
                 const char *closing) {
@@ -79,9 +110,7 @@ static void add(completer *self, const char *kind, ld_span node, ld_span text, c
     ld_span iri = ld_node_to_iri(node, &access->scratch);
     if (self->count == self->request->limit || is_listed(self, kind, iri, text))
         return;
-    g_autofree char *words = ld_span_dup(text);
-    if (*closing)
-        g_strstrip(g_strdelimit(words, "():<>=\"", ' '));
+    g_autofree char *words = *closing ? without_syntax(text) : ld_span_dup(text);
     self->found[self->count++] =
         (suggestion){.text = ld_arena_copy(access->arena, text),
                      .kind = kind,

@@ -170,17 +170,30 @@ static void add_words(term_writer *writer, uint32_t start, float name_weight) {
     }
 }
 
+static void mark_name(term_writer *writer, ld_span name, index_field field) {
+    if (!writer->split.count || writer->split.count > INDEX_MAX_NAME_KEY_BYTES)
+        return;
+    writer->name.size = 0;
+    analysis_name_key(name, &writer->split, &writer->name);
+    ld_buf_put_byte(&writer->name, field);
+    if (writer->name.size <= INDEX_MAX_NAME_KEY_BYTES)
+        terms_mark(writer, term_number(writer, TERM_NAME, ld_buf_span(&writer->name)));
+}
+
 static void add_name(term_writer *writer, const term_text *text) {
     for (size_t i = 0; text->names_a_term && i < writer->split.count; i++)
         terms_mark(writer, term_number(writer, TERM_TERM_STEM,
                                        analysis_stem(analysis_word_text(&writer->split, i))));
-    if (!writer->split.count || writer->split.count > INDEX_MAX_NAME_KEY_BYTES)
+    mark_name(writer, text->text, text->field);
+}
+
+/* "Mercury (planet)" is also called Mercury, after all that are called just that. */
+static void add_unqualified_name(term_writer *writer, ld_span name) {
+    name = analysis_unqualified(name);
+    if (!name.size)
         return;
-    writer->name.size = 0;
-    analysis_name_key(text->text, &writer->split, &writer->name);
-    ld_buf_put_byte(&writer->name, text->field);
-    if (writer->name.size <= INDEX_MAX_NAME_KEY_BYTES)
-        terms_mark(writer, term_number(writer, TERM_NAME, ld_buf_span(&writer->name)));
+    analysis_split(name, &writer->split);
+    mark_name(writer, name, FIELD_TEXT);
 }
 
 static void add_split_text(term_writer *writer, const term_text *text) {
@@ -193,7 +206,6 @@ static void add_split_text(term_writer *writer, const term_text *text) {
         add_name(writer, text);
     }
     if (!writer->split.count) {
-
         add_occurrence(writer, term_number(writer, TERM_STEM, LD_SPAN("")), writer->position, 0);
         length = 1;
     }
@@ -227,11 +239,18 @@ void terms_add_iri(term_writer *writer, ld_span iri, ld_span label, bool is_term
     if (writer->split.count && !spells(&writer->split, label))
         add_split_text(
             writer, &(term_text){LD_SPAN(""), FIELD_IRI, INDEX_NO_PROPERTY, UINT32_MAX, is_term});
+    if (!label.size && ld_span_ends(iri, LD_SPAN(")"))) {
+        g_auto(ld_buf) words = {0};
+        analysis_iri_label(iri, &words);
+        add_unqualified_name(writer, ld_buf_span(&words));
+    }
 }
 
 void terms_add_text(term_writer *writer, const term_text *text) {
     analysis_split(text->text, &writer->split);
     add_split_text(writer, text);
+    if (text->field < FIELD_ANCHOR)
+        add_unqualified_name(writer, text->text);
 }
 
 void terms_end_doc(term_writer *writer) {

@@ -185,8 +185,8 @@ static void choose_linking(shaper *self, ld_span node, fact_list *related) {
 static bool bears_name(shaper *self, const backend_hit *found, ld_span label) {
     if (found->is_exact_name)
         return true;
-    const char *qualifier = memmem(label.data, label.size, " (", 2);
-    label.size = qualifier ? (size_t)(qualifier - label.data) : label.size;
+    ld_span unqualified = analysis_unqualified(label);
+    label = unqualified.size ? unqualified : label;
     if (ld_span_is_word((ld_span){label.data, MIN(label.size, strlen("the "))}, "the "))
         label = ld_span_from(label, strlen("the "));
     analysis_split(label, &self->split);

@@ -41,9 +41,9 @@ static matcher *match_exact_names(const search *self, const scope *in) {
     for (bool more = dictionary_seek(&terms, ld_buf_span(&prefix));
          more && ld_span_starts(terms.key, ld_buf_span(&prefix)) && call_spend(in->call, WORK_KEY);
          more = dictionary_next(&terms)) {
-        int field = MIN((uint8_t)terms.key.data[terms.key.size - 1], FIELD_ANCHOR);
+        int field = MIN((uint8_t)terms.key.data[terms.key.size - 1], FIELD_TEXT);
         bool is_spelt_so = ld_span_equal((ld_span){terms.key.data + 1, terms.key.size - 2}, wanted);
-        int32_t tier = 2 * (FIELD_ANCHOR - field) + is_spelt_so;
+        int32_t tier = 2 * (FIELD_TEXT - field) + is_spelt_so;
         *LD_BUF_PUSH(&names, matcher *) = match_list(in, (index_list){terms.count, terms.data},
                                                      self->ceiling + tier * (SCORE_MAX_PRIOR + 1));
     }

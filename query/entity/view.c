@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "query/entity/builder.h"
+#include "query/names/vocabulary.h"
 
 enum {
     PART_BUDGET = 2000
@@ -75,11 +76,11 @@ static bool is_mentioned(const entity_view *view) {
     return view->statement_count || view->link_count || view->uses;
 }
 
-static bool look_up(entity_builder *builder, bool expand, const backend_row **found,
+static bool look_up(entity_builder *builder, ld_span node, const backend_row **found,
                     ld_error *error) {
     entity_view *view = builder->view;
     backend_rows *rows = entity_reader(builder, 0);
-    view->self.node = entity_node_of(builder, builder->request->iri, expand);
+    view->self.node = node;
     const backend_row *row = rows->find(rows, view->self.node);
     *found = row = row && !(row->flags & ROW_IS_DOCUMENT) ? row : NULL;
     view->flags = row ? row->flags : 0;
@@ -90,13 +91,26 @@ static bool look_up(entity_builder *builder, bool expand, const backend_row **fo
            (!(view->flags & ROW_USED_AS_PROPERTY) || count_uses(builder, error));
 }
 
+static bool look_up_spellings(entity_builder *builder, const backend_row **found, ld_error *error) {
+    const char *typed = builder->request->iri;
+    /* As typed first, since geo:48,2 is an IRI and geo:lat is not. */
+    if (!look_up(builder, entity_node_of(builder, typed, false), found, error))
+        return false;
+    if (is_mentioned(builder->view))
+        return true;
+    tree_set spellings =
+        schema_org_spellings(&builder->view->memory, entity_node_of(builder, typed, true));
+    for (size_t i = 0; i < spellings.count && !is_mentioned(builder->view); i++)
+        if (!look_up(builder, spellings.items[i], found, error))
+            return false;
+    return true;
+}
+
 static bool build(entity_builder *builder, ld_error *error) {
     const entity_request *request = builder->request;
     entity_view *view = builder->view;
     const backend_row *row = NULL;
-    /* As typed first, since geo:48,2 is an IRI and geo:lat is not. */
-    if (!look_up(builder, false, &row, error) ||
-        (!is_mentioned(view) && !look_up(builder, true, &row, error)))
+    if (!look_up_spellings(builder, &row, error))
         return false;
     if (!is_mentioned(view))
         return builder->data->check(builder->data, error) &&

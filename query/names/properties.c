@@ -181,20 +181,34 @@ tree_set properties_in_role(session *self, ld_role role) {
     return session_remember(self, CACHED_ROLE, key, known).items;
 }
 
-tree_set spellings_of(session *self, ld_span iri) {
-    ld_span name = iri;
-    if (!ld_span_take(&name, LD_SPAN("http://schema.org/")) &&
-        !ld_span_take(&name, LD_SPAN("https://schema.org/")))
-        return tree_set_of(self->arena,
-                           ld_arena_copy(self->arena, ld_iri_to_node(iri, &self->scratch)));
-    ld_span *both = LD_ARENA_NEW(self->arena, ld_span, 2);
-    both[0] = session_printf(self, "http://schema.org/%.*s", LD_SPAN_ARGS(name));
-    both[1] = session_printf(self, "https://schema.org/%.*s", LD_SPAN_ARGS(name));
+tree_set schema_org_spellings(ld_arena *arena, ld_span node) {
+    static const char *const namespaces[] = {"http://schema.org/", "https://schema.org/"};
+    ld_span name = node;
+    if (!ld_span_take(&name, ld_span_of(namespaces[0])) &&
+        !ld_span_take(&name, ld_span_of(namespaces[1])))
+        return tree_set_of(arena, ld_arena_copy(arena, node));
+    ld_span *both = LD_ARENA_NEW(arena, ld_span, 2);
+    for (size_t i = 0; i < 2; i++) {
+        g_autofree char *iri = g_strdup_printf("%s%.*s", namespaces[i], LD_SPAN_ARGS(name));
+        both[i] = ld_arena_copy(arena, ld_span_of(iri));
+    }
     return (tree_set){both, 2};
+}
+
+tree_set spellings_of(session *self, ld_span iri) {
+    return schema_org_spellings(self->arena, ld_iri_to_node(iri, &self->scratch));
 }
 
 bool name_is(syntax_name name, const char *keyword) {
     return !name.iri.size && ld_span_is_word(name.text, keyword);
+}
+
+bool names_a_clause(session *self, ld_span words) {
+    static const char *const keywords[] = {"type", "age", "links"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
+        if (ld_span_is_word(words, keywords[i]))
+            return true;
+    return properties_named(self, words).count;
 }
 
 syntax_name name_from_text(session *self, ld_span text) {

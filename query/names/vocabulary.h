@@ -8,7 +8,9 @@ typedef bool name_test(void *context, const analysis_words *name);
 /* Whether the IRI's words or any name in its row passes the test. */
 bool any_name_passes(session *self, ld_span iri, backend_ref row, name_test *test, void *context);
 
-/* The IRI, and its other spelling if it is one of schema.org's. */
+/* A copy of the node, and its other spelling if it is one of schema.org's. */
+tree_set schema_org_spellings(ld_arena *arena, ld_span node);
+/* The same for an IRI as a user gives it, which may stand for a blank node. */
 tree_set spellings_of(session *self, ld_span iri);
 
 /* The properties in use that have a name of just these words. */
@@ -21,6 +23,8 @@ tree_set properties_in_role(session *self, ld_role role);
 /* What a clause's name stands for, `type` included. */
 tree_set properties_meant(session *self, syntax_name name);
 bool name_is(syntax_name name, const char *keyword);
+/* Whether the words are a keyword, or name a property. */
+bool names_a_clause(session *self, ld_span words);
 /* A name given by itself, as for a facet or a sort. */
 syntax_name name_from_text(session *self, ld_span text);
 

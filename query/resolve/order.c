@@ -12,7 +12,8 @@ ld_span resolution_text(const resolution *self) {
         ld_buf_put(&text, copied, (size_t)(term->written.data - copied));
         copied = term->written.data + term->written.size;
         if (!term->is_dropped) {
-            ld_buf_put_span(&text, term->respelled);
+            ld_buf_printf(&text, term->word_count > 1 ? "\"%.*s\"" : "%.*s",
+                          LD_SPAN_ARGS(term->respelled));
             continue;
         }
         /* The hyphen that joined it to the next word must not become a minus. */

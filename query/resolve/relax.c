@@ -98,6 +98,35 @@ static outcome try_spellings(relaxer *self, slot *word, unsigned mistakes) {
     return best;
 }
 
+/* Words that were run together become a phrase. */
+static bool try_splitting(relaxer *self, slot *word) {
+    session *access = self->access;
+    ld_span typed = word->as_typed.folded;
+    if (!word->as_typed.can_respell || g_utf8_strlen(typed.data, -1) < SHORTEST_WITH_TWO_MISTAKES)
+        return false;
+    tree_word *pair = LD_ARENA_NEW(access->arena, tree_word, 2);
+    for (const char *cut = g_utf8_next_char(typed.data); *cut; cut = g_utf8_next_char(cut)) {
+        ld_span first = {typed.data, (size_t)(cut - typed.data)};
+        pair[0] = word_of(access, first, 0);
+        pair[1] = word_of(access, ld_span_of(cut), 1);
+        if (!session_term_count(access, BACKEND_WORDS, first) ||
+            !session_term_count(access, BACKEND_WORDS, ld_span_of(cut)))
+            continue;
+        restore(word);
+        *word->term->node = resolve_phrase_of(self->query, pair, 2);
+        if (!has_hits(self))
+            continue;
+        word->term->words = pair;
+        word->term->word_count = 2;
+        word->term->respelled = session_printf(access, "%.*s %s", LD_SPAN_ARGS(first), cut);
+        self->query->word_count++;
+        self->query->has_operator = true;
+        return true;
+    }
+    restore(word);
+    return false;
+}
+
 static size_t kept_count(const relaxer *self) {
     size_t kept = 0;
     for (size_t i = 0; i < self->count; i++)
@@ -133,7 +162,8 @@ static bool respell_unknown_words(relaxer *self) {
     for (size_t i = 0; i < self->count; i++) {
         slot *word = &self->slots[i];
         if (!word->is_known && !try_spellings(self, word, 1).has_hits &&
-            !try_spellings(self, word, 2).has_hits && word->term->can_drop)
+            !try_splitting(self, word) && !try_spellings(self, word, 2).has_hits &&
+            word->term->can_drop)
             drop(word);
     }
     return kept_count(self) && has_hits(self);

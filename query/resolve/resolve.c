@@ -26,6 +26,13 @@ tree_node resolve_word(resolution *self, const tree_word *word) {
     return node;
 }
 
+tree_node resolve_phrase_of(resolution *self, const tree_word *words, size_t count) {
+    tree_node node = *words_in_scope(self->access, words, count, TREE_IN_ANY_VALUE);
+    node.is_phrase = true;
+    node.weight = !self->is_hidden;
+    return node;
+}
+
 const tree_node *resolve_probe(resolution *self, const tree_node *leaf) {
     if (!self->is_hidden && leaf->kind != TREE_NONE)
         *LIST_PUSH(self->access->arena, &self->probes) = leaf;
@@ -39,11 +46,9 @@ tree_node *resolve_any_link(resolution *self, tree_set objects) {
 }
 
 static const tree_node *add_term(resolution *self, bare_term term) {
-    term.node = words_in_scope(self->access, term.words, term.word_count, TREE_IN_ANY_VALUE);
-    term.node->is_phrase = true;
-    term.node->weight = !self->is_hidden;
-    if (term.word_count == 1)
-        *term.node = resolve_word(self, term.words);
+    term.node = tree_new(self->access->arena, TREE_NONE);
+    *term.node = term.word_count == 1 ? resolve_word(self, term.words)
+                                      : resolve_phrase_of(self, term.words, term.word_count);
     term.can_drop &= !self->is_alternative;
     self->has_alternatives |= self->is_alternative && !self->is_hidden;
     if (!self->is_hidden)
@@ -184,12 +189,8 @@ static const tree_node *resolve_about(resolution *self, const char *about) {
                            session_not(access, session_these(access, nodes)));
 }
 
-static bool names_property(void *context, ld_span words) {
-    static const char *const keywords[] = {"type", "age", "links"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
-        if (ld_span_is_word(words, keywords[i]))
-            return true;
-    return properties_named(context, words).count;
+static bool names_property(void *access, ld_span words) {
+    return names_a_clause(access, words);
 }
 
 static bool begin(resolution *self, session *access, const search_request *request) {

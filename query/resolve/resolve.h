@@ -72,6 +72,7 @@ const tree_node *resolve_clause(resolution *self, const syntax_node *clause);
 /* Counts the words against the query's limit. */
 typed_words resolve_words(resolution *self, ld_span text, bool is_phrase);
 tree_node resolve_word(resolution *self, const tree_word *word);
+tree_node resolve_phrase_of(resolution *self, const tree_word *words, size_t count);
 /* Notes a leaf whose matching values are shown with each hit, and returns it. */
 const tree_node *resolve_probe(resolution *self, const tree_node *leaf);
 /* A link by any property. */

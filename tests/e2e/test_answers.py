@@ -40,6 +40,7 @@ def test_an_exact_name_beats_popularity_and_a_label_beats_other_names(store):
 @pytest.mark.parametrize("query, relaxed", [
     ("Jsutin Timberlaek", "justin timberlake"),
     ("timbrlak", "timberlake"),
+    ("justinbieber", '"justin bieber"'),
     ("Justin xqzzy", "Justin"),
     ("xqzzy-Justin", "Justin"),
     ("justn (age<125)", "justin (age<125)"),
@@ -173,6 +174,8 @@ def test_suggestions(manual):
     assert completed("(birth pl") == [("property", "(birth place:")]
     assert completed("(author:t") == [("entity", "(author:Thomas Mann)")]
     assert ("property", "(floor count:") in completed("(flo")
+    for before in ["-", "tokyo OR ", "age>25 ", "type:singer ", '"pop singer" ', "-film "]:
+        assert completed(before + "madon") == [("entity", before + "Madonna")]
     assert completed("xqz") == completed("") == []
 
 
@@ -224,3 +227,18 @@ def test_namesakes_and_types_are_told_apart_in_plain_words(store):
 
 def test_a_site_may_be_written_with_a_wildcard(manual):
     assert labels(manual.answer("madonna site:*.example.org")) == ["Madonna"]
+
+
+def test_a_name_with_a_qualifier_comes_after_the_bare_name_and_before_the_rest(store):
+    store.state("""
+        :bare rdfs:label "Mercury" .
+        :planet rdfs:label "Mercury (planet in the solar system)" .
+        <http://example.org/Mercury_(chemical_element)> :p 1 .
+        :singer rdfs:label "Freddie Mercury" . :fan :likes :singer .""")
+    hits = store.ranked("mercury")
+    assert (hits[0], hits[3]) == ("bare", "singer")
+
+
+def test_describe_takes_either_spelling_of_schema_org(store):
+    store.state(":ann a <https://schema.org/Person> .")
+    assert store.json("describe", "schema:Person")["iri"] == "https://schema.org/Person"
