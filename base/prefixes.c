@@ -93,6 +93,16 @@ ld_prefixes *ld_prefixes_new(const ld_settings *settings, ld_error *error) {
     return g_steal_pointer(&prefixes);
 }
 
+ld_prefixes *ld_prefixes_copy(const ld_prefixes *prefixes) {
+    ld_prefixes *copy = g_new0(ld_prefixes, 1);
+    copy->all = g_array_copy(prefixes->all);
+    return copy;
+}
+
+void ld_prefixes_add(ld_prefixes *prefixes, ld_prefix prefix) {
+    g_array_append_val(prefixes->all, prefix);
+}
+
 void ld_prefixes_free(ld_prefixes *prefixes) {
     g_strfreev(prefixes->declared);
     g_array_unref(prefixes->all);
@@ -118,7 +128,8 @@ const ld_prefix *ld_prefix_of(const ld_prefixes *prefixes, ld_span iri) {
     const ld_prefix *all = ld_prefixes_list(prefixes, &count);
     const ld_prefix *best = NULL;
     for (size_t i = 0; i < count; i++)
-        if (ld_span_starts(iri, all[i].iri) && (!best || all[i].iri.size > best->iri.size))
+        if (ld_span_starts(iri, all[i].iri) && (!best || all[i].iri.size > best->iri.size) &&
+            ld_prefix_named(prefixes, all[i].name) == &all[i])
             best = &all[i];
     return best;
 }

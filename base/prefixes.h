@@ -14,6 +14,10 @@ typedef struct ld_prefixes ld_prefixes;
 
 /* `settings` may be NULL. LD_USAGE if [query] prefixes is malformed. */
 ld_prefixes *ld_prefixes_new(const ld_settings *settings, ld_error *error);
+/* A copy, which borrows their text, to add to before it is shared. An added prefix is borrowed too,
+ * and yields to an earlier one of its name. */
+ld_prefixes *ld_prefixes_copy(const ld_prefixes *prefixes);
+void ld_prefixes_add(ld_prefixes *prefixes, ld_prefix prefix);
 void ld_prefixes_free(ld_prefixes *prefixes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ld_prefixes, ld_prefixes_free)
 

@@ -1,6 +1,6 @@
 /* A source's summary: a row on the snapshot's shelf of documents, whose subject and source are the
  * source's URL. It is written in the commit that changes the source, and is searched like any row.
- * A source with no statements has none.
+ * A source with no statements has none. Its URL has no words, since readers may not see all of it.
  *
  * Each count is a statement whose property is a document_fact's letter, an IRI and a space, and
  * whose object is a positive xsd:integer that is in the property's column but is not a word. So
@@ -14,6 +14,7 @@ typedef enum {
     DOCUMENT_CLASS = 'c',     /* type statements with this class */
     DOCUMENT_DEFINES = 'd',   /* statements that make this IRI a class or a property */
     DOCUMENT_NAMESPACE = 'n', /* the sum of those three over the terms of this namespace */
+    DOCUMENT_HOME = 'h',      /* terms defined in this namespace, the one that has the most */
     /* The rest have an empty IRI. */
     DOCUMENT_STATEMENTS = 's',
     DOCUMENT_TYPED = 't',       /* type and subclass statements about IRIs */

@@ -100,6 +100,12 @@ typedef bool backend_link_visitor(void *context, ld_span property, ld_span subje
                                   backend_ref row);
 typedef bool backend_count_visitor(void *context, ld_span text, uint64_t count);
 
+typedef struct {
+    uint64_t values;
+    double sum;
+} backend_sum;
+typedef bool backend_sum_visitor(void *context, ld_span property, backend_sum total);
+
 /* Stated links to one node, by property and then by subject. A page's last link is the next page's
  * cursor, whatever was merged meanwhile. */
 typedef struct {
@@ -175,6 +181,12 @@ struct backend {
     /* The linked IRIs that have all these words in their own, in order, counted as by `terms`. */
     bool (*nodes_with_words)(backend *self, const tree_word *words, size_t word_count,
                              backend_count_visitor *visit, void *context, ld_error *error);
+
+    /* The stated numbers of each property that starts with `prefix`, in order, over live rows. */
+    bool (*sums)(backend *self, ld_span prefix, backend_sum_visitor *visit, void *context,
+                 ld_error *error);
+    /* The sources' summaries (index/documents.h) as of the same commit, closed with this one. */
+    backend *(*documents)(backend *self);
 
     /* Another reader. Ask for one for each row that must be open at once, not for each row. */
     backend_rows *(*rows)(backend *self);

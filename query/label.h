@@ -50,5 +50,8 @@ ld_span labeller_row(labeller *self, backend_ref row);
 /* For a class or property. These are few and recur, so they are cached between requests. */
 ld_span labeller_term(labeller *self, ld_span iri);
 
+/* Those of the data too. They last as long as the labeller. */
+const ld_prefixes *labeller_prefixes(labeller *self);
+
 /* Use it in place of the back end's own check, since the labeller may have met the damage first. */
 bool labeller_check(labeller *self, ld_error *error);

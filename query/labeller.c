@@ -1,4 +1,5 @@
 #include "query/names/labels.h"
+#include "query/vocabulary/prefixes.h"
 
 struct labeller {
     const label_languages *languages;
@@ -21,6 +22,10 @@ void labeller_free(labeller *self) {
 
 bool labeller_check(labeller *self, ld_error *error) {
     return session_finish(&self->access, error);
+}
+
+const ld_prefixes *labeller_prefixes(labeller *self) {
+    return session_prefixes(&self->access);
 }
 
 ld_span labeller_node(labeller *self, ld_span node) {

@@ -134,6 +134,22 @@ const search_parameter suggest_parameters[] = {
     {NULL, NULL, NULL, NULL},
 };
 
+#define VIEW_PARAMETERS                                                                            \
+    {"limit", "N", "Items in each list: 10, or up to 1000", set_limit},                            \
+        {"lang", "LANGUAGE", "The language of labels", set_languages}, {                           \
+        NULL, NULL, NULL, NULL                                                                     \
+    }
+
+const search_parameter term_parameters[] = {
+    {"iri", "IRI", "The class or property, in full or with a prefix", set_query}, VIEW_PARAMETERS};
+const search_parameter document_parameters[] = {
+    {"url", "URL", "The source, as a search shows it", set_query}, VIEW_PARAMETERS};
+const search_parameter statistics_parameters[] = {VIEW_PARAMETERS};
+
+bool search_parameter_is_subject(const search_parameter *parameter) {
+    return parameter->set == set_query;
+}
+
 search_request search_request_default(void) {
     return (search_request){.limit = SEARCH_DEFAULT_LIMIT,
                             .as_of = value_date_of((double)time(NULL)),

@@ -56,6 +56,10 @@ typedef struct {
 /* Each ends with a NULL name. `store` is the caller's to handle. */
 extern const search_parameter search_parameters[];
 extern const search_parameter suggest_parameters[];
+extern const search_parameter term_parameters[], document_parameters[], statistics_parameters[];
+
+/* Whether it is the one that must be given, which fills `query`. */
+bool search_parameter_is_subject(const search_parameter *parameter);
 
 search_request search_request_default(void);
 /* LD_USAGE for a name that is not in `parameters`, or a bad value. An empty value, as a form sends

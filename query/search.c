@@ -1,5 +1,5 @@
+#include "query/vocabulary/search.h"
 #include "base/text.h"
-#include "query/answer/answer.h"
 
 #include <math.h>
 
@@ -17,14 +17,14 @@ typedef struct {
 
 static bool wants_entity(const resolution *query) {
     const search_request *request = query->request;
-    return request->facts && request->limit && !request->offset && !request->sort &&
-           query->terms.count && !query->has_alternatives;
+    return query->kind == SEARCH_ENTITIES && request->facts && request->limit && !request->offset &&
+           !request->sort && query->terms.count && !query->has_alternatives;
 }
 
 static void run(search *self) {
     session *access = &self->access;
     const search_request *asked = self->query.request;
-    backend_request request = {.match = {self->query.tree, ROW_NEVER_A_HIT},
+    backend_request request = {.match = {self->query.tree, self->query.hidden},
                                .limit = asked->limit ? asked->offset + asked->limit : 0,
                                .count_exactly = asked->count_exactly};
     if (wants_entity(&self->query))
@@ -34,20 +34,25 @@ static void run(search *self) {
     ld_span sort = ld_span_trim(ld_span_of(asked->sort));
     request.descending = ld_span_take(&sort, LD_SPAN("-"));
     syntax_name name = name_from_text(access, sort);
-    if (name_is(name, "age")) {
+    if (self->query.kind == SEARCH_ENTITIES && name_is(name, "age")) {
         self->result = search_by_age(&self->query, request);
         return;
     }
     if (asked->sort)
         request.sort_properties = properties_for(access, "sort", name);
-    self->result = session_search(access, &request);
+    if (self->query.kind == SEARCH_ENTITIES)
+        self->result = session_search(access, &request);
+    else
+        self->result = (self->query.kind == SEARCH_TERMS ? search_terms
+                                                         : search_documents)(&self->query, request);
 }
 
 /* With no match, an odd name may have been taken for a clause, or a word may be mistyped. */
 static void run_again(search *self, ld_span *relaxed) {
     session *access = &self->access;
     const search_request *request = self->query.request;
-    if (self->query.has_operator && query_is_a_name(access, self->query.query)) {
+    if (self->query.kind == SEARCH_ENTITIES && self->query.has_operator &&
+        query_is_a_name(access, self->query.query)) {
         resolve_as_text(&self->query, access, request);
         run(self);
     } else if (request->relax && resolution_relax(&self->query)) {
@@ -75,6 +80,10 @@ static void shape_page(search *self, search_answer *answer) {
     show_sort_values(self);
     const backend_hit *found = self->result.hits + request->offset;
     size_t count = self->result.hit_count - request->offset;
+    if (self->query.kind != SEARCH_ENTITIES) {
+        vocabulary_shape(&self->query, found, count, answer);
+        return;
+    }
     page_hit *hits = ld_arena_alloc(&answer->memory, count * sizeof *hits);
     g_auto(shaper) page;
     shaper_open(&page, &self->query);
@@ -107,8 +116,9 @@ static void find_matches(search *self, const search_request *request, ld_span *r
 
 static void answer_request(search *self, const search_request *request, search_answer *answer) {
     find_matches(self, request, &answer->relaxed);
-    if (self->access.failed)
+    if (!session_finish(&self->access, NULL))
         return;
+    answer->kind = self->query.kind;
     answer->query = ld_arena_copy(&answer->memory, ld_span_of(request->query));
     answer->total = self->result.total;
     answer->total_exact = self->result.total_exact;
@@ -140,9 +150,11 @@ void search_answer_free(search_answer *answer) {
     g_free(answer);
 }
 
-backend_result search_matches(session *access, const search_request *request, ld_span *relaxed) {
+backend_result search_matches(session *access, const search_request *request, ld_span *relaxed,
+                              search_kind *kind) {
     search self = {.access = *access};
     find_matches(&self, request, relaxed);
     *access = self.access;
+    *kind = self.query.kind;
     return self.result;
 }

@@ -23,6 +23,11 @@ typedef struct {
 } search_highlight;
 
 typedef struct {
+    const char *name; /* a plural noun */
+    uint64_t value;
+} search_count;
+
+typedef struct {
     ld_span iri;
     ld_span label;
     float score;
@@ -37,6 +42,9 @@ typedef struct {
     size_t source_count;
     const search_named *same_as; /* hits of this page that are folded into it */
     size_t same_as_count;
+    const char *kind; /* class, property, ontology or document; NULL in a search for entities */
+    search_count counts[4];
+    size_t count_count;
 } search_hit;
 
 /* How one clause was read. */
@@ -83,6 +91,7 @@ typedef struct {
 
 typedef struct {
     ld_span query;
+    search_kind kind;
     ld_span relaxed; /* the query that was run instead, or empty */
     uint64_t total;
     bool total_exact;

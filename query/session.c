@@ -10,7 +10,20 @@ void session_open(session *self, query_context *context, backend *data, ld_arena
     self->cache = query_cache_take(context, data->identity);
 }
 
+session *session_documents(session *self) {
+    if (!self->documents) {
+        self->documents = g_new(session, 1);
+        session_open(self->documents, self->context, self->data->documents(self->data), NULL);
+    }
+    self->documents->arena = self->arena;
+    return self->documents;
+}
+
 void session_close(session *self) {
+    if (self->documents)
+        session_close(self->documents);
+    g_free(self->documents);
+    g_clear_pointer(&self->prefixes, ld_prefixes_free);
     term_cache_release(self->cache);
     analysis_words_free(&self->words);
     ld_buf_free(&self->scratch);
@@ -18,6 +31,8 @@ void session_close(session *self) {
 }
 
 bool session_finish(session *self, ld_error *error) {
+    self->failed =
+        self->failed || (self->documents && !session_finish(self->documents, &self->error));
     self->failed = self->failed || !self->data->check(self->data, &self->error);
     return !self->failed || ld_fail_as(error, &self->error);
 }
@@ -47,8 +62,13 @@ backend_result session_search(session *self, const backend_request *request) {
 }
 
 void session_each(session *self, backend_match match, backend_row_visitor *visit, void *context) {
+    session_each_after(self, match, LD_SPAN(""), visit, context);
+}
+
+void session_each_after(session *self, backend_match match, ld_span after,
+                        backend_row_visitor *visit, void *context) {
     if (!self->failed && match.tree->kind != TREE_NONE &&
-        !self->data->each(self->data, match, LD_SPAN(""), visit, context, &self->error))
+        !self->data->each(self->data, match, after, visit, context, &self->error))
         self->failed = true;
 }
 

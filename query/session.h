@@ -16,14 +16,16 @@ enum {
     QUERY_MAX_NODES = 2000000,       /* that all its names, joins and types stand for */
 };
 
-typedef struct {
+typedef struct session {
     query_context *context;
     backend *data;
     ld_arena *arena;
     term_cache *cache;
     backend_rows *name_rows;
-    analysis_words words; /* scratch, for any call that makes no other meanwhile */
-    ld_buf scratch;       /* likewise */
+    struct session *documents; /* made by session_documents */
+    ld_prefixes *prefixes;     /* made by session_prefixes */
+    analysis_words words;      /* scratch, for any call that makes no other meanwhile */
+    ld_buf scratch;            /* likewise */
     ld_buf key;
     size_t prefix_words, nodes; /* listed so far */
     bool failed;
@@ -36,12 +38,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(session, session_close)
 /* False, with the first failure, if there was one or a row was damaged. */
 bool session_finish(session *self, ld_error *error);
 
+/* The session over the sources' summaries. It shares the arena, and its failure is this one's. */
+session *session_documents(session *self);
+
 void session_fail(session *self, ld_status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 ld_span session_printf(session *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The back end's calls. */
 backend_result session_search(session *self, const backend_request *request);
 void session_each(session *self, backend_match match, backend_row_visitor *visit, void *context);
+void session_each_after(session *self, backend_match match, ld_span after,
+                        backend_row_visitor *visit, void *context);
 void session_terms(session *self, backend_term_kind kind, ld_span prefix,
                    backend_term_visitor *visit, void *context);
 
@@ -66,6 +73,10 @@ typedef enum {
     CACHED_TERM,
     CACHED_COMPLETIONS,
     CACHED_EVENTS,
+    CACHED_USAGE,
+    CACHED_MOST_USED,
+    CACHED_HOMES,
+    CACHED_PREFIXES,
 } cached_kind;
 
 bool session_recall(session *self, cached_kind kind, ld_span text, cache_value *value);

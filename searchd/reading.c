@@ -54,6 +54,9 @@ void http_declare(GArray *parameters, const char *name, const char *value_name, 
 }
 
 void http_declare_search(GArray *parameters, const search_parameter *table) {
-    for (const search_parameter *known = table; known->name; known++)
+    for (const search_parameter *known = table; known->name; known++) {
         http_declare(parameters, known->name, known->value_name, known->help);
+        g_array_index(parameters, http_parameter, parameters->len - 1).required =
+            search_parameter_is_subject(known);
+    }
 }

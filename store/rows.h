@@ -27,8 +27,7 @@ typedef enum {
     /* These two stay set after the last use is gone: check the postings for live ones. */
     ROW_USED_AS_CLASS = 32, /* the object of a type statement, or either end of a subclass one */
     ROW_USED_AS_PROPERTY = 64,
-    ROW_IS_DOCUMENT = 128, /* a source's summary */
-    ROW_NEVER_A_HIT = ROW_IS_PART | ROW_IS_PLACEHOLDER | ROW_IS_REDIRECT | ROW_IS_DOCUMENT,
+    ROW_NEVER_A_HIT = ROW_IS_PART | ROW_IS_PLACEHOLDER | ROW_IS_REDIRECT,
 } row_flag;
 
 /* 0 if damaged. segment_bytes gives many at once. */

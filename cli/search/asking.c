@@ -7,7 +7,7 @@ void cli_query_options_declare(cli_query_options *options, const search_paramete
     GOptionEntry *entry = options->entries;
     for (size_t i = 0; parameters[i].name; i++) {
         g_assert(i + 1 < CLI_MAX_PARAMETERS);
-        if (strcmp(parameters[i].name, "q") == 0)
+        if (search_parameter_is_subject(&parameters[i]))
             continue;
         g_strlcpy(options->names[i], parameters[i].name, sizeof options->names[i]);
         *entry++ = (GOptionEntry){.long_name = g_strdelimit(options->names[i], "_", '-'),
@@ -25,7 +25,8 @@ static bool read_request(const cli_query_options *options, const char *query,
     for (size_t i = 0; parameters[i].name; i++)
         if (!search_request_set(request, parameters, parameters[i].name, options->values[i], error))
             return false;
-    return search_request_set(request, parameters, "q", query, error);
+    return !search_parameter_is_subject(parameters) ||
+           search_request_set(request, parameters, parameters->name, query, error);
 }
 
 int cli_ask(const cli_context *context, const cli_query_options *options, cli_answerer *answer) {

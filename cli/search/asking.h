@@ -1,4 +1,5 @@
-/* What `search` and `suggest` share: options made from a table of parameters, and an open store. */
+/* What the commands that query share: options made from a table of parameters, and an open store.
+ */
 #pragma once
 
 #include "cli/command.h"
@@ -15,7 +16,8 @@ typedef struct {
     char *values[CLI_MAX_PARAMETERS]; /* by the parameter's place in its table */
 } cli_query_options;
 
-/* One option for each parameter but `q`. Call it before the command line is parsed. */
+/* One option for each parameter but the first, if that is the query. Call it before the command
+ * line is parsed. */
 void cli_query_options_declare(cli_query_options *options, const search_parameter *parameters);
 
 /* Appends the answer to `out`, as JSON if the context says so. */

@@ -97,6 +97,9 @@ static void put_hit(page *self, size_t number, const search_hit *hit) {
         put_data(self, FAINT, hit->same_as[i].iri);
         put(self, "\n");
     }
+    for (size_t i = 0; i < hit->count_count; i++)
+        ld_buf_printf(self->out, "%s%s: %" PRIu64 "%s", i ? "" : INDENT, hit->counts[i].name,
+                      hit->counts[i].value, i + 1 < hit->count_count ? ", " : "\n");
     if (hit->snippet.size)
         put_snippet(self, hit);
     for (size_t i = 0; i < hit->matched_count; i++)

@@ -242,8 +242,9 @@ void builder_add(builder *self, const draft_row *row) {
         terms_mark(self->terms, host_term(self, row->subject));
         const statement *first = header.stated_count ? statements_at(&row->statements, 0) : NULL;
         bool labelled = first && first->is_literal && first->property->role <= LD_ROLE_NAME;
-        terms_add_iri(self->terms, row->subject, labelled ? statement_text(first) : LD_SPAN(""),
-                      state.is_term);
+        if (self->summary.shelf != STORE_DOCUMENTS)
+            terms_add_iri(self->terms, row->subject, labelled ? statement_text(first) : LD_SPAN(""),
+                          state.is_term);
     }
     row_writer_begin(self->rows, row->subject, row->flags, &header);
     add_statements(self, &state, header.statement_count);

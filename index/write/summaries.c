@@ -54,7 +54,19 @@ static void add_words(ld_buf *words, ld_span term) {
     ld_buf_put_byte(words, '\n');
 }
 
+/* `homes` counts the terms defined in each namespace. */
+static void choose_home(summarising *self, const ld_table *homes) {
+    const int64_t *most = NULL;
+    for (size_t i = 0; i < ld_table_count(homes); i++) {
+        const int64_t *terms = ld_table_record_at(homes, i);
+        most = !most || *terms > *most ? terms : most;
+    }
+    if (most)
+        *count_of(self, DOCUMENT_HOME, ld_table_text(homes, most)) = *most;
+}
+
 static void derive_facts(summarising *self) {
+    g_auto(ld_table) homes = LD_TABLE_OF(int64_t);
     int64_t defining = 0;
     int64_t defined = 0;
     self->used_words.size = self->defined_words.size = 0;
@@ -70,7 +82,10 @@ static void derive_facts(summarising *self) {
             *count_of(self, DOCUMENT_STATEMENTS, LD_SPAN("")) += *count;
         defining += fact == DOCUMENT_DEFINES ? *count : 0;
         defined += fact == DOCUMENT_DEFINES;
+        if (fact == DOCUMENT_DEFINES)
+            ++*(int64_t *)ld_table_add(&homes, ld_iri_namespace(term));
     }
+    choose_home(self, &homes);
     if (2 * defining >= *count_of(self, DOCUMENT_TYPED, LD_SPAN("")))
         *count_of(self, DOCUMENT_IS_ONTOLOGY, LD_SPAN("")) = defined;
 }

@@ -75,8 +75,10 @@ backend_result search_by_age(const resolution *query, backend_request request);
 /* The matches that are at least `low` and under `high` years old. */
 uint64_t count_aged(const resolution *query, backend_match match, double low, double high);
 
-/* The hits that search_run would show, those before the offset included. */
-backend_result search_matches(session *access, const search_request *request, ld_span *relaxed);
+/* The hits that search_run would show, those before the offset included. The rows of documents
+ * are those of session_documents. */
+backend_result search_matches(session *access, const search_request *request, ld_span *relaxed,
+                              search_kind *kind);
 
 /* ---- Between the files that shape a hit ---- */
 

@@ -1,6 +1,7 @@
 /* One hit from its row. Names, types and descriptions come first in a row, so the rest is read only
  * when something that matched is still unexplained. */
 #include "query/answer/answer.h"
+#include "query/vocabulary/sources.h"
 
 enum {
     MOST_TYPES = 10,
@@ -174,15 +175,9 @@ static void list_sources(reading *self) {
     const search_request *request = page->query->request;
     const row_header *header = self->row->header;
     ld_span *sources = LD_ARENA_NEW(access->arena, ld_span, header->source_count);
-    for (uint32_t i = 0; i < header->source_count; i++) {
-        ld_span source = page->rows->node(page->rows, header->sources[i]);
-        if (request->put_source) {
-            access->scratch.size = 0;
-            request->put_source(request->source_context, source, &access->scratch);
-            source = ld_buf_span(&access->scratch);
-        }
-        sources[i] = ld_arena_copy(access->arena, source);
-    }
+    for (uint32_t i = 0; i < header->source_count; i++)
+        sources[i] =
+            source_as_shown(access, request, page->rows->node(page->rows, header->sources[i]));
     self->hit->shown.sources = sources;
     self->hit->shown.source_count = header->source_count;
 }

@@ -73,6 +73,10 @@ static double rounded(double number) {
 static void put_hit(ld_json *json, const search_hit *hit) {
     ld_json_object(json, NULL);
     put_name(json, (search_named){hit->iri, hit->label});
+    if (hit->kind)
+        ld_json_text(json, "kind", hit->kind);
+    for (size_t i = 0; i < hit->count_count; i++)
+        ld_json_int(json, hit->counts[i].name, (int64_t)hit->counts[i].value);
     ld_json_number(json, "score", rounded(hit->score));
     put_named_list(json, "types", hit->types, hit->type_count);
     ld_json_span(json, "snippet", hit->snippet);
@@ -137,6 +141,8 @@ void search_answer_json(const search_answer *answer, ld_buf *out) {
     g_autoptr(ld_json) json = ld_json_new(out);
     ld_json_object(json, NULL);
     ld_json_span(json, "query", answer->query);
+    if (answer->kind != SEARCH_ENTITIES)
+        ld_json_text(json, "kind", answer->kind == SEARCH_TERMS ? "term" : "document");
     if (answer->relaxed.size)
         ld_json_span(json, "relaxed", answer->relaxed);
     ld_json_int(json, "total", (int64_t)answer->total);

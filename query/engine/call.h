@@ -13,6 +13,7 @@ typedef struct {
     uint64_t work_done;
     ld_arena results;
     local_rows *readers;
+    backend *documents; /* opened when first asked for */
 } local_backend;
 
 /* What things cost, in steps. A posting, and a byte of memory, each cost one. */
@@ -100,5 +101,7 @@ bool local_link_counts(backend *self, ld_span object, backend_count_visitor *vis
                        ld_error *error);
 bool local_terms(backend *self, backend_term_kind kind, ld_span prefix, backend_term_visitor *visit,
                  void *context, ld_error *error);
+bool local_sums(backend *self, ld_span prefix, backend_sum_visitor *visit, void *context,
+                ld_error *error);
 bool local_nodes_with_words(backend *self, const tree_word *words, size_t word_count,
                             backend_count_visitor *visit, void *context, ld_error *error);

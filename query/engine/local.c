@@ -70,8 +70,16 @@ static bool check_reads(backend *self, ld_error *error) {
     return segment_check_reads(error);
 }
 
+static backend *open_documents(backend *base) {
+    local_backend *self = (local_backend *)base;
+    if (!self->documents)
+        self->documents = backend_open_snapshot(self->snapshot->documents);
+    return self->documents;
+}
+
 static void close_backend(backend *base) {
     local_backend *self = (local_backend *)base;
+    backend_close(self->documents);
     for (local_rows *rows = self->readers; rows; rows = rows->next)
         row_reader_free(rows->reader);
     ld_arena_free(&self->results);
@@ -101,6 +109,8 @@ backend *backend_open_snapshot(const store_snapshot *snapshot) {
                            .link_counts = local_link_counts,
                            .terms = local_terms,
                            .nodes_with_words = local_nodes_with_words,
+                           .sums = local_sums,
+                           .documents = open_documents,
                            .rows = new_rows,
                            .check = check_reads,
                            .close = close_backend};

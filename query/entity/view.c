@@ -35,7 +35,7 @@ ld_span entity_label(entity_builder *builder, backend_rows *rows, const backend_
 ld_span entity_node_of(entity_builder *builder, const char *typed, bool expand) {
     g_auto(ld_buf) whole = {0};
     ld_span iri = ld_span_trim(ld_span_of(typed));
-    if (expand && ld_prefixes_expand(query_prefixes(builder->context), iri, &whole))
+    if (expand && ld_prefixes_expand(labeller_prefixes(builder->labels), iri, &whole))
         iri = ld_buf_span(&whole);
     return entity_keep(builder, ld_iri_to_node(iri, &builder->scratch));
 }
@@ -64,7 +64,7 @@ void entity_offer_related(entity_builder *builder, const entity_link *link,
 static bool count_uses(entity_builder *builder, ld_error *error) {
     tree_node has = {
         .kind = TREE_HAS, .properties = {&builder->view->self.node, 1}, .stated_only = true};
-    backend_request request = {.match = {&has, ROW_IS_DOCUMENT}, .count_exactly = true};
+    backend_request request = {.match = {&has, 0}, .count_exactly = true};
     backend_result result;
     if (!builder->data->search(builder->data, &request, &result, error))
         return false;
@@ -82,7 +82,7 @@ static bool look_up(entity_builder *builder, ld_span node, const backend_row **f
     backend_rows *rows = entity_reader(builder, 0);
     view->self.node = node;
     const backend_row *row = rows->find(rows, view->self.node);
-    *found = row = row && !(row->flags & ROW_IS_DOCUMENT) ? row : NULL;
+    *found = row;
     view->flags = row ? row->flags : 0;
     view->statement_count = row ? row->header->stated_count : 0;
     if (builder->request->as_rdf && view->statement_count)

@@ -46,7 +46,7 @@ static backend_match class_rows(session *self, const tree_word *words, size_t co
         return (backend_match){
             SESSION_COMBINE(self, TREE_AND, named, session_flag(self, ROW_USED_AS_CLASS)), 0};
     named->scope = TREE_IN_NAME;
-    return (backend_match){named, ROW_IS_DOCUMENT};
+    return (backend_match){named, 0};
 }
 
 static void find_classes(node_search *search) {
@@ -136,8 +136,8 @@ tree_set nodes_reaching(session *self, tree_set properties, tree_set nodes) {
     for (size_t done = 0; done < search.found.count;) {
         tree_set newest = {search.found.items + done, search.found.count - done};
         done = search.found.count;
-        session_each(self, (backend_match){session_link(self, properties, newest), ROW_IS_DOCUMENT},
-                     keep_unseen, &search);
+        session_each(self, (backend_match){session_link(self, properties, newest), 0}, keep_unseen,
+                     &search);
     }
     return span_list_sorted(&search.found);
 }

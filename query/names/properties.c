@@ -1,6 +1,7 @@
 /* Properties by name. */
 #include "base/text.h"
 #include "query/names/vocabulary.h"
+#include "query/vocabulary/prefixes.h"
 
 enum {
     MAX_NAME_WORDS = 16
@@ -90,7 +91,7 @@ static bool is_wanted_name(void *wanted, const analysis_words *name) {
 
 static bool is_in_use(session *self, ld_span property) {
     tree_node *has = session_has(self, tree_set_of(self->arena, property));
-    return session_any(self, (backend_match){has, ROW_IS_DOCUMENT});
+    return session_any(self, (backend_match){has, 0});
 }
 
 ld_span property_of_twin(session *self, ld_span twin) {
@@ -213,7 +214,7 @@ bool names_a_clause(session *self, ld_span words) {
 
 syntax_name name_from_text(session *self, ld_span text) {
     text = ld_span_trim(text);
-    return (syntax_name){text, syntax_iri(text, query_prefixes(self->context), self->arena)};
+    return (syntax_name){text, syntax_iri(text, session_prefixes(self), self->arena)};
 }
 
 tree_set properties_meant(session *self, syntax_name name) {

@@ -72,7 +72,7 @@ backend_match pattern_candidates(pattern_scanner *self, const triple_pattern *pa
     if (pattern->graph.size)
         parts[count++] = rows_from(self, TREE_GRAPH, pattern->graph);
     return (backend_match){count > 1 ? tree_parent(&self->arena, TREE_AND, parts, count) : parts[0],
-                           ROW_IS_DOCUMENT | ROW_IS_PLACEHOLDER};
+                           ROW_IS_PLACEHOLDER};
 }
 
 typedef struct {

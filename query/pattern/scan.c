@@ -181,8 +181,7 @@ static void scan_row(scan *self, ld_span subject, const backend_row *row,
 }
 
 const backend_row *pattern_find_row(pattern_scanner *self, ld_span subject) {
-    const backend_row *row = self->rows->find(self->rows, subject);
-    return row && !(row->flags & ROW_IS_DOCUMENT) ? row : NULL;
+    return self->rows->find(self->rows, subject);
 }
 
 static void scan_subject(scan *self, ld_span subject, const pattern_place *from) {

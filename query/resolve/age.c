@@ -121,7 +121,7 @@ static const tree_node *by_event_node(const life_event *event, value_period when
     tree_node *dated = on_time_line(access, dates, when);
     const tree_node *events =
         SESSION_COMBINE(access, TREE_AND, dated, possible_events(access, links, dates));
-    tree_set nodes = session_subjects(access, (backend_match){events, ROW_IS_DOCUMENT});
+    tree_set nodes = session_subjects(access, (backend_match){events, 0});
     /* The event is usually a part, so its date is among the entity's own values. */
     shown(event, is_shown, session_range(access, dates, dated->range));
     return SESSION_COMBINE(access, TREE_OR, session_link(access, links, nodes),

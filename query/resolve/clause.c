@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "query/names/labels.h"
 #include "query/resolve/resolve.h"
+#include "query/vocabulary/search.h"
 
 #include <math.h>
 
@@ -139,7 +140,7 @@ const tree_node *resolve_clause(resolution *self, const syntax_node *clause) {
     size_t place = self->readings.count;
     search_reading reading = {.clause = clause->written};
     *LIST_PUSH(self->access->arena, &self->readings) = reading;
-    const tree_node *tree = NULL;
+    const tree_node *tree = vocabulary_clause(self, clause, &reading);
     for (size_t i = 0; !tree && i < G_N_ELEMENTS(keywords); i++)
         if (name_is(clause->property, keywords[i].name) && keywords[i].suits(self, clause))
             tree = keywords[i].resolve(self, clause, &reading);

@@ -51,11 +51,11 @@ static void respell(relaxer *self, slot *word, ld_span spelling) {
 }
 
 static bool has_hits(relaxer *self) {
-    return session_any(self->access, (backend_match){self->query->tree, ROW_NEVER_A_HIT});
+    return session_any(self->access, (backend_match){self->query->tree, self->query->hidden});
 }
 
 static outcome attempt(relaxer *self) {
-    backend_request request = {.match = {self->query->tree, ROW_NEVER_A_HIT}, .limit = 1};
+    backend_request request = {.match = {self->query->tree, self->query->hidden}, .limit = 1};
     if (self->attempts++ >= MOST_ATTEMPTS)
         return (outcome){.has_hits = has_hits(self)};
     resolution_order(self->query, &request);
@@ -264,7 +264,7 @@ bool resolution_relax(resolution *self) {
     state.slots = LD_ARENA_NEW(self->access->arena, slot, state.count);
     for (size_t i = 0; i < state.count; i++) {
         bare_term *term = &self->terms.items[i];
-        bool is_known = session_any(self->access, (backend_match){term->node, ROW_IS_DOCUMENT});
+        bool is_known = session_any(self->access, (backend_match){term->node, 0});
         state.slots[i] = (slot){term, *term, *term->node, is_known, 0};
     }
     if (relax(&state))

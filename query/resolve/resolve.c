@@ -2,9 +2,8 @@
 #include "query/resolve/resolve.h"
 
 #include "base/text.h"
-
-/* Far above the score of any link to it. */
-#define OWN_IRI_WEIGHT 100.0F
+#include "query/vocabulary/prefixes.h"
+#include "query/vocabulary/search.h"
 
 typed_words resolve_words(resolution *self, ld_span text, bool is_phrase) {
     typed_words typed = words_of(self->access, text, is_phrase ? WORDS_PLAIN : WORDS_WITH_PREFIXES);
@@ -20,6 +19,8 @@ tree_node resolve_word(resolution *self, const tree_word *word) {
         return (tree_node){.kind = TREE_NONE};
     tree_node node = {
         .kind = TREE_WORD, .weight = !self->is_hidden, .words = word, .word_count = 1};
+    if (self->kind != SEARCH_ENTITIES)
+        return node;
     node.properties = properties_in_role(self->access, LD_ROLE_TYPE);
     if (node.properties.count)
         node.link.objects = classes_with_word(self->access, word);
@@ -166,7 +167,8 @@ const tree_node *resolve_node(resolution *self, const syntax_node *node) {
     case SYNTAX_PHRASE:
         return resolve_phrase(self, node->text);
     case SYNTAX_IRI:
-        return resolve_iri(self, node->iri);
+        return self->kind == SEARCH_DOCUMENTS ? documents_mentioning(self, node->iri)
+                                              : resolve_iri(self, node->iri);
     default:
         return resolve_clause(self, node);
     }
@@ -194,19 +196,28 @@ static bool names_property(void *access, ld_span words) {
 }
 
 static bool begin(resolution *self, session *access, const search_request *request) {
-    *self = (resolution){.access = access, .request = request};
+    *self = (resolution){.access = access, .entities = access, .request = request};
     self->tree = tree_new(access->arena, TREE_NONE);
     if (!syntax_clean(request->query, access->arena, &self->query, &access->error))
         access->failed = true;
-    else if (request->kind != SEARCH_ENTITIES)
-        session_fail(access, LD_USAGE, "kind: this version finds only entities");
     else if (!ld_span_trim(self->query).size && !request->about)
         session_fail(access, LD_USAGE, "the query is empty; * finds everything");
     return !access->failed;
 }
 
+static bool choose_kind(resolution *self, const syntax_node *root) {
+    self->kind = vocabulary_kind(self, root);
+    self->hidden = self->kind == SEARCH_ENTITIES ? ROW_NEVER_A_HIT : 0;
+    if (self->kind == SEARCH_DOCUMENTS)
+        self->access = session_documents(self->entities);
+    return !self->entities->failed;
+}
+
 static void finish(resolution *self, const tree_node *tree) {
     self->tree = tree ? tree : self->tree;
+    if (self->kind == SEARCH_TERMS)
+        self->tree = SESSION_COMBINE(self->access, TREE_AND, self->tree,
+                                     session_flag(self->access, ROW_IS_CLASS | ROW_IS_PROPERTY));
     if (!self->request->about)
         return;
     const tree_node *neighbours = resolve_about(self, self->request->about);
@@ -216,18 +227,18 @@ static void finish(resolution *self, const tree_node *tree) {
 }
 
 void resolve_as_text(resolution *self, session *access, const search_request *request) {
-    if (begin(self, access, request))
+    if (begin(self, access, request) && choose_kind(self, NULL))
         finish(self, resolve_text(self, self->query));
 }
 
 void resolve_query(resolution *self, session *access, const search_request *request) {
     if (!begin(self, access, request))
         return;
-    syntax_options options = {query_prefixes(access->context), names_property, access};
+    syntax_options options = {session_prefixes(access), names_property, access};
     ld_error error;
     const syntax_node *root = syntax_parse(self->query, &options, access->arena, &error);
     if (root)
-        finish(self, resolve_node(self, root));
+        finish(self, choose_kind(self, root) ? resolve_node(self, root) : NULL);
     else if (query_is_a_name(access, self->query))
         resolve_as_text(self, access, request);
     else

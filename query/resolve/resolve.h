@@ -4,6 +4,9 @@
 #include "query/names/vocabulary.h"
 #include "query/search.h"
 
+/* Far above the score of any link to it. */
+#define OWN_IRI_WEIGHT 100.0F
+
 /* A word or phrase that hits must or may have, outside any clause. */
 typedef struct {
     ld_span written; /* a part of the query */
@@ -18,7 +21,10 @@ typedef struct {
 } bare_term;
 
 typedef struct {
-    session *access;
+    session *access;   /* over the rows that are searched */
+    session *entities; /* the same, unless those are documents */
+    search_kind kind;
+    uint8_t hidden; /* the flags of rows that are not hits */
     const search_request *request;
     ld_span query; /* syntax_clean */
     const tree_node *tree;
@@ -37,6 +43,10 @@ typedef struct {
         size_t count, capacity;
     } probes;
     tree_set asked_classes; /* of the first type clause; sorted */
+
+    /* For documents: the facts that `uses:` and `ns:` ask for. */
+    span_list asked_uses, asked_namespaces;
+    bool asks_ontologies;
 
     bool has_filter;       /* a clause, an IRI or `about` */
     bool has_operator;     /* anything but words */

@@ -45,7 +45,7 @@ static const tree_node *links_by_name(resolution *self, tree_set properties,
         return tree_new(access->arena, TREE_NONE);
     tree_node *named = words_in_scope(access, typed->words, typed->count, TREE_IN_NAME);
     named->is_phrase = is_phrase;
-    tree_set rows = session_subjects(access, (backend_match){named, ROW_IS_DOCUMENT});
+    tree_set rows = session_subjects(access, (backend_match){named, 0});
     /* Most linked IRIs have no row, and only their own words. */
     tree_node *by_words = link_to(self, properties, (tree_set){0});
     if (is_phrase && typed->count > 1) {
@@ -109,7 +109,7 @@ static const tree_node *in_prose(session *access, const tree_node *text, const t
     const tree_node *doubtful =
         SESSION_COMBINE(access, TREE_AND, text, valued, session_not(access, equal));
     prose_search search = {.access = access, .text = text};
-    session_each(access, (backend_match){doubtful, ROW_IS_DOCUMENT}, keep_if_in_prose, &search);
+    session_each(access, (backend_match){doubtful, 0}, keep_if_in_prose, &search);
     return SESSION_COMBINE(access, TREE_OR,
                            session_these(access, span_list_items(&search.subjects)),
                            SESSION_COMBINE(access, TREE_AND, text, session_not(access, valued)));
@@ -139,7 +139,7 @@ tree_set resolve_join(resolution *self, const syntax_node *clause) {
     self->is_joined = was_joined;
     if (!inner)
         return (tree_set){0};
-    return session_subjects(self->access, (backend_match){inner, ROW_IS_DOCUMENT});
+    return session_subjects(self->access, (backend_match){inner, 0});
 }
 
 const tree_node *resolve_value(resolution *self, tree_set properties, const syntax_node *clause) {
@@ -161,7 +161,7 @@ const tree_node *resolve_value(resolution *self, tree_set properties, const synt
 const tree_node *resolve_followed(resolution *self, tree_set properties,
                                   const tree_node *last_step) {
     session *access = self->access;
-    tree_set near = session_subjects(access, (backend_match){last_step, ROW_IS_DOCUMENT});
+    tree_set near = session_subjects(access, (backend_match){last_step, 0});
     const tree_node *further = link_to(self, properties, nodes_reaching(access, properties, near));
     return SESSION_COMBINE(access, TREE_OR, last_step, resolve_probe(self, further));
 }

@@ -5,6 +5,7 @@
 #include "query/answer/answer.h"
 #include "query/table/cells.h"
 #include "query/table/csv.h"
+#include "query/vocabulary/sources.h"
 
 enum {
     PIECE_BYTES = 64 << 10,
@@ -20,6 +21,7 @@ struct search_table {
     backend_rows *rows;
     backend_result result;
     ld_span relaxed;
+    search_kind kind;
     size_t next;
     bool has_begun;
     ld_buf joined;
@@ -56,20 +58,21 @@ static void find_rows(search_table *self) {
     search_request first = self->request;
     first.limit = MIN(first.limit, (size_t)SEARCH_MAX_LIMIT);
     first.count_exactly = first.limit < self->request.limit;
-    self->result = search_matches(&self->access, &first, &self->relaxed);
+    self->result = search_matches(&self->access, &first, &self->relaxed, &self->kind);
     if (!first.count_exactly || self->result.hit_count == self->result.total)
         return;
     self->request.limit = MIN(self->request.limit, self->result.total);
     self->access.data->work_limit += BACKEND_DEFAULT_WORK + self->result.total * ROW_WORK;
-    self->result = search_matches(&self->access, &self->request, &self->relaxed);
+    self->result = search_matches(&self->access, &self->request, &self->relaxed, &self->kind);
 }
 
 search_table *search_table_open(query_context *context, backend *data,
                                 const search_request *request, ld_error *error) {
     g_autoptr(search_table) self = g_new0(search_table, 1);
     self->request = *request;
-    self->request.limit = MIN(request->limit, data->row_count);
-    self->request.offset = self->next = MIN(request->offset, data->row_count);
+    uint64_t most = MAX(data->row_count, data->documents(data)->row_count);
+    self->request.limit = MIN(request->limit, most);
+    self->request.offset = self->next = MIN(request->offset, most);
     self->request.facts = false;
     self->request.facets = NULL;
     self->request.count_exactly = false;
@@ -78,6 +81,11 @@ search_table *search_table_open(query_context *context, backend *data,
     cell_reader_open(&self->reader, &self->access, &self->request.languages);
     plan_columns(self);
     find_rows(self);
+    if (self->kind == SEARCH_DOCUMENTS) {
+        self->rows = session_name_rows(session_documents(&self->access));
+        if (self->names.count)
+            session_fail(&self->access, LD_USAGE, "columns: they do not apply to documents");
+    }
     /* From here on the work is that of the rows, however many they are. */
     data->work_limit = UINT64_MAX;
     self->access.arena = &self->row_memory;
@@ -163,9 +171,16 @@ static void put_row(search_table *self, backend_ref row, ld_buf *out) {
     session *access = &self->access;
     ld_arena_reset(&self->row_memory);
     self->rows->open(self->rows, row);
-    search_named entity = {shown_iri(access, self->rows->subject(self->rows)),
-                           label_of_row(access, &self->request.languages, row)};
-    cell_reader_read(&self->reader, self->rows);
+    ld_span subject = self->rows->subject(self->rows);
+    search_named entity;
+    if (self->kind == SEARCH_DOCUMENTS) {
+        entity.iri = source_as_shown(access, &self->request, subject);
+        entity.label = source_label(access, entity.iri);
+    } else {
+        entity.iri = shown_iri(access, subject);
+        entity.label = label_of_row(access, &self->request.languages, row);
+        cell_reader_read(&self->reader, self->rows);
+    }
     if (self->request.format == SEARCH_AS_CSV)
         put_csv_row(self, entity, out);
     else

@@ -61,10 +61,12 @@ static void declare_parameters(GArray *parameters) {
 
 static const http_outcome outcomes[] = {
     {200, "A page of hits, or a table.", HTTP_JSON " text/csv application/jsonl",
-     "{query:string relaxed?:string total:integer total_exact:boolean took_ms:number "
+     "{query:string kind?:string relaxed?:string total:integer total_exact:boolean took_ms:number "
      "understood:[{clause:string properties:[string] classes?:[string] class_count?:integer "
      "suggestions?:[string] note?:string labels:{*:string}}] "
-     "hits:[{iri:string label:string score:number types:[" HTTP_NAMED_SHAPE "] snippet:string "
+     "hits:[{iri:string label:string kind?:string uses?:integer documents?:integer "
+     "statements?:integer terms?:integer users?:integer score:number types:[" HTTP_NAMED_SHAPE
+     "] snippet:string "
      "highlights:[[integer]] sources:[string] matched:" FACTS_SHAPE " same_as?:[" HTTP_NAMED_SHAPE
      "]}] "
      "facets?:{*:[{value:string label:string count:integer clause:string}]} "
@@ -75,7 +77,7 @@ static const http_outcome outcomes[] = {
 const http_route http_routes_search[] = {
     {.method = "GET",
      .path = "/search",
-     .summary = "Rank the entities that match a query",
+     .summary = "Rank the entities, terms or documents that match a query",
      .declare_parameters = declare_parameters,
      .outcomes = outcomes,
      .handle = search},

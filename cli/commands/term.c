@@ -1,0 +1,28 @@
+#include "cli/search/asking.h"
+#include "cli/search/views.h"
+
+static cli_query_options options;
+
+__attribute__((constructor)) static void declare_options(void) {
+    cli_query_options_declare(&options, term_parameters);
+}
+
+static bool show(const cli_context *context, query_context *queries, backend *data,
+                 const search_request *request, ld_buf *out, ld_error *error) {
+    return cli_show_view(context, view_term(queries, data, request, error), out);
+}
+
+static int run(const cli_context *context) {
+    return cli_ask(context, &options, show);
+}
+
+const cli_command cli_term = {
+    .name = "term",
+    .arguments = "IRI",
+    .summary = "Show a class or property: its definition, its relatives, and who uses it",
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .reports = true,
+    .options = options.entries,
+    .run = run,
+};

@@ -1,0 +1,63 @@
+#include "query/vocabulary/sources.h"
+
+#include "base/text.h"
+#include "base/url.h"
+#include "query/names/labels.h"
+
+ld_span source_as_shown(session *self, const search_request *request, ld_span source) {
+    if (!request->put_source)
+        return ld_arena_copy(self->arena, source);
+    self->scratch.size = 0;
+    request->put_source(request->source_context, source, &self->scratch);
+    return ld_arena_copy(self->arena, ld_buf_span(&self->scratch));
+}
+
+ld_span source_label(session *self, ld_span shown) {
+    ld_span name = ld_iri_last_part(shown);
+    return text_within(self->arena, name.size ? name : shown, LABEL_MAX_BYTES);
+}
+
+typedef struct {
+    session *access;
+    const search_request *request;
+    ld_span url;
+    ld_span start, end; /* of any source that could be shown so */
+    span_list found;
+} source_search;
+
+static bool consider(void *context, ld_span source, G_GNUC_UNUSED backend_ref row) {
+    source_search *search = context;
+    session *access = search->access;
+    if (!ld_span_starts(source, search->start))
+        return false;
+    if (ld_span_ends(source, search->end) &&
+        ld_span_equal(source_as_shown(access, search->request, source), search->url))
+        span_list_add(&search->found, access->arena, ld_arena_copy(access->arena, source));
+    return true;
+}
+
+/* A reader may be shown a file without its folders, and a URL without its query. */
+static void add_redacted(source_search *search) {
+    session *summaries = session_documents(search->access);
+    ld_span name = search->url;
+    bool is_bare_file =
+        ld_span_take(&name, LD_SPAN("file:///")) && !memchr(name.data, '/', name.size);
+    search->end = is_bare_file ? name : LD_SPAN("");
+    search->start = is_bare_file ? LD_SPAN("file:")
+                                 : session_printf(summaries, "%.*s?", LD_SPAN_ARGS(search->url));
+    session_each_after(summaries, (backend_match){tree_new(summaries->arena, TREE_ALL), 0},
+                       search->start, consider, search);
+}
+
+tree_set sources_shown_as(session *self, const search_request *request, ld_span url) {
+    url = ld_arena_copy(self->arena, url);
+    backend_rows *rows = session_name_rows(session_documents(self));
+    g_autofree char *usual = rows->find(rows, url) ? NULL : ld_url_source(url.data, NULL);
+    source_search search = {.access = self, .request = request};
+    search.url = usual ? ld_span_of(usual) : url;
+    if (rows->find(rows, search.url))
+        consider(&search, search.url, (backend_ref){0});
+    if (request->put_source)
+        add_redacted(&search);
+    return span_list_sorted(&search.found);
+}
