@@ -3,6 +3,7 @@
 #include "query/names/labels.h"
 #include "query/resolve/resolve.h"
 #include "query/vocabulary/search.h"
+#include "query/vocabulary/sources.h"
 
 #include <math.h>
 
@@ -89,7 +90,11 @@ static const tree_node *site_clause(resolution *self, const syntax_node *clause,
 static const tree_node *source_clause(resolution *self, const syntax_node *clause,
                                       search_reading *reading) {
     reading->note = LD_SPAN("Has a statement from this source.");
-    return resolve_source(self, clause->iri);
+    tree_set sources = sources_shown_as(self->entities, self->request, clause->iri);
+    const tree_node **leaves = LD_ARENA_NEW(self->access->arena, const tree_node *, sources.count);
+    for (size_t i = 0; i < sources.count; i++)
+        leaves[i] = session_text(self->access, TREE_SOURCE, sources.items[i]);
+    return session_combine(self->access, TREE_OR, leaves, sources.count);
 }
 
 static const tree_node *links_clause(resolution *self, const syntax_node *clause,

@@ -91,8 +91,6 @@ tree_node *resolve_any_link(resolution *self, tree_set objects);
 const tree_node *resolve_value(resolution *self, tree_set properties, const syntax_node *clause);
 tree_node *resolve_literal(resolution *self, tree_set properties, const typed_words *typed,
                            bool is_phrase);
-/* Those with a statement from a source that the reader is shown under this URL. */
-const tree_node *resolve_source(resolution *self, ld_span url);
 /* The nodes for which the inside of a join holds. */
 tree_set resolve_join(resolution *self, const syntax_node *clause);
 /* Those that match `last_step`, or reach one that does by these properties. */

@@ -49,15 +49,21 @@ static void add_redacted(source_search *search) {
                        search->start, consider, search);
 }
 
+static void find_sources(source_search *search, ld_span url) {
+    backend_rows *rows = session_name_rows(session_documents(search->access));
+    search->url = search->start = search->end = url;
+    if (rows->find(rows, url))
+        consider(search, url, (backend_ref){0});
+    if (search->request->put_source)
+        add_redacted(search);
+}
+
 tree_set sources_shown_as(session *self, const search_request *request, ld_span url) {
-    url = ld_arena_copy(self->arena, url);
-    backend_rows *rows = session_name_rows(session_documents(self));
-    g_autofree char *usual = rows->find(rows, url) ? NULL : ld_url_source(url.data, NULL);
     source_search search = {.access = self, .request = request};
-    search.url = usual ? ld_span_of(usual) : url;
-    if (rows->find(rows, search.url))
-        consider(&search, search.url, (backend_ref){0});
-    if (request->put_source)
-        add_redacted(&search);
+    url = ld_arena_copy(self->arena, url);
+    find_sources(&search, url);
+    g_autofree char *usual = search.found.count ? NULL : ld_url_source(url.data, NULL);
+    if (usual && strcmp(usual, url.data) != 0)
+        find_sources(&search, ld_span_of(usual));
     return span_list_sorted(&search.found);
 }

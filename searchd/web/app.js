@@ -13,6 +13,7 @@ const main = element('main');
 
 const lazyViews = new Map([
   ['entity', () => import('./entity.js')],
+  ['term', () => import('./term.js')],
   ['document', () => import('./document.js')],
   ['syntax', () => import('./syntax.js')],
   ['statistics', () => import('./statistics.js')],
@@ -24,7 +25,7 @@ const MENU = [['syntax', 'Syntax'], ['statistics', 'Statistics'], ['evidence', '
 
 function viewName(place) {
   if (lazyViews.has(place.page)) return place.page;
-  return ['entity', 'document', 'q'].find(name => place[name]) || 'home';
+  return ['entity', 'term', 'document', 'q'].find(name => place[name]) || 'home';
 }
 
 async function failureView(error) {

@@ -1,28 +1,53 @@
-// The page of one source.
-import {get, hasToken} from './api.js';
+// The page of one source: what it uses and defines, and how its fetches have gone.
+import {get, hasToken, read} from './api.js';
 import {h, outsideLink, section, text} from './dom.js';
 import {figures} from './figures.js';
-import {number, sourceName} from './format.js';
+import {count, number, sourceName} from './format.js';
 import {sourceHistory} from './history.js';
 import {address} from './place.js';
 import {signInForm} from './signin.js';
 import {sourceControls} from './sources.js';
+import {asDocument, asNamespace, asTerm, chartCard, listCard, listLimit} from './usage.js';
 
 const missing = () => (hasToken() ? h('p.note', 'No stored source has this address.') : [
-  h('p', 'A file’s folders and a URL’s query are hidden from readers, and so are the details of ',
-    'such a source. Sign in, then follow the link again.'),
+  h('p', 'No stored source has this address, as readers see it. With the token, sources also ',
+    'show their folders and queries.'),
   signInForm(true)]);
+
+// A source with no statements has no summary.
+const summaryOf = (place, signal) =>
+  read('document', {url: place.document, limit: listLimit(place)}, signal).catch(error => {
+    if (error.status !== 404) throw error;
+  });
+
+const contents = summary => [
+  summary.namesakes && h('p.notice', `${count(summary.namesakes, 'other source')} can be told `,
+    'from this one only with the token.'),
+  h('div.cards',
+    listCard('Terms that it defines', summary.defines, asTerm),
+    chartCard('Documents that use it', summary.used_by, asDocument),
+    chartCard('Classes that it populates', summary.classes, asTerm),
+    chartCard('Properties that it uses', summary.properties, asTerm),
+    chartCard('Namespaces', summary.namespaces, asNamespace)),
+];
+
+const upkeep = source => [['Refreshed', source.every ? `every ${source.every}` : 'on request'],
+  ['State', source.stale ? 'stale' : 'current']];
 
 export async function view(place, signal) {
   const url = place.document;
-  const [source] = (await get('sources', {url}, signal)).sources;
-  const heading = [h('h1', text(sourceName(url))), h('p.iri', outsideLink(url))];
-  const details = source && [
+  const [{sources: [source]}, summary] =
+    await Promise.all([get('sources', {url}, signal), summaryOf(place, signal)]);
+  const isOntology = summary && summary.kind === 'ontology';
+  const heading = [h('h1', text(sourceName(url)), isOntology && h('span.badge', 'ontology')),
+    h('p.iri', outsideLink(url))];
+  const details = (source || summary) && [
     h('p.actions', h('a.plain', {href: address({q: `source:<${url}>`})}, 'What it describes')),
-    figures([['Statements', number(source.quads)], ['Refreshed', source.every ?
-      `every ${source.every}` : 'on request'], ['State', source.stale ? 'stale' : 'current']]),
-    source.history.length > 0 && section('History', sourceHistory(source)),
-    hasToken() && section('Manage', sourceControls(source)),
+    figures([['Statements', number(summary ? summary.statements : source.quads)],
+      ...(source ? upkeep(source) : [])]),
+    summary && contents(summary),
+    source && source.history.length > 0 && section('History', sourceHistory(source)),
+    source && hasToken() && section('Manage', sourceControls(source)),
   ];
   return {
     title: sourceName(url),

@@ -14,6 +14,7 @@ const FORMATS = [['Turtle', 'ttl'], ['JSON-LD', 'jsonld'], ['N-Triples', 'nt'], 
 function searches({iri, kind, uses, related}) {
   const offer = (label, parameters) => h('a.plain', {href: address(parameters)}, label);
   return h('p.actions',
+    ['class', 'property'].includes(kind) && offer('Who defines and uses it', {term: iri}),
     kind === 'class' && offer('Everything of this type', {q: `(type:<${iri}>)`}),
     uses && offer(`${count(uses, 'thing has', 'things have')} it`, {q: `(<${iri}>:*)`}),
     related.length > 0 && offer('Search around it', {q: '*', about: iri}));

@@ -1,9 +1,9 @@
 // Results as a list, and the panel about the likeliest entity.
 import {read} from './api.js';
 import {h, joined, later, text} from './dom.js';
-import {bareIri, cut, grouped, lastPart, opening, plainNumber} from './format.js';
-import {entityAddress, entityLink, linkedEntities, linkedProse, sourceLink, typeChips}
-  from './links.js';
+import {bareIri, count, cut, grouped, lastPart, opening, plainNumber} from './format.js';
+import {documentAddress, entityAddress, entityLink, linkedEntities, linkedProse, sourceLink,
+  termAddress, typeChips} from './links.js';
 import {picture} from './pictures.js';
 import {address} from './place.js';
 
@@ -42,7 +42,21 @@ function hitItem(hit) {
         entityLink({iri, label: bareIri(iri)})), ', ')]));
 }
 
-export const hitList = hits => h('ol.hits', hits.map(hitItem));
+const COUNTS = [['uses', 'use'], ['documents', 'document'], ['statements', 'statement'],
+  ['terms', 'term defined', 'terms defined'], ['users', 'document uses it', 'documents use it']];
+
+function vocabularyItem(hit) {
+  const href = ('documents' in hit ? termAddress : documentAddress)(hit.iri);
+  return h('li.hit',
+    h('div.heading', h('h2', h('a', {href}, text(cut(hit.label, 160)))), h('span.badge', hit.kind)),
+    h('p.iri', text(bareIri(hit.iri))),
+    highlighted(hit),
+    h('p.origin', COUNTS.filter(([key]) => key in hit)
+      .map(([key, ...names]) => count(hit[key], ...names)).join(' · ')));
+}
+
+export const hitList = hits =>
+  h('ol.hits', hits.map(hit => (hit.kind ? vocabularyItem(hit) : hitItem(hit))));
 
 const scopeAddress = iri => address({q: '*', about: iri});
 

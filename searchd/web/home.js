@@ -60,7 +60,7 @@ function firstSteps(store) {
 }
 
 export async function homeView(place, signal) {
-  const {sources, quads} = await get('stats', {}, signal);
+  const {sources, quads} = await get('stats', {limit: 0}, signal);
   const size = `Search ${count(quads, 'statement')} from ${count(sources, 'source')}`;
   return {
     content: h('div.home',

@@ -5,11 +5,14 @@ import {address} from './place.js';
 
 export const entityAddress = iri => address({entity: iri});
 
+export const termAddress = iri => address({term: iri});
+export const documentAddress = url => address({document: url});
+
 export const entityLink = ({iri, label}) =>
   h('a', {href: entityAddress(iri)}, text(cut(label || iri, 160)));
 
 export const sourceLink = url =>
-  h('a.source', {href: address({document: url}), title: url}, text(cut(sourceName(url), 60)));
+  h('a.source', {href: documentAddress(url), title: url}, text(cut(sourceName(url), 60)));
 
 const isCoded = ({label}) => /\d{3}/.test(label);
 

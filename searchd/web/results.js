@@ -32,14 +32,15 @@ async function sortControls(place, properties) {
   ];
 }
 
+// Without `properties` there is nothing to sort by, or to show in columns.
 function toolbar(place, search, summary, properties) {
   const view = (name, label) => h('a',
     {href: changed({view: name}), 'aria-current': (place.view || '') === name && 'true'}, label);
   const all = Object.assign({}, search,
-    {format: 'csv', columns: columnsOf(place).join(','), limit: '', offset: ''});
+    {format: 'csv', columns: properties ? columnsOf(place).join(',') : '', limit: '', offset: ''});
   return h('div.toolbar', h('p.total', summary),
-    later('div.sort', sortControls(place, properties)),
-    h('div.switch', view('', 'List'), view('table', 'Table')),
+    properties && later('div.sort', sortControls(place, properties)),
+    properties && h('div.switch', view('', 'List'), view('table', 'Table')),
     h('a.plain', downloadAttributes('search', all, 'results.csv'), 'CSV'));
 }
 
@@ -84,7 +85,7 @@ export async function resultsView(place, signal) {
   const scope = about && await read('entity', {iri: about, limit: 0, links: 0}, signal);
   const summary = `${answer.total_exact ? '' : 'At least '}${count(answer.total, 'result')}`;
   const found = answer.total > 0;
-  const properties = propertiesOf(answer.hits, signal);
+  const properties = !answer.kind && propertiesOf(answer.hits, signal);
   // Controls build on the query that was really run.
   const shown = Object.assign({}, place, {q: answer.relaxed || q});
   const content = h(asTable ? 'div.results.wide' : 'div.results',
@@ -93,9 +94,9 @@ export async function resultsView(place, signal) {
       scope && scopeNotice(scope), understanding(place, answer)),
     !asTable && panel(answer, scope, signal),
     h('div.list', !found && nothingFound(place, answer, signal),
-      found && (asTable ? later('div', resultTable(place, search, properties, signal)) :
-        hitList(answer.hits)),
+      found && (asTable && properties ?
+        later('div', resultTable(place, search, properties, signal)) : hitList(answer.hits)),
       pager(search, answer)),
-    found && refinements(shown, search, answer.hits, properties, signal));
+    found && properties && refinements(shown, search, answer.hits, properties, signal));
   return {title: q, announcement: summary, content};
 }

@@ -3,7 +3,8 @@ import {field, form, h} from './dom.js';
 
 // A reader of a private store needs only a token that opens it.
 async function isAccepted(asOperator) {
-  return asOperator ? (await get('health')).operator : get('stats').then(() => true, () => false);
+  if (asOperator) return (await get('health')).operator;
+  return get('stats', {limit: 0}).then(() => true, () => false);
 }
 
 export function signInForm(asOperator = false) {

@@ -1,29 +1,30 @@
 // What the store holds.
-import {get, read} from './api.js';
-import {barChart} from './charts.js';
-import {h, later, section, text} from './dom.js';
+import {downloadAttributes, read} from './api.js';
+import {h} from './dom.js';
 import {figures} from './figures.js';
 import {bytes, number} from './format.js';
-import {address} from './place.js';
+import {address, changed} from './place.js';
+import {asNamespace, asSite, asTerm, asText, chartCard, listLimit} from './usage.js';
 
-const chart = (title, items) =>
-  items.length > 0 && h('div.card', section(title, barChart(items.slice(0, 12))));
-
-async function charts(signal) {
-  const {facets} = await read('search', {q: '*', facets: 'type,site', limit: 0}, signal);
-  const items = values => values.map(({label, value, clause, count}) =>
-    ({value: count, label: h('a', {href: address({q: clause})}, text(label || value))}));
-  return [chart('Entities by type', items(facets.type)),
-    chart('Entities by site', items(facets.site))];
-}
+const CHARTS = [['Classes', 'classes', asTerm], ['Properties', 'properties', asTerm],
+  ['Namespaces', 'namespaces', asNamespace], ['Sites', 'sites', asSite],
+  ['Formats', 'formats', asText], ['File suffixes', 'suffixes', asText]];
 
 export async function view(place, signal) {
-  const stats = await get('stats', {}, signal);
+  const stats = await read('stats', {limit: listLimit(place)}, signal);
+  const measure = place.by === 'documents' ? 'documents' : 'statements';
+  const choice = (by, label) =>
+    h('a', {href: changed({by}), 'aria-current': by === measure && 'true'}, label);
   return {
     title: 'Statistics',
     content: h('div.page.broad', h('h1', 'Statistics'),
       figures([['Statements', number(stats.quads)], ['Sources', number(stats.sources)],
-        ['On disk', bytes(stats.bytes)]]),
-      later('div.cards', charts(signal))),
+        ['Ontologies', number(stats.ontologies)], ['On disk', bytes(stats.bytes)]]),
+      h('div.actions',
+        h('div.switch', choice('statements', 'Statements'), choice('documents', 'Documents')),
+        h('a.plain', {href: address({q: 'is:ontology'})}, 'Browse the ontologies'),
+        h('a.plain', downloadAttributes('stats', {format: 'ttl'}, 'void.ttl'), 'VoID')),
+      h('div.cards', CHARTS.map(([title, key, show]) =>
+        chartCard(title, stats[key], show, measure)))),
   };
 }

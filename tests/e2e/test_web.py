@@ -212,6 +212,34 @@ def test_the_syntax_sheet_runs(page, api):
         assert api.get("/search", q=example)["query"] == example
 
 
+def test_from_a_term_to_its_documents_and_back(page):
+    page.visit(q="tower is:class")
+    assert page.texts(".hit .origin") == ["40 uses · 1 document"]
+    page.press("Tower", "//main")
+    assert page.texts(".figures dd") == ["40", "40", "1"]
+    assert page.texts(".bars a") == ["data", "city", "floors", "label"]
+    page.press("All documents that use it")
+    page.sees("40 uses", ".hit")
+    page.press("data", "//main")
+    page.sees("Classes that it populates")
+    page.press("floors", "//main")
+    page.sees("Classes used with it")
+    page.press("Everything that has it")
+    page.sees("40 results")
+
+
+def test_statistics(page):
+    page.visit(page="statistics")
+    assert page.texts(".bars small")[0] == "40" and "turtle" in page.texts(".bars bdi")
+    shown = len(page.texts(".bars li"))
+    page.press("Longer lists")
+    assert len(page.texts(".bars li")) > shown
+    page.press("Documents")
+    assert set(page.texts(".bars small")) == {"1"}
+    page.press("example.org", "//main")
+    assert page.texts(".hit h2") == ["data"]
+
+
 def test_evidence(page):
     page.visit(page="evidence")
     page.find("textarea").send_keys(f"<{EX}tower1> <{EX}floors> 13, 14 .", Keys.TAB, Keys.ENTER)
@@ -281,7 +309,7 @@ def test_browsing_real_data(page, store, real_data):
 PAGES = [{}, {"q": "magic mountain"}, {"q": "odd OR tower", "by": "floors"}, {"q": "(floors>)"},
          {"q": "odd", "view": "table"}, {"entity": EX + "davos"}, {"entity": EX + "long"},
          {"document": EX + "data"}, {"page": "syntax"}, {"page": "statistics"},
-         {"page": "evidence"}, {"page": "operate"}]
+         {"page": "evidence"}, {"page": "operate"}, {"term": EX + "Odd"}, {"q": "is:class"}]
 
 
 @pytest.mark.parametrize("width, scheme", [(1366, "light"), (360, "dark")])
