@@ -52,6 +52,14 @@ bool ingest_prolong_context(ingester *self, const char *url) {
     return context_shelf_prolong(self->contexts, url);
 }
 
+/* After the clock has been set back, every new job would count as overtaken. A queued job's time
+ * never runs backwards, so only one that is not itself in the future needs this. */
+static void follow_clock_change(import_job *job) {
+    int64_t now_us = g_get_real_time();
+    if (job->before.accepted_us > now_us + G_USEC_PER_SEC && job->document->accepted_us <= now_us)
+        job->document->accepted_us = job->before.accepted_us + 1;
+}
+
 static bool recall_sources(const batch_run *run, store *target, ld_error *error) {
     g_autoptr(catalog_txn) txn = catalog_read(target, error);
     if (!txn)
@@ -61,6 +69,7 @@ static bool recall_sources(const batch_run *run, store *target, ld_error *error)
         const char *source = job->document->source;
         if (store_source_get(txn, ld_span_of(source), &job->before))
             fingerprint_get(txn, source, &job->stored);
+        follow_clock_change(job);
         /* What is stored says nothing of what another job of this batch will leave. */
         import_job *other = g_tree_lookup(seen, source);
         if (other)

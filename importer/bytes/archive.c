@@ -50,7 +50,7 @@ static void release_archive(stream *base) {
 }
 
 stream *stream_of_archive(stream *packed, ld_span head) {
-    bool is_zip = ld_span_starts(head, LD_SPAN("PK\3\4"));
+    bool is_zip = ld_span_starts(head, LD_SPAN(STREAM_ZIP_MAGIC));
     bool is_tar = head.size >= TAR_BLOCK_BYTES && memchr(head.data, '\0', TAR_MAGIC_OFFSET) &&
                   ld_span_starts(ld_span_from(head, TAR_MAGIC_OFFSET), LD_SPAN("ustar"));
     if (!is_zip && !is_tar)

@@ -216,19 +216,28 @@ static void release_codec(stream *base) {
     ld_buf_free(&self->input);
 }
 
-stream *stream_decompress(stream *packed, ld_span head) {
-    for (size_t i = 0; i < G_N_ELEMENTS(codecs); i++) {
-        if (!ld_span_starts(head, codecs[i].magic))
-            continue;
-        stream_unread(packed, head);
-        codec_stream *self = g_new0(codec_stream, 1);
-        self->stream = (stream){.pull = pull_decoded,
-                                .release = release_codec,
-                                .meter = packed->meter,
-                                .is_unpacked = true};
-        self->packed = packed;
-        self->codec = &codecs[i];
-        return &self->stream;
-    }
+static const codec *codec_of(ld_span head) {
+    for (size_t i = 0; i < G_N_ELEMENTS(codecs); i++)
+        if (ld_span_starts(head, codecs[i].magic))
+            return &codecs[i];
     return NULL;
+}
+
+bool stream_is_compressed(ld_span head) {
+    return codec_of(head) || ld_span_starts(head, LD_SPAN(STREAM_ZIP_MAGIC));
+}
+
+stream *stream_decompress(stream *packed, ld_span head) {
+    const codec *found = codec_of(head);
+    if (!found)
+        return NULL;
+    stream_unread(packed, head);
+    codec_stream *self = g_new0(codec_stream, 1);
+    self->stream = (stream){.pull = pull_decoded,
+                            .release = release_codec,
+                            .meter = packed->meter,
+                            .is_unpacked = true};
+    self->packed = packed;
+    self->codec = found;
+    return &self->stream;
 }

@@ -43,6 +43,11 @@ stream *stream_of_body(const ingest_body *body, stream_meter *meter, ld_error *e
 /* Of the bytes that such a stream has given. */
 XXH128_hash_t stream_body_hash(const stream *self);
 
+#define STREAM_ZIP_MAGIC "PK\3\4"
+
+/* Whether these first eight bytes are those of a compressed file or a zip archive. */
+bool stream_is_compressed(ld_span head);
+
 /* A stream of what `packed` decompresses to, which must outlive it; NULL if `head`, its first
  * bytes, shows no compression. Every joined stream is read; truncation and bad checksums fail. */
 stream *stream_decompress(stream *packed, ld_span head);

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/log.h"
+#include "importer/bytes/stream.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -40,17 +41,13 @@ static int open_spooled(const char *data, const spool_place *place) {
 }
 
 bool body_is_compressed(const char *data, const spool_place *place) {
-    static const char *const starts[] = {"\x1f\x8b", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd",
-                                         "PK\x03\x04"};
-    char start[8] = {0};
+    char start[8];
     int fd = open_spooled(data, place);
-    bool readable = fd >= 0 && pread(fd, start, sizeof start - 1, (off_t)place->offset) > 0;
-    if (fd >= 0)
-        close(fd);
-    for (size_t i = 0; readable && i < G_N_ELEMENTS(starts); i++)
-        if (g_str_has_prefix(start, starts[i]))
-            return true;
-    return false;
+    if (fd < 0)
+        return false;
+    ssize_t got = pread(fd, start, sizeof start, (off_t)place->offset);
+    close(fd);
+    return got > 0 && stream_is_compressed((ld_span){start, (size_t)got});
 }
 
 static char *path_of(const store *target, const char *source) {

@@ -26,7 +26,7 @@ static int filter_calls(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(allowed_calls); i++)
         seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(allowed_calls[i]), 0);
     seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(tgkill), 1,
-                     SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid()));
+                     SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid(), 0));
     int status = seccomp_load(filter);
     seccomp_release(filter);
     return status;
