@@ -1,5 +1,16 @@
 #include "query/engine/lookup.h"
 
+/* The cursor is at the first key that is not below some earlier text. A prefix's stems are nearly
+ * consecutive keys, so this one or the next usually settles a later text. */
+static bool find_later(dictionary_cursor *terms, ld_span key) {
+    if (terms->ordinal == terms->key_count)
+        return false;
+    int order = ld_span_compare(terms->key, key);
+    if (order < 0)
+        order = dictionary_next(terms) ? ld_span_compare(terms->key, key) : 1;
+    return order < 0 ? dictionary_find(terms, key) : order == 0;
+}
+
 /* One cursor serves them all, since it finds a nearby key quickly, and sets are mostly sorted. */
 void lookup_terms(const scope *in, index_term_kind kind, tree_set texts, ld_buf *lists) {
     if (texts.count == 1 && call_spend(in->call, WORK_LOOKUP)) {
@@ -12,7 +23,8 @@ void lookup_terms(const scope *in, index_term_kind kind, tree_set texts, ld_buf 
     for (size_t i = 0; i < texts.count && call_spend(in->call, WORK_LOOKUP); i++, key.size = 0) {
         ld_buf_put_byte(&key, kind);
         ld_buf_put_span(&key, texts.items[i]);
-        if (dictionary_find(&terms, ld_buf_span(&key)))
+        bool is_later = i && ld_span_compare(texts.items[i - 1], texts.items[i]) < 0;
+        if ((is_later ? find_later : dictionary_find)(&terms, ld_buf_span(&key)))
             lists_add(lists, (index_list){terms.count, terms.data});
     }
 }

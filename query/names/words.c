@@ -8,6 +8,7 @@ tree_word word_of(session *self, ld_span folded, uint32_t position) {
 typedef struct {
     session *owner;
     size_t limit;
+    bool lists_stems;
     span_list stems;
 } expansion;
 
@@ -15,15 +16,18 @@ static bool add_stem(void *context, ld_span word, G_GNUC_UNUSED uint64_t count,
                      G_GNUC_UNUSED ld_buf *skip_to) {
     expansion *found = context;
     span_list *stems = &found->stems;
-    ld_span stem = analysis_stem(word);
+    ld_span stem = found->lists_stems ? word : analysis_stem(word);
     if (!stems->count || !ld_span_equal(stem, stems->items[stems->count - 1]))
         span_list_add(stems, found->owner->arena, ld_arena_copy(found->owner->arena, stem));
     return ++found->owner->prefix_words <= found->limit;
 }
 
 bool stems_with_prefix(session *self, ld_span prefix, size_t limit, tree_set *stems) {
-    expansion found = {.owner = self, .limit = limit};
-    session_terms(self, BACKEND_WORDS, prefix, add_stem, &found);
+    /* No stem differs from its word in the first letter, which spares the costliest prefixes from
+     * stemming and sorting. */
+    expansion found = {.owner = self, .limit = limit, .lists_stems = prefix.size == 1};
+    session_terms(self, found.lists_stems ? BACKEND_STEMS : BACKEND_WORDS, prefix, add_stem,
+                  &found);
     *stems = span_list_sorted(&found.stems);
     return self->prefix_words <= limit;
 }

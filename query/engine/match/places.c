@@ -1,5 +1,7 @@
 #include "query/engine/match/places.h"
 
+#include "query/engine/lookup.h"
+
 enum {
     FEW_STEMS = 4
 };
@@ -16,9 +18,10 @@ typedef struct {
 } lull;
 
 typedef struct {
-    postings_cursor *cursors;
-    lull *lulls; /* for each cursor */
-    size_t cursor_count;
+    size_t stem_count;
+    postings_cursor *cursors; /* for each of a few stems; they are too large to keep for many */
+    index_list *lists;        /* for each of many stems, */
+    lull *lulls;              /* as these are */
     uint32_t *positions;
     size_t position_room;
     uint32_t latest[BATCH_DOCS]; /* the start of each doc's chain */
@@ -40,14 +43,19 @@ places *places_new(const scope *in, const tree_word *words, size_t count) {
 }
 
 static void open_word(const scope *in, tree_set stems, word_state *state) {
-    state->cursors = call_alloc(in->call, stems.count * sizeof *state->cursors);
-    state->lulls = CALL_NEW(in->call, lull, stems.count);
-    state->cursor_count = state->position_room = 0;
-    for (size_t i = 0; i < stems.count && call_spend(in->call, WORK_LOOKUP); i++) {
-        index_list list = index_term(in->file, TERM_STEM, stems.items[i]);
-        if (list.count)
-            postings_open(&state->cursors[state->cursor_count++], list.data, list.count, true);
+    g_auto(ld_buf) found = {0};
+    lookup_terms(in, TERM_STEM, stems, &found);
+    const index_list *lists = LD_BUF_ITEMS(&found, index_list);
+    size_t count = state->stem_count = LD_BUF_COUNT(&found, index_list);
+    state->position_room = 0;
+    if (count > FEW_STEMS) {
+        state->lists = memcpy(call_alloc(in->call, found.size), lists, found.size);
+        state->lulls = CALL_NEW(in->call, lull, count);
+        return;
     }
+    state->cursors = call_alloc(in->call, count * sizeof *state->cursors);
+    for (size_t i = 0; i < count; i++)
+        postings_open(&state->cursors[i], lists[i].data, lists[i].count, true);
 }
 
 static void make_room(places *self, size_t extra) {
@@ -103,10 +111,15 @@ static uint32_t walk_stem(places *self, word_state *state, postings_cursor *curs
 /* A prefix has thousands of stems, and few of them are in any one batch. */
 static void find_many_stems(places *self, word_state *state, const batch *docs) {
     uint32_t first = docs->docs[0], last = docs->docs[docs->count - 1];
-    for (size_t i = 0; i < state->cursor_count; i++)
-        if (first < state->lulls[i].from || last >= state->lulls[i].until)
-            state->lulls[i] = (lull){last + 1, walk_stem(self, state, &state->cursors[i], docs)};
-    call_spend(self->in->call, state->cursor_count);
+    for (size_t i = 0; i < state->stem_count; i++) {
+        if (first >= state->lulls[i].from && last < state->lulls[i].until)
+            continue;
+        postings_cursor cursor;
+        postings_open(&cursor, state->lists[i].data, state->lists[i].count, true);
+        state->lulls[i] = (lull){last + 1, walk_stem(self, state, &cursor, docs)};
+        call_spend(self->in->call, WORK_KEY);
+    }
+    call_spend(self->in->call, state->stem_count);
 }
 
 void places_find(places *self, const batch *docs) {
@@ -118,9 +131,9 @@ void places_find(places *self, const batch *docs) {
     self->sighting_count = 0;
     for (word_state *state = self->states; state < self->states + self->count; state++) {
         memset(state->latest, 0, docs->count * sizeof *state->latest);
-        if (state->cursor_count > FEW_STEMS && docs->count)
+        if (state->stem_count > FEW_STEMS && docs->count)
             find_many_stems(self, state, docs);
-        for (size_t i = 0; state->cursor_count <= FEW_STEMS && i < state->cursor_count; i++)
+        for (size_t i = 0; state->stem_count <= FEW_STEMS && i < state->stem_count; i++)
             find_stem(self, state, &state->cursors[i], docs);
     }
 }
