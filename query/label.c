@@ -95,7 +95,7 @@ bool label_offer(label_choice *choice, const row_statement *statement) {
     return true;
 }
 
-bool label_is_settled(const label_choice *choice, const row_statement *next) {
+static bool label_is_settled(const label_choice *choice, const row_statement *next) {
     return next->property.role > LD_ROLE_TITLE || next->property.flavour != ROW_STATED ||
            (choice->order && choice->order <= order_of(next->property.role, 0));
 }
@@ -137,16 +137,22 @@ ld_span text_within(ld_arena *arena, ld_span text, size_t limit) {
     return (ld_span){cut, kept + strlen(ellipsis)};
 }
 
+void label_read(backend_rows *rows, const label_languages *languages, ld_buf *label) {
+    label_choice choice = {.languages = languages};
+    label->size = 0;
+    for (row_statement read; rows->next(rows, &read) && !label_is_settled(&choice, &read);) {
+        if (label_offer(&choice, &read)) {
+            label->size = 0;
+            ld_buf_put_span(label, read.object.text);
+        }
+    }
+}
+
 /* Of the row that the session's name reader has open; empty if it has no label. */
 static ld_span stated_label(session *self, const label_languages *languages) {
-    backend_rows *rows = session_name_rows(self);
-    label_choice choice = {.languages = languages};
-    ld_span label = {0};
-    row_statement statement;
-    while (rows->next(rows, &statement) && !label_is_settled(&choice, &statement))
-        if (label_offer(&choice, &statement))
-            label = text_within(self->arena, statement.object.text, LABEL_MAX_BYTES);
-    return label;
+    g_auto(ld_buf) label = {0};
+    label_read(session_name_rows(self), languages, &label);
+    return text_within(self->arena, ld_buf_span(&label), LABEL_MAX_BYTES);
 }
 
 static ld_span stated_label_of(session *self, const label_languages *languages, ld_span node) {

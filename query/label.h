@@ -32,8 +32,8 @@ typedef struct {
 
 /* True if this statement is the best label so far; the caller then copies its text. */
 bool label_offer(label_choice *choice, const row_statement *statement);
-/* Whether no statement from this one on can be a better label. */
-bool label_is_settled(const label_choice *choice, const row_statement *next);
+/* Writes the label of the row that has just been opened over `label`; nothing if it has none. */
+void label_read(backend_rows *rows, const label_languages *languages, ld_buf *label);
 /* Appends the label of a node that has no name: its words, or else its IRI. */
 void label_put_fallback(ld_span node, ld_buf *out);
 

@@ -52,7 +52,7 @@ static void run_again(search *self, ld_span *relaxed) {
     session *access = &self->access;
     const search_request *request = self->query.request;
     if (self->query.kind == SEARCH_ENTITIES && self->query.has_operator &&
-        query_is_a_name(access, self->query.query)) {
+        entities_spelt(access, self->query.query).count) {
         resolve_as_text(&self->query, access, request);
         run(self);
     } else if (request->relax && resolution_relax(&self->query)) {

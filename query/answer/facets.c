@@ -73,8 +73,14 @@ static search_facet_value counted_value(resolution *query, ld_span name, bool is
     }
     value.value = value.label = text_within(access->arena, text, ANSWER_VALUE_BYTES);
     g_autofree char *words = g_strdelimit(ld_span_dup(value.value), "\"", ' ');
-    value.clause = is_site ? session_printf(access, "site:%s", words)
-                           : session_printf(access, "(%s:\"%s\")", name.data, words);
+    /* A value that was cut ends in a broken word. */
+    bool is_cut = text.size > ANSWER_VALUE_BYTES;
+    char *last_space = is_cut ? strrchr(words, ' ') : NULL;
+    if (last_space)
+        *last_space = '\0';
+    value.clause =
+        is_site ? session_printf(access, "site:%s", words)
+                : session_printf(access, "(%s%c\"%s\")", name.data, is_cut ? ':' : '=', words);
     return value;
 }
 

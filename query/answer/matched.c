@@ -29,6 +29,8 @@ static bool satisfies(shaper *self, const tree_node *probe, const row_statement 
     if (probe->kind != TREE_TEXT)
         return false;
     analysis_split(object->text, &self->split);
+    if (probe->value_positions && probe->value_positions != self->split.positions)
+        return false;
     return words_occur(probe->words, probe->word_count, probe->is_phrase, &self->split);
 }
 

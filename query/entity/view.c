@@ -18,13 +18,8 @@ ld_span entity_label(entity_builder *builder, backend_rows *rows, const backend_
                      ld_span node) {
     ld_buf *label = &builder->scratch;
     label->size = 0;
-    label_choice choice = {.languages = &builder->request->languages};
-    for (row_statement read; row && rows->next(rows, &read) && !label_is_settled(&choice, &read);) {
-        if (label_offer(&choice, &read)) {
-            label->size = 0;
-            ld_buf_put_span(label, read.object.text);
-        }
-    }
+    if (row)
+        label_read(rows, &builder->request->languages, label);
     if (!label->size)
         label_put_fallback(node, label);
     if (label->size <= LABEL_MAX_BYTES)

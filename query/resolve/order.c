@@ -67,25 +67,27 @@ void resolution_order(const resolution *self, backend_request *request) {
 typedef struct {
     session *access;
     ld_span key;
-    bool found;
+    span_list found;
 } spelling_search;
 
-static bool check_spelling(void *context, G_GNUC_UNUSED ld_span subject, backend_ref row) {
+static bool check_spelling(void *context, ld_span subject, backend_ref row) {
     spelling_search *search = context;
-    backend_rows *rows = session_name_rows(search->access);
+    session *access = search->access;
+    backend_rows *rows = session_name_rows(access);
     rows->open(rows, row);
     row_statement statement;
-    while (!search->found && rows->next(rows, &statement) &&
-           statement.property.role <= LD_ROLE_TITLE)
-        search->found = ld_span_equal(name_key(search->access, statement.object.text), search->key);
-    return !search->found;
+    while (rows->next(rows, &statement) && statement.property.role <= LD_ROLE_TITLE)
+        if (ld_span_equal(name_key(access, statement.object.text), search->key))
+            span_list_add(&search->found, access->arena, ld_arena_copy(access->arena, subject));
+    return session_count_node(access);
 }
 
-bool query_is_a_name(session *access, ld_span query) {
-    spelling_search search = {access, name_key(access, query), false};
-    tree_node *named = tree_new(access->arena, TREE_NAME);
-    named->text = ld_span_of(search.key.data);
-    if (named->text.size)
+tree_set entities_spelt(session *access, ld_span name) {
+    spelling_search search = {.access = access, .key = name_key(access, name)};
+    ld_span words = ld_span_of(search.key.data);
+    const tree_node *named = words.size ? session_text(access, TREE_NAME, words)
+                                        : words_in_scope(access, NULL, 0, TREE_IN_NAME);
+    if (ld_span_trim(name).size)
         session_each(access, (backend_match){named, ROW_NEVER_A_HIT}, check_spelling, &search);
-    return search.found;
+    return span_list_sorted(&search.found);
 }

@@ -214,7 +214,9 @@ static bool choose_kind(resolution *self, const syntax_node *root) {
 }
 
 static void finish(resolution *self, const tree_node *tree) {
-    self->tree = tree ? tree : self->tree;
+    /* A name such as "!!!" has no words to search for. */
+    self->tree =
+        tree ? tree : session_these(self->access, entities_spelt(self->access, self->query));
     if (self->kind == SEARCH_TERMS)
         self->tree = SESSION_COMBINE(self->access, TREE_AND, self->tree,
                                      session_flag(self->access, ROW_IS_CLASS | ROW_IS_PROPERTY));
@@ -239,7 +241,7 @@ void resolve_query(resolution *self, session *access, const search_request *requ
     const syntax_node *root = syntax_parse(self->query, &options, access->arena, &error);
     if (root)
         finish(self, choose_kind(self, root) ? resolve_node(self, root) : NULL);
-    else if (query_is_a_name(access, self->query))
+    else if (entities_spelt(access, self->query).count)
         resolve_as_text(self, access, request);
     else
         session_fail(access, error.status, "%s", error.message);

@@ -63,8 +63,8 @@ typedef struct {
 void resolve_query(resolution *self, session *access, const search_request *request);
 void resolve_as_text(resolution *self, session *access, const search_request *request);
 
-/* Whether the whole query, operators and all, is how some entity's name is spelt. */
-bool query_is_a_name(session *access, ld_span query);
+/* The entities with a name that is spelt just so, punctuation and all. */
+tree_set entities_spelt(session *access, ld_span name);
 
 /* Fills in the name and nearness that order the matches, from the terms as they now stand. */
 void resolution_order(const resolution *self, backend_request *request);

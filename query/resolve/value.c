@@ -115,6 +115,13 @@ static const tree_node *in_prose(session *access, const tree_node *text, const t
                            SESSION_COMBINE(access, TREE_AND, text, session_not(access, valued)));
 }
 
+static const tree_node *with_whole_text(resolution *self, tree_set properties, ld_span text) {
+    typed_words typed = resolve_words(self, text, true);
+    tree_node *literal = resolve_literal(self, properties, &typed, true);
+    literal->value_positions = typed.count ? typed.words[typed.count - 1].position + 1 : 0;
+    return resolve_probe(self, literal);
+}
+
 static const tree_node *with_words(resolution *self, tree_set properties,
                                    const syntax_node *clause) {
     session *access = self->access;
@@ -154,7 +161,8 @@ const tree_node *resolve_value(resolution *self, tree_set properties, const synt
     case TEST_JOIN:
         return resolve_probe(self, link_to(self, properties, resolve_join(self, clause)));
     default:
-        return with_words(self, properties, clause);
+        return clause->is_whole ? with_whole_text(self, properties, clause->text)
+                                : with_words(self, properties, clause);
     }
 }
 

@@ -106,13 +106,21 @@ static void read_after_colon(parser *self, syntax_node *clause) {
 
 static void read_comparison(parser *self, clause_operator op, syntax_node *clause) {
     ld_span text = clause->text;
-    if (text.size > 2 && text.data[0] == '"' && text.data[text.size - 1] == '"')
+    bool is_quoted = text.size > 2 && text.data[0] == '"' && text.data[text.size - 1] == '"';
+    if (is_quoted)
         text = (ld_span){text.data + 1, text.size - 2};
     clause->test = TEST_RANGE;
-    if (!range_of_comparison(op, text, &clause->range))
-        parser_expected(self, offset_of(self, clause->text),
-                        op == OPERATOR_EQUAL ? "a number or a date; for words, use a colon"
-                                             : "a number or a date, with no unit");
+    if (range_of_comparison(op, text, &clause->range))
+        return;
+    if (op == OPERATOR_EQUAL && is_quoted) {
+        clause->test = TEST_PHRASE;
+        clause->is_whole = true;
+        clause->text = text;
+        return;
+    }
+    parser_expected(self, offset_of(self, clause->text),
+                    op == OPERATOR_EQUAL ? "a number or a date, or text in quotes"
+                                         : "a number or a date, with no unit");
 }
 
 static syntax_node *new_clause(parser *self, const clause_head *head) {

@@ -59,6 +59,7 @@ struct syntax_node {
     syntax_name property;
     bool is_transitive;
     syntax_test test;
+    bool is_whole; /* the phrase is all of the value */
     syntax_range range;
 };
 

@@ -242,3 +242,16 @@ def test_a_name_with_a_qualifier_comes_after_the_bare_name_and_before_the_rest(s
 def test_describe_takes_either_spelling_of_schema_org(store):
     store.state(":ann a <https://schema.org/Person> .")
     assert store.json("describe", "schema:Person")["iri"] == "https://schema.org/Person"
+
+
+def test_a_name_with_no_words_is_found_by_its_spelling(store):
+    store.state(':band rdfs:label "!!!" . :party rdfs:label "🎉" . :other :p "!!!" .')
+    assert [store.found(name) for name in ["!!!", "🎉", "???"]] == ["band", "party", ""]
+
+
+def test_a_text_facet_s_clause_keeps_only_that_text(store):
+    store.state(f"""
+        :a :colour "red" . :b :colour "dark red" . :c :colour "東京都" . :d :colour "東京都庁" .
+        :e :colour "{'verdigris ' * 50}" .""")
+    values = store.answer("*", "--facets=colour")["facets"]["colour"]
+    assert sorted(store.found(value["clause"]) for value in values) == list("abcde")
