@@ -41,7 +41,7 @@ static void run(search *self) {
     if (asked->sort)
         request.sort_properties = properties_for(access, "sort", name);
     if (self->query.kind == SEARCH_ENTITIES)
-        self->result = session_search(access, &request);
+        self->result = search_by_value(access, request);
     else
         self->result = (self->query.kind == SEARCH_TERMS ? search_terms
                                                          : search_documents)(&self->query, request);

@@ -72,6 +72,8 @@ tree_set properties_for(session *access, const char *parameter, syntax_name name
 
 /* The request's matches, the youngest first unless it is `descending`, then those with no age. */
 backend_result search_by_age(const resolution *query, backend_request request);
+/* As session_search, but where numbers and dates are sorted together, a number is a year. */
+backend_result search_by_value(session *access, backend_request request);
 /* The matches that are at least `low` and under `high` years old. */
 uint64_t count_aged(const resolution *query, backend_match match, double low, double high);
 

@@ -255,3 +255,13 @@ def test_a_text_facet_s_clause_keeps_only_that_text(store):
         :e :colour "{'verdigris ' * 50}" .""")
     values = store.answer("*", "--facets=colour")["facets"]["colour"]
     assert sorted(store.found(value["clause"]) for value in values) == list("abcde")
+
+
+@pytest.mark.parametrize("sort, order", [("founded", 1), ("-founded", -1)])
+def test_years_and_dates_sort_on_one_line(store, sort, order):
+    store.state("""
+        :a :founded "-0063"^^xsd:gYear . :b :founded "1957-12-31" . :c :founded "1958" .
+        :d :founded "1958-05-01" . :e :founded 1970 . :text :founded "long ago" . :none :p 1 .""")
+    assert store.ranked("*", f"--sort={sort}") == [*"abcde"[::order], "text", "none"]
+    page = store.answer("*", f"--sort={sort}", "--limit=1", "--offset=2")
+    assert (page["total"], labels(page)) == (7, ["c"])
