@@ -1,4 +1,4 @@
-"""Refreshes and searches without a pause, and samples what the services hold."""
+"""Refreshes and searches at a steady rate, and samples what the services hold."""
 
 import argparse
 import os
@@ -18,6 +18,7 @@ SAMPLES = 12
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--rate", type=float, default=50, help="refreshes a second (50)")
 
 
 def descriptors(pid: int) -> int:
@@ -48,6 +49,8 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
     started = time.monotonic()
     for sample in range(1, SAMPLES + 1):
         while time.monotonic() - started < 60 * options.minutes * sample / SAMPLES:
+            due = started + version * SOURCES_A_ROUND / options.rate
+            time.sleep(max(0, due - time.monotonic()))
             version += 1
             names = [f"s{number}" for number in dice.sample(range(SOURCES), SOURCES_A_ROUND)]
             for name in names:
