@@ -74,11 +74,12 @@ static void fill_list(vocabulary_view *view, view_list *list, ld_table *table, c
     list->total = rows.count;
     for (size_t i = 0; i < MIN(rows.count, limit); i++) {
         const used_term *row = &rows.items[i];
-        view_add_item(view, list,
-                      (view_item){row->iri,
-                                  row->iri.size ? row->iri : ld_span_of(absent),
-                                  {{"statements", row->used.statements},
-                                   {"documents", row->used.documents}}});
+        view_add_item(
+            view, list,
+            (view_item){row->iri,
+                        row->iri.size ? row->iri : ld_span_of(absent),
+                        {{"statements", row->used.statements}, {"documents", row->used.documents}},
+                        {0}});
     }
     ld_table_free(table);
 }

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "query/names/labels.h"
+#include "query/vocabulary/wording.h"
 
 enum {
     /* Each language has two places: its own tag, then its variants. */
@@ -196,7 +197,8 @@ term_summary summary_of_term(session *self, const label_languages *languages, ld
     cache_value known = {0};
     if (!session_recall(self, CACHED_TERM, summary_key(self, languages, iri), &known)) {
         iri = ld_arena_copy(self->arena, iri);
-        ld_span label = stated_label_of(self, languages, iri);
+        ld_span label = term_own_wording(self, languages, iri).label;
+        label = label.size ? label : stated_label_of(self, languages, iri);
         uint64_t uses = session_term_count(self, BACKEND_PROPERTIES, iri);
         uses = uses ? uses : session_term_count(self, BACKEND_NODES, iri);
         known.number = uses << 1 | (label.size > 0);

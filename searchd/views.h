@@ -2,5 +2,6 @@
 #pragma once
 
 #define HTTP_VIEW_LIST                                                                             \
-    ":{total:integer items:[{value:string label:string statements?:integer documents?:integer "    \
+    ":{total:integer items:[{value:string label:string prefix?:string "                            \
+    "statements?:integer documents?:integer "                                                      \
     "subjects?:integer}]} "

@@ -19,8 +19,14 @@ tree_node resolve_word(resolution *self, const tree_word *word) {
         return (tree_node){.kind = TREE_NONE};
     tree_node node = {
         .kind = TREE_WORD, .weight = !self->is_hidden, .words = word, .word_count = 1};
-    if (self->kind != SEARCH_ENTITIES)
+    if (self->kind == SEARCH_DOCUMENTS)
         return node;
+    if (self->kind == SEARCH_TERMS) {
+        tree_node *own = tree_new(self->access->arena, TREE_WORD);
+        *own = node;
+        return *terms_or_their_twins(self->access, own,
+                                     words_in_scope(self->access, word, 1, TREE_IN_NAME));
+    }
     node.properties = properties_in_role(self->access, LD_ROLE_TYPE);
     if (node.properties.count)
         node.link.objects = classes_with_word(self->access, word);

@@ -47,6 +47,7 @@ typedef struct {
     /* For documents: the facts that `uses:` and `ns:` ask for. */
     span_list asked_uses, asked_namespaces;
     bool asks_ontologies;
+    uint8_t term_flag; /* ROW_IS_CLASS or ROW_IS_PROPERTY, if every hit must have it; else 0 */
 
     bool has_filter;       /* a clause, an IRI or `about` */
     bool has_operator;     /* anything but words */

@@ -171,7 +171,10 @@ const tree_node *vocabulary_clause(resolution *self, const syntax_node *clause,
     }
     if (!for_documents && (asked == ASKS_CLASS || asked == ASKS_PROPERTY)) {
         reading->note = asked == ASKS_CLASS ? LD_SPAN("Classes.") : LD_SPAN("Properties.");
-        return session_flag(self->access, asked == ASKS_CLASS ? ROW_IS_CLASS : ROW_IS_PROPERTY);
+        uint8_t flag = asked == ASKS_CLASS ? ROW_IS_CLASS : ROW_IS_PROPERTY;
+        if (!self->is_hidden && !self->is_alternative)
+            self->term_flag = flag;
+        return session_flag(self->access, flag);
     }
     if (!for_documents || name_is(clause->property, "site") || name_is(clause->property, "source"))
         return NULL;

@@ -3,6 +3,7 @@
 #include "query/vocabulary/search.h"
 #include "query/vocabulary/sources.h"
 #include "query/vocabulary/summary.h"
+#include "query/vocabulary/wording.h"
 
 enum {
     SNIPPET_TERMS = 6,
@@ -17,7 +18,12 @@ static search_hit term_hit(shaper *page, const backend_hit *found) {
     page_hit hit;
     shape_hit(page, found, &hit);
     uint8_t flags = page->rows->open(page->rows, found->row)->flags;
-    usage used = usage_of_term(page->access, hit.node);
+    term_wording own = term_own_wording(page->access, page->languages, hit.node);
+    hit.shown.label = own.label.size ? own.label : hit.shown.label;
+    if (own.description.size)
+        set_snippet(page, own.description, words_in(page, own.description, shaper_all_words(page)),
+                    &hit.shown);
+    usage used = usage_as_asked(page->query, hit.node);
     hit.shown.kind = term_kind(page->access, hit.node, flags);
     add_count(&hit.shown, "uses", used.statements);
     add_count(&hit.shown, "documents", used.documents);

@@ -3,6 +3,7 @@
 #include "query/vocabulary/builder.h"
 #include "query/vocabulary/prefixes.h"
 #include "query/vocabulary/search.h"
+#include "query/vocabulary/wording.h"
 
 enum {
     SAMPLED_SUBJECTS = 500,
@@ -177,6 +178,8 @@ static void fill(view_builder *self) {
                    tree_set_of(access->arena, usage_property(access, DOCUMENT_DEFINES, view->iri)),
                    NULL);
     list_relatives(self, read_definition(self, rows), is_class);
+    ld_span own = term_own_wording(access, &self->request->languages, view->iri).description;
+    view->description = own.size ? own : view->description;
     list_companions(self, is_class);
     list_documents(self, "used_by",
                    is_class ? "Documents that populate it" : "Documents that use it",

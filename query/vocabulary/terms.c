@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    MOST_USED = 3000, /* kept in order, to answer a query with no words */
+    MOST_USED = 2000, /* kept in order, to answer a query with no words */
     TIER_SCORE = 20,  /* above the logarithm of any count */
 };
 
@@ -26,10 +26,29 @@ typedef struct {
 
 typedef struct {
     session *access;
+    const resolution *query;
     candidate *items; /* by IRI, until they are ranked */
     size_t count, capacity;
     tier promotion;
 } candidates;
+
+static document_fact use_as(uint8_t flag) {
+    return flag == ROW_IS_CLASS ? DOCUMENT_CLASS : DOCUMENT_PROPERTY;
+}
+
+usage usage_as_asked(const resolution *query, ld_span iri) {
+    return query->term_flag ? usage_of(query->access, use_as(query->term_flag), iri)
+                            : usage_of_term(query->access, iri);
+}
+
+const tree_node *terms_or_their_twins(session *self, const tree_node *own, const tree_node *named) {
+    const tree_node *tree = SESSION_COMBINE(self, TREE_AND, wikidata_twins(self), named);
+    tree_set twins = session_subjects(self, (backend_match){tree, 0});
+    span_list properties = {0};
+    for (size_t i = 0; i < twins.count; i++)
+        span_list_add(&properties, self->arena, property_of_twin(self, twins.items[i]));
+    return SESSION_COMBINE(self, TREE_OR, own, session_these(self, span_list_items(&properties)));
+}
 
 bool term_is_live(session *self, ld_span iri) {
     if (ld_node_is_blank(iri))
@@ -52,7 +71,7 @@ const char *term_kind(session *self, ld_span iri, uint8_t flags) {
 static bool add_candidate(void *context, ld_span iri, backend_ref row) {
     candidates *list = context;
     session *access = list->access;
-    uint64_t uses = ld_node_is_blank(iri) ? 0 : usage_of_term(access, iri).statements;
+    uint64_t uses = ld_node_is_blank(iri) ? 0 : usage_as_asked(list->query, iri).statements;
     if (uses || term_is_live(access, iri))
         *LIST_PUSH(access->arena, list) =
             (candidate){ld_arena_copy(access->arena, iri), row, WORDS_ELSEWHERE, uses};
@@ -78,7 +97,10 @@ static void promote_names(candidates *list, const tree_word *words, size_t count
          list->promotion++) {
         tree_node *named = words_in_scope(access, words, count, TREE_IN_TERM_NAME);
         named->value_positions = list->promotion == WORDS_ARE_NAME ? (uint32_t)count : 0;
-        session_each(access, (backend_match){named, 0}, promote, list);
+        tree_node twin = *named;
+        twin.scope = TREE_IN_NAME;
+        session_each(access, (backend_match){terms_or_their_twins(access, named, &twin), 0},
+                     promote, list);
     }
 }
 
@@ -104,19 +126,22 @@ static int compare_merit(const void *first, const void *second) {
 }
 
 /* Empty if the store has so few terms that they may as well all be looked at. */
-static tree_set most_used_terms(session *access) {
+static tree_set most_used_terms(session *access, uint8_t flag) {
+    ld_span key = {(const char *)&flag, 1};
     cache_value known = {0};
-    if (session_recall(access, CACHED_MOST_USED, LD_SPAN(""), &known))
+    if (session_recall(access, CACHED_MOST_USED, key, &known))
         return known.items;
     used_terms all = {0};
-    usage_list(access, DOCUMENT_CLASS, &all);
-    usage_list(access, DOCUMENT_PROPERTY, &all);
+    if (flag != ROW_IS_PROPERTY)
+        usage_list(access, DOCUMENT_CLASS, &all);
+    if (flag != ROW_IS_CLASS)
+        usage_list(access, DOCUMENT_PROPERTY, &all);
     used_terms_sort(&all);
     span_list most = {0};
     for (size_t i = 0; all.count > MOST_USED && i < MOST_USED; i++)
         span_list_add(&most, access->arena, all.items[i].iri);
     known.items = span_list_sorted(&most);
-    return session_remember(access, CACHED_MOST_USED, LD_SPAN(""), known).items;
+    return session_remember(access, CACHED_MOST_USED, key, known).items;
 }
 
 /* With no words the order is that of use, so the first pages lie among the most used. */
@@ -126,7 +151,7 @@ static bool list_most_used(const resolution *query, const backend_request *reque
     if (query->terms.count || request->count_exactly || request->facet_count ||
         request->sort_properties.count)
         return false;
-    const tree_node *most = session_these(access, most_used_terms(access));
+    const tree_node *most = session_these(access, most_used_terms(access, query->term_flag));
     session_each(access,
                  (backend_match){SESSION_COMBINE(access, TREE_AND, request->match.tree, most), 0},
                  add_candidate, list);
@@ -146,7 +171,7 @@ static backend_result search_among(const candidates *list, backend_request reque
 
 backend_result search_terms(resolution *self, backend_request request) {
     session *access = self->access;
-    candidates list = {.access = access};
+    candidates list = {.access = access, .query = self};
     bool is_partial = list_most_used(self, &request, &list);
     if (!is_partial)
         session_each(access, request.match, add_candidate, &list);

@@ -30,6 +30,7 @@ view_list *view_add_list(vocabulary_view *view, const char *key, const char *tit
 void view_add_item(vocabulary_view *view, view_list *list, view_item item) {
     item.iri = ld_arena_copy(&view->memory, item.iri);
     item.label = ld_arena_copy(&view->memory, item.label);
+    item.prefix = ld_arena_copy(&view->memory, item.prefix);
     *LIST_PUSH(&view->memory, list) = item;
 }
 
@@ -43,7 +44,14 @@ static view_item counted_item(const used_term *term, ld_span label, counted_in w
         term->iri,
         label,
         {{where == COUNTED_IN_SAMPLE ? "subjects" : "statements", term->used.statements},
-         {where == COUNTED_IN_STORE ? "documents" : NULL, term->used.documents}}};
+         {where == COUNTED_IN_STORE ? "documents" : NULL, term->used.documents}},
+        {0}};
+}
+
+/* Empty if the namespace has none. */
+static ld_span prefix_for(view_builder *self, ld_span name_space) {
+    const ld_prefix *prefix = ld_prefix_of(session_prefixes(&self->access), name_space);
+    return prefix && prefix->iri.size == name_space.size ? prefix->name : LD_SPAN("");
 }
 
 void list_terms(view_builder *self, const char *key, const char *title, used_terms *terms,
@@ -53,7 +61,9 @@ void list_terms(view_builder *self, const char *key, const char *title, used_ter
     for (size_t i = 0; i < MIN(terms->count, self->request->limit); i++) {
         const used_term *term = &terms->items[i];
         ld_span label = shown_term(&self->access, &self->request->languages, term->iri).label;
-        view_add_item(self->view, list, counted_item(term, label, where));
+        view_item item = counted_item(term, label, where);
+        item.prefix = prefix_for(self, ld_iri_namespace(term->iri));
+        view_add_item(self->view, list, item);
     }
 }
 
@@ -68,8 +78,8 @@ void list_namespaces(view_builder *self, used_terms *namespaces, counted_in wher
     view_list *list = view_add_list(self->view, "namespaces", "Namespaces", namespaces->count);
     for (size_t i = 0; i < MIN(namespaces->count, self->request->limit); i++) {
         const used_term *space = &namespaces->items[i];
-        const ld_prefix *prefix = ld_prefix_of(session_prefixes(&self->access), space->iri);
-        ld_span label = prefix && prefix->iri.size == space->iri.size ? prefix->name : space->iri;
+        ld_span prefix = prefix_for(self, space->iri);
+        ld_span label = prefix.size ? prefix : space->iri;
         view_add_item(self->view, list, counted_item(space, label, where));
     }
 }
@@ -91,8 +101,9 @@ void list_documents(view_builder *self, const char *key, const char *title, tree
         uint64_t count = summary_count(access, found.hits[i].row, facts);
         backend_rows *rows = session_name_rows(summaries);
         ld_span shown = source_as_shown(access, self->request, rows->subject(rows));
-        view_add_item(self->view, list,
-                      (view_item){shown, source_label(access, shown), {{"statements", count}}});
+        view_add_item(
+            self->view, list,
+            (view_item){shown, source_label(access, shown), {{"statements", count}}, {0}});
     }
 }
 
@@ -122,6 +133,8 @@ static void put_list(ld_json *json, const view_list *list) {
         ld_json_object(json, NULL);
         ld_json_span(json, "value", item->iri);
         ld_json_span(json, "label", item->label);
+        if (item->prefix.size)
+            ld_json_span(json, "prefix", item->prefix);
         put_counts(json, item->counts, G_N_ELEMENTS(item->counts));
         ld_json_end_object(json);
     }

@@ -14,6 +14,7 @@ typedef struct {
     ld_span iri; /* or a host, a format or a suffix */
     ld_span label;
     search_count counts[3]; /* up to the first whose name is NULL */
+    ld_span prefix;         /* of a term's namespace, if it has one */
 } view_item;
 
 typedef struct {

@@ -31,6 +31,9 @@ const contents = summary => [
     chartCard('Namespaces', summary.namespaces, asNamespace)),
 ];
 
+const termCounts = ({classes, properties}) =>
+  [['Classes used', number(classes.total)], ['Properties used', number(properties.total)]];
+
 const upkeep = source => [['Refreshed', source.every ? `every ${source.every}` : 'on request'],
   ['State', source.stale ? 'stale' : 'current']];
 
@@ -44,7 +47,7 @@ export async function view(place, signal) {
   const details = (source || summary) && [
     h('p.actions', h('a.plain', {href: address({q: `source:<${url}>`})}, 'What it describes')),
     figures([['Statements', number(summary ? summary.statements : source.quads)],
-      ...(source ? upkeep(source) : [])]),
+      ...(summary ? termCounts(summary) : []), ...(source ? upkeep(source) : [])]),
     summary && contents(summary),
     source && source.history.length > 0 && section('History', sourceHistory(source)),
     source && hasToken() && section('Manage', sourceControls(source)),

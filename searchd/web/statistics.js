@@ -13,6 +13,8 @@ const CHARTS = [['Classes', 'classes', asTerm], ['Properties', 'properties', asT
 export async function view(place, signal) {
   const stats = await read('stats', {limit: listLimit(place)}, signal);
   const measure = place.by === 'documents' ? 'documents' : 'statements';
+  const note = list => measure === 'documents' && list.items.length < list.total &&
+    'For those with the most statements.';
   const choice = (by, label) =>
     h('a', {href: changed({by}), 'aria-current': by === measure && 'true'}, label);
   return {
@@ -25,6 +27,6 @@ export async function view(place, signal) {
         h('a.plain', {href: address({q: 'is:ontology'})}, 'Browse the ontologies'),
         h('a.plain', downloadAttributes('stats', {format: 'ttl'}, 'void.ttl'), 'VoID')),
       h('div.cards', CHARTS.map(([title, key, show]) =>
-        chartCard(title, stats[key], show, measure)))),
+        chartCard(title, stats[key], show, measure, note(stats[key]))))),
   };
 }

@@ -15,11 +15,11 @@ const link = (href, {value, label}) => h('a', {href, title: value}, text(cut(lab
 // Terms of different vocabularies often share a label, so each names its own.
 function vocabularyOf(iri) {
   const space = iri.slice(0, iri.lastIndexOf(lastPart(iri)));
-  return cut(lastPart(space.replace(/(\/(v?[\d.]+|ns|terms|core))*[/#]$/, '')), 24);
+  return cut(lastPart(space.replace(/(\/(v?[\d.]+|ns|terms|core|ontology))*[/#]$/, '')), 24);
 }
 
-export const asTerm = item =>
-  [link(termAddress(item.value), item), h('span.tag', text(vocabularyOf(item.value)))];
+export const asTerm = item => [link(termAddress(item.value), item),
+  h('span.tag', text(item.prefix || vocabularyOf(item.value)))];
 export const asDocument = item => link(documentAddress(item.value), item);
 export const asNamespace = item => link(address({q: `ns:<${item.value}>`}), item);
 export const asSite = item =>

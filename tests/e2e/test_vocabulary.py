@@ -126,6 +126,21 @@ def test_the_data_keeps_its_own_words_and_cannot_take_a_prefix(store):
     assert store.found("mine:mill") == ""
 
 
+def test_a_term_is_worded_by_its_own_vocabulary(store):
+    store.state(HEAD + 'p:Pet a owl:Class ; rdfs:label "pet" ; rdfs:comment "Kept." .', EX + "own")
+    store.state(HEAD + """:A a owl:Class . :B a owl:Class .
+        p:Pet a owl:Class ; rdfs:label "beast"@en, "Haustier"@de ; rdfs:comment "Eaten."@en .""")
+    hit, term = store.answer("pet is:class")["hits"][0], store.json("term", PETS + "Pet")
+    assert (hit["label"], hit["snippet"]) == (term["label"], term["description"]) == ("pet", "Kept.")
+    assert store.json("term", PETS + "Pet", "--lang=de")["label"] == "Haustier"
+
+
+def test_a_wikidata_property_is_found_by_its_twin(store):
+    store.state("""wd:P569 rdfs:label "date of birth" . wd:Q1 wdt:P569 1900 .
+        :a :dateOfBirthOfSpouse 1, 2 .""")
+    assert last_parts(store.ranked("date of birth is:property")) == "P569 dateOfBirthOfSpouse"
+
+
 def test_views(shared):
     term = shared.json("term", "zoo:Pet", "--lang=de")
     assert (term["kind"], term["description"], term["subjects"]) == ("class", "Ein Haustier.", 1)
@@ -186,7 +201,7 @@ def test_counts_follow_changes(store):
 
 def test_pages_of_many_terms_agree_with_a_full_count(store):
     store.state("".join(f":e{e} a :C{n} ." for n in range(3500) for e in range(1 + n % 3)))
-    for offset in ("--offset=0", "--offset=2900", "--offset=3400"):
+    for offset in ("--offset=0", "--offset=1900", "--offset=3400"):
         assert store.hits("is:class", offset) == store.hits("is:class", offset, "--count=exact")
     assert store.answer("is:class", "--count=exact")["total"] == 3500
 
@@ -234,5 +249,6 @@ def test_real_data(tmp_path, real_data):
     commonest = next(iter(counts(store.json("document", music.as_uri())["classes"])))
     assert store.hits(f"uses:<{commonest}>")[0] == music.as_uri()
     person = store.json("term", "foaf:Person")
+    assert person["description"] == "A person."
     assert FOAF + "Agent" in counts(person["broader"])
     assert (vocabularies / "foaf.nq").as_uri() in counts(person["defined_in"])
