@@ -50,7 +50,8 @@ class Vocabularies:
         return f"{self.word()}_{self.word()}"
 
     def term(self) -> str:
-        return self.draw(self.chance.choice([self.classes, self.properties])[self.draw(self.spaces)])
+        terms = self.chance.choice([self.classes, self.properties])
+        return self.draw(terms[self.draw(self.spaces)])
 
     def ontology(self, space: str) -> str:
         kinds = ((self.classes, "Class"), (self.properties, "DatatypeProperty"))

@@ -131,7 +131,8 @@ def test_a_term_is_worded_by_its_own_vocabulary(store):
     store.state(HEAD + """:A a owl:Class . :B a owl:Class .
         p:Pet a owl:Class ; rdfs:label "beast"@en, "Haustier"@de ; rdfs:comment "Eaten."@en .""")
     hit, term = store.answer("pet is:class")["hits"][0], store.json("term", PETS + "Pet")
-    assert (hit["label"], hit["snippet"]) == (term["label"], term["description"]) == ("pet", "Kept.")
+    assert (hit["label"], hit["snippet"]) == ("pet", "Kept.")
+    assert (term["label"], term["description"]) == ("pet", "Kept.")
     assert store.json("term", PETS + "Pet", "--lang=de")["label"] == "Haustier"
 
 
