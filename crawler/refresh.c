@@ -9,11 +9,14 @@ enum {
     MAX_CONTEXT_BYTES = 16 << 20,
     /* Fetching waits while this many bodies are ahead of the importers. */
     MAX_BACKLOG_ITEMS = 5000,
+    SLOW_US = 2 * G_USEC_PER_SEC,
+    SLOW_CHECK_US = G_USEC_PER_SEC / 4,
 };
 
 typedef struct {
     refresher *owner;
     int64_t job, run;
+    int64_t started_us;
     char *url, *etag, *modified;
     guard_list *allowed;
     fetch *transfer;
@@ -25,15 +28,18 @@ struct refresher {
     fetcher *http;
     size_t connections, per_host;
     uint64_t max_bytes;
+    int64_t context_timeout_ms;
     GHashTable *running; /* job id to refresh */
     GPtrArray *ended;
     bool backlogged;
+    int64_t slow_checked_us;
 
     /* The courier's, during a trip. */
     queue *connection;
     queue_worker *worker;
     GPtrArray *delivery;
     size_t wanted;
+    GArray *slow;
     queue_claim claim;
 };
 
@@ -63,6 +69,7 @@ static void begin(refresher *owner, const queue_job *job) {
         .owner = owner,
         .job = job->id,
         .run = job->run,
+        .started_us = g_get_monotonic_time(),
         .url = g_strdup(job->url ? job->url : job->source),
         .etag = g_strdup(job->etag),
         .modified = g_strdup(job->modified),
@@ -83,6 +90,7 @@ static void begin(refresher *owner, const queue_job *job) {
         .etag = self->etag,
         .modified = self->modified,
         .max_bytes = is_context ? MAX_CONTEXT_BYTES : owner->max_bytes,
+        .timeout_ms = is_context ? owner->context_timeout_ms : 0,
         .follow_redirects = true,
         .job = job->id,
     };
@@ -135,8 +143,26 @@ static bool deliver(refresher *self, ld_error *error) {
     return true;
 }
 
+static void list_slow(refresher *self) {
+    int64_t now_us = g_get_monotonic_time();
+    g_array_set_size(self->slow, 0);
+    if (now_us - self->slow_checked_us < SLOW_CHECK_US)
+        return;
+    self->slow_checked_us = now_us;
+    GHashTableIter each;
+    void *found;
+    for (g_hash_table_iter_init(&each, self->running);
+         g_hash_table_iter_next(&each, NULL, &found);) {
+        const refresh *running = found;
+        queue_slow_job slow = {running->job, fetch_is_resumable(running->transfer)};
+        if (now_us - running->started_us > SLOW_US)
+            g_array_append_val(self->slow, slow);
+    }
+}
+
 static void pack(void *context) {
     refresher *self = context;
+    list_slow(self);
     while (self->ended->len)
         g_ptr_array_add(self->delivery, g_ptr_array_steal_index(self->ended, 0));
     size_t room = self->connections - MIN(self->connections, g_hash_table_size(self->running));
@@ -146,7 +172,8 @@ static void pack(void *context) {
 static bool travel(void *context, ld_error *error) {
     refresher *self = context;
     return queue_worker_beat(self->worker, error) && deliver(self, error) &&
-           queue_worker_claim(self->worker, self->wanted, self->per_host, &self->claim, error);
+           queue_worker_claim(self->worker, self->wanted, self->per_host, self->slow, &self->claim,
+                              error);
 }
 
 static int64_t unpack(void *context, bool arrived) {
@@ -174,6 +201,8 @@ refresher *refresher_start(uv_loop_t *loop, fetcher *http, const char *data,
         .connections = connections,
         .per_host = (size_t)MAX(1, ld_settings_number(settings, "fetch", "per_host")),
         .max_bytes = (uint64_t)ld_settings_number(settings, "fetch", "max_size"),
+        .context_timeout_ms = ld_settings_number(settings, "crawl", "timeout"),
+        .slow = g_array_new(false, false, sizeof(queue_slow_job)),
         .running = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, refresh_free),
         .ended = g_ptr_array_new_with_free_func(refresh_free),
         .delivery = g_ptr_array_new_with_free_func(refresh_free),
@@ -199,5 +228,6 @@ void refresher_free(refresher *self) {
     g_hash_table_unref(self->running);
     g_ptr_array_unref(self->ended);
     g_ptr_array_unref(self->delivery);
+    g_array_unref(self->slow);
     g_free(self);
 }

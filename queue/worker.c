@@ -68,13 +68,17 @@ bool queue_worker_beat(queue_worker *worker, ld_error *error) {
     return renewed;
 }
 
-bool queue_worker_claim(queue_worker *worker, size_t most, size_t per_host, queue_claim *claim,
-                        ld_error *error) {
+bool queue_worker_claim(queue_worker *worker, size_t most, size_t per_host, const GArray *slow,
+                        queue_claim *claim, ld_error *error) {
     queue_call *call = queue_script(worker->connection, "claim");
     queue_add_text(call, worker->name);
     queue_add_number(call, worker->claims);
     queue_add_number(call, (int64_t)most);
     queue_add_number(call, (int64_t)per_host);
+    for (guint i = 0; slow && i < slow->len; i++) {
+        queue_add_number(call, g_array_index(slow, queue_slow_job, i).id);
+        queue_add_number(call, g_array_index(slow, queue_slow_job, i).resumable);
+    }
     g_autoptr(redisReply) reply = queue_run(call, error);
     if (!reply)
         return false;

@@ -32,12 +32,19 @@ typedef struct {
 void queue_claim_free(queue_claim *claim);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(queue_claim, queue_claim_free)
 
+/* A claimed job that has been fetching for a while. */
+typedef struct {
+    int64_t id;
+    bool resumable;
+} queue_slow_job;
+
 /* Claims up to `most` jobs (0 only asks for the other fields) into a claim started as {0}. At most
- * `per_host` jobs of one host are being fetched, by all workers together. Handle `withdrawn` first:
- * a job may be in both. It writes nothing, and so is quick, if there is nothing to claim. Call it
- * after each wait for QUEUE_SIGNAL_FETCH. */
-bool queue_worker_claim(queue_worker *worker, size_t most, size_t per_host, queue_claim *claim,
-                        ld_error *error);
+ * `per_host` jobs of one host are being fetched, by all workers together, and as many again of
+ * those that have been listed in `slow`, an array of queue_slow_job or NULL. Handle `withdrawn`
+ * first: a job may be in both. It writes nothing, and so is quick, if there is nothing to claim.
+ * Call it after each wait for QUEUE_SIGNAL_FETCH. */
+bool queue_worker_claim(queue_worker *worker, size_t most, size_t per_host, const GArray *slow,
+                        queue_claim *claim, ld_error *error);
 
 /* Spools the bodies with one sync, and appends the items to the import queue. Every claimed job
  * that was not withdrawn ends here, failures too: the importer decides on retries. After a failure,

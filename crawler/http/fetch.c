@@ -88,11 +88,19 @@ static void on_lookup(uv_getaddrinfo_t *lookup, int status G_GNUC_UNUSED, struct
     }
 }
 
+/* A proxy may take "127.0.0.1." for an address, and any name under localhost for itself, where the
+ * resolver here finds neither. */
+static char *name_to_look_up(ld_span host) {
+    if (host.data[0] == '[')
+        return ld_span_dup((ld_span){host.data + 1, host.size - 2});
+    while (ld_span_ends(host, LD_SPAN(".")))
+        host.size--;
+    return ld_span_dup(ld_span_ends(host, LD_SPAN(".localhost")) ? LD_SPAN("localhost") : host);
+}
+
 /* Behind a proxy the socket shows only the proxy's address, so the guard looks the host up. */
 static bool begin_lookup(fetch *self) {
-    ld_span host = ld_url_host(ld_span_of(self->url));
-    g_autofree char *name =
-        ld_span_dup(host.data[0] == '[' ? (ld_span){host.data + 1, host.size - 2} : host);
+    g_autofree char *name = name_to_look_up(ld_url_host(ld_span_of(self->url)));
     self->lookup = g_new0(uv_getaddrinfo_t, 1);
     self->lookup->data = self;
     if (uv_getaddrinfo(self->owner->loop, self->lookup, on_lookup, name, NULL, NULL) != 0)
@@ -170,6 +178,10 @@ void fetch_abandon(fetch *self) {
     clear_hop(self);
     fetch_result_clear(&self->result);
     g_free(self);
+}
+
+bool fetch_is_resumable(const fetch *self) {
+    return self->range_validator && !self->shipment;
 }
 
 fetcher *fetcher_new(uv_loop_t *loop, const char *data, const ld_settings *settings,

@@ -93,3 +93,5 @@ typedef void fetch_ended(void *context, fetch_result *result);
 fetch *fetch_start(fetcher *owner, const fetch_request *request, fetch_ended *ended, void *context);
 /* Ends it without calling back. */
 void fetch_abandon(fetch *self);
+/* Whether its job's next fetch could carry on from here, if this one were abandoned. */
+bool fetch_is_resumable(const fetch *self);

@@ -1,6 +1,6 @@
 /* "page" maps the crawl's key and a URL to
  *   8 bytes  the run
- *   1 byte   1 if the URL is its own source
+ *   1 byte   OWN_SOURCE if the URL is its own source, plus MOVED
  *   sized    another source, the etag and the date
  *   the rest its links
  * "answered" maps a fetch URL to a refreshed source that has another name. */
@@ -9,6 +9,11 @@
 #include "base/reader.h"
 #include "base/url.h"
 #include "importer/service/record.h"
+
+enum {
+    OWN_SOURCE = 1,
+    MOVED = 2,
+};
 
 static ld_span key_of(ld_buf *key, uint64_t crawl, ld_span url) {
     ld_buf_put_u64(key, crawl);
@@ -19,12 +24,13 @@ static ld_span key_of(ld_buf *key, uint64_t crawl, ld_span url) {
 static crawled_page page_of(ld_span url, ld_span value) {
     ld_reader reader = ld_reader_of(value);
     crawled_page page = {.run = (int64_t)ld_read_u64(&reader)};
-    bool is_own_source = ld_read_byte(&reader);
+    uint8_t flags = ld_read_byte(&reader);
+    page.moved = flags & MOVED;
     page.source = ld_read_sized(&reader);
     page.etag = ld_read_sized(&reader);
     page.modified = ld_read_sized(&reader);
     page.links = ld_read_rest(&reader);
-    if (is_own_source)
+    if (flags & OWN_SOURCE)
         page.source = url;
     return page;
 }
@@ -42,7 +48,7 @@ void page_put(catalog_txn *txn, uint64_t crawl, ld_span url, const crawled_page 
     g_auto(ld_buf) value = {0};
     bool is_own_source = ld_span_equal(page->source, url);
     ld_buf_put_u64(&value, (uint64_t)page->run);
-    ld_buf_put_byte(&value, is_own_source);
+    ld_buf_put_byte(&value, (is_own_source ? OWN_SOURCE : 0) | (page->moved ? MOVED : 0));
     ld_buf_put_sized(&value, is_own_source ? LD_SPAN("") : page->source);
     ld_buf_put_sized(&value, page->etag);
     ld_buf_put_sized(&value, page->modified);

@@ -12,6 +12,7 @@ typedef struct {
     ld_span etag;
     ld_span modified;
     ld_span links; /* the bytes of a link_list */
+    bool moved;    /* its document is kept only until its permanent redirect leads to another */
 } crawled_page;
 
 /* `crawl` is the key of a plan. False, with the page cleared, if there is none. */

@@ -13,6 +13,8 @@ enum {
     MAX_HOPS = 10,
     HOP_BYTES = 4,
     MAX_URL_BYTES = 2048,
+    /* A small site that loses most of its documents is ordinary. */
+    FEW_DOCUMENTS = 100,
 };
 
 crawl_run *crawl_run_new(const import_context *context, queue *connection, int64_t id,
@@ -123,7 +125,7 @@ static void follow_link(crawl_run *self, catalog_txn *txn, const frontier_link *
 
 void crawl_run_follow(crawl_run *self, catalog_txn *txn, const frontier_link *page, ld_span links,
                       crawl_tally *tally) {
-    if (page->kind == LINK_RECHECK)
+    if (link_is_recheck(page->kind))
         return;
     g_auto(ld_buf) url = {0};
     ld_reader reader = ld_reader_of(links);
@@ -164,27 +166,46 @@ static bool sow(crawl_run *self, store *target, ld_error *error) {
 typedef struct {
     crawl_run *run;
     catalog_txn *txn;
-    GPtrArray *useless; /* URLs of pages that were not reached, and hold no document */
-} recheck;
+    int64_t unreached; /* documents */
+    link_kind kind;
+    GPtrArray *urls;
+} page_survey;
 
-static bool recheck_page(void *context, ld_span url, const crawled_page *page) {
-    const recheck *work = context;
-    if (page->run >= work->run->id)
+/* Lists those that were not reached, and hold no document. */
+static bool count_unreached(void *context, ld_span url, const crawled_page *page) {
+    page_survey *survey = context;
+    if (page->run >= survey->run->id)
         return true;
     if (page->source.size)
-        enqueue(work->run, work->txn, (frontier_link){.url = url, .kind = LINK_RECHECK});
+        survey->unreached++;
     else
-        g_ptr_array_add(work->useless, ld_span_dup(url));
+        g_ptr_array_add(survey->urls, ld_span_dup(url));
     return true;
 }
 
+static bool recheck_page(void *context, ld_span url, const crawled_page *page) {
+    const page_survey *survey = context;
+    if (page->run < survey->run->id && page->source.size)
+        enqueue(survey->run, survey->txn, (frontier_link){.url = url, .kind = survey->kind});
+    return true;
+}
+
+/* An outage also takes links away, and may answer every path with 404 or one redirect. */
+static bool is_plausible_loss(int64_t lost, int64_t found) {
+    return found && lost <= MAX(found, FEW_DOCUMENTS);
+}
+
 /* A document that nothing links to any more may be gone, but only its server can say so. */
-static bool recheck_unreached(crawl_run *self, store *target, ld_error *error) {
+static bool recheck_unreached(crawl_run *self, store *target, int64_t found, ld_error *error) {
     g_autoptr(GPtrArray) useless = g_ptr_array_new_with_free_func(g_free);
     catalog_txn *txn = catalog_read(target, error);
     if (!txn)
         return false;
-    pages_scan(txn, self->key, recheck_page, &(recheck){self, txn, useless});
+    page_survey survey = {self, txn, .urls = useless};
+    pages_scan(txn, self->key, count_unreached, &survey);
+    survey.kind = is_plausible_loss(survey.unreached, found) ? LINK_RECHECK : LINK_DOUBTED;
+    if (survey.unreached)
+        pages_scan(txn, self->key, recheck_page, &survey);
     catalog_end(txn);
     if (useless->len) {
         txn = catalog_write(target, error);
@@ -197,6 +218,37 @@ static bool recheck_unreached(crawl_run *self, store *target, ld_error *error) {
            frontier_advance(self->connection, self->id, FRONTIER_RECHECKING, error);
 }
 
+static bool redirects_to_document(const page_survey *survey, crawled_page page) {
+    g_auto(ld_buf) url = {0};
+    for (int hops = 0; hops <= MAX_HOPS; hops++) {
+        ld_reader links = ld_reader_of(page.links);
+        link_kind kind;
+        if (!link_list_next(&links, &kind, &url) || kind != LINK_REDIRECT)
+            return page.source.size > 0;
+        if (!page_get(survey->txn, survey->run->key, ld_buf_span(&url), &page))
+            return false;
+    }
+    return false;
+}
+
+static bool list_if_moved(void *context, ld_span url, const crawled_page *page) {
+    const page_survey *survey = context;
+    if (page->moved && redirects_to_document(survey, *page))
+        g_ptr_array_add(survey->urls, ld_span_dup(url));
+    return true;
+}
+
+static bool remove_moved(crawl_run *self, store *target, int64_t found, ld_error *error) {
+    g_autoptr(GPtrArray) moved = g_ptr_array_new_with_free_func(g_free);
+    catalog_txn *txn = catalog_read(target, error);
+    if (!txn)
+        return false;
+    pages_scan(txn, self->key, list_if_moved, &(page_survey){self, txn, .urls = moved});
+    catalog_end(txn);
+    return !moved->len || !is_plausible_loss(moved->len, found) ||
+           crawl_run_remove_moved(self, target, moved, error);
+}
+
 static bool conclude(crawl_run *self, ld_error *error) {
     g_auto(crawl_progress) progress = {0};
     if (!crawl_progress_get(self->connection, self->id, &progress, error))
@@ -204,8 +256,8 @@ static bool conclude(crawl_run *self, ld_error *error) {
     g_autofree char *cause = progress.documents || progress.removed
                                  ? NULL
                                  : crawl_progress_explain(&progress, self->plan->pages);
-    return frontier_close(self->connection, self->id, cause ? QUEUE_FAILED : QUEUE_DONE, cause,
-                          error);
+    return crawl_run_close(self->connection, self->id, cause ? QUEUE_FAILED : QUEUE_DONE, cause,
+                           error);
 }
 
 bool crawl_run_advance(crawl_run *self, store *target, const frontier_crawl *state,
@@ -213,6 +265,6 @@ bool crawl_run_advance(crawl_run *self, store *target, const frontier_crawl *sta
     if (state->phase == FRONTIER_NEW)
         return sow(self, target, error);
     if (state->phase == FRONTIER_FOLLOWING && !state->is_full)
-        return recheck_unreached(self, target, error);
-    return conclude(self, error);
+        return recheck_unreached(self, target, state->documents, error);
+    return remove_moved(self, target, state->documents, error) && conclude(self, error);
 }

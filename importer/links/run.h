@@ -33,3 +33,10 @@ void crawl_run_follow(crawl_run *self, catalog_txn *txn, const frontier_link *pa
 /* Imports the oldest parcels of an inbox in one commit, and follows their links. */
 bool crawl_run_import(crawl_run *self, store *target, queue_lane lane, const atomic_bool *cancel,
                       ld_error *error);
+
+/* Removes the documents at these URLs, whose data has been found where they now redirect. */
+bool crawl_run_remove_moved(crawl_run *self, store *target, const GPtrArray *urls, ld_error *error);
+
+/* As frontier_close, and removes the files that its imports left. */
+bool crawl_run_close(queue *connection, int64_t id, queue_state state, const char *cause,
+                     ld_error *error);

@@ -80,7 +80,7 @@ static bool work_on(crawl_lane *lane, const frontier_crawl *crawl, ld_error *err
 static void handle_trouble(crawl_lane *lane, int64_t id, const ld_error *error) {
     g_hash_table_remove(lane->runs, &id);
     if (error->status == LD_USAGE || error->status == LD_DAMAGED)
-        frontier_close(lane->connection, id, QUEUE_FAILED, error->message, NULL);
+        crawl_run_close(lane->connection, id, QUEUE_FAILED, error->message, NULL);
     if (error->status != lane->trouble && error->status != LD_CANCELLED)
         ld_warn("crawl %" G_GINT64_FORMAT ": %s", id, error->message);
     lane->trouble = error->status;
@@ -92,7 +92,7 @@ static int tend(crawl_lane *lane, const frontier_crawl *crawl) {
     if (crawl->cancelled) {
         if (steers) {
             cancel_import(&lane->owner->lanes[QUEUE_LARGE_LANE], crawl->id);
-            frontier_close(lane->connection, crawl->id, QUEUE_CANCELLED, NULL, NULL);
+            crawl_run_close(lane->connection, crawl->id, QUEUE_CANCELLED, NULL, NULL);
         }
         return IDLE_MS;
     }

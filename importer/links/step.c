@@ -27,11 +27,11 @@ static queue_item item_of(const crawl_step *step) {
         [VISIT_BODY] = QUEUE_FETCHED,     [VISIT_NOT_MODIFIED] = QUEUE_NOT_MODIFIED,
         [VISIT_REDIRECT] = QUEUE_REFUSED, [VISIT_MISSING] = QUEUE_MISSING,
         [VISIT_GONE] = QUEUE_GONE,        [VISIT_FAILED] = QUEUE_REFUSED,
-        [VISIT_SKIPPED] = QUEUE_REFUSED,
+        [VISIT_SKIPPED] = QUEUE_REFUSED,  [VISIT_MOVED] = QUEUE_MISSING,
     };
     const frontier_visit *visit = &step->visit;
     return (queue_item){
-        .outcome = outcomes[visit->outcome],
+        .outcome = step->moved ? QUEUE_MISSING : outcomes[visit->outcome],
         .error = visit->error.size ? visit->error.data : visit->reason.data,
     };
 }
@@ -73,8 +73,9 @@ static bool plan_body(crawl_step *step, const crawl_run *run, ingest_document *d
     return !step->is_sitemap;
 }
 
-/* A 404 may be an accident, unless the site has also stopped linking there. */
-static bool is_gone(const crawl_step *step, const crawl_run *run, catalog_txn *txn) {
+/* A 404 may be an accident, unless the site has also stopped linking there. So may a permanent
+ * redirect, until it has led to a document. */
+static bool is_gone(crawl_step *step, const crawl_run *run, catalog_txn *txn) {
     const frontier_visit *visit = &step->visit;
     g_auto(source_record) record = {0};
     store_source stored;
@@ -83,12 +84,12 @@ static bool is_gone(const crawl_step *step, const crawl_run *run, catalog_txn *t
         !store_source_get(txn, visit->link.url, &stored) || stored.removed ||
         !record_get(txn, step->source, &record))
         return false;
-    bool moved = visit->outcome == VISIT_REDIRECT &&
-                 (visit->status == 301 || visit->status == 308) &&
-                 visit->link.kind != LINK_RECHECK && crawl_scope_holds(run->scope, visit->leads);
+    bool only_crawled = !record.url && step->was_document;
+    step->moved = only_crawled && visit->outcome == VISIT_REDIRECT &&
+                  (visit->status == 301 || visit->status == 308);
     bool abandoned = visit->outcome == VISIT_MISSING && visit->link.kind == LINK_RECHECK;
     queue_item item = item_of(step);
-    return (!record.url && step->was_document && (moved || abandoned)) ||
+    return (only_crawled && (visit->outcome == VISIT_MOVED || abandoned)) ||
            rules_say_gone(&run->context->rules, &record, &item, g_get_real_time() / 1000);
 }
 
@@ -173,6 +174,7 @@ static void record_page(const crawl_step *step, const crawl_run *run, catalog_tx
         page.modified = is_whole ? visit->link.modified : LD_SPAN("");
     }
     page.run = run->id;
+    page.moved = step->moved && step->is_document;
     page.source = step->is_document ? ld_span_of(step->source) : LD_SPAN("");
     if (visit->outcome != VISIT_GONE && (page.source.size || page.links.size))
         page_put(txn, run->key, visit->link.url, &page);
@@ -182,6 +184,7 @@ static void record_page(const crawl_step *step, const crawl_run *run, catalog_tx
 
 void step_record(crawl_step *step, const crawl_run *run, catalog_txn *txn) {
     if (!is_fetch(&step->visit) || step_needs_context(step) ||
+        (step->visit.outcome == VISIT_MOVED && !was_removed(step)) ||
         (step->document && step->document->result.state == INGEST_CANCELLED))
         return;
     step->is_document = was_imported(step) || (step->was_document && !was_removed(step));

@@ -11,6 +11,7 @@ typedef struct {
     char *path; /* of its body in the spool */
     char *media_type;
     bool was_document;
+    bool moved; /* only crawls have that document, and it now redirects for good */
     bool force;
     ingest_document *document; /* NULL if its statements stay as they are */
     link_finder *finder;       /* NULL if it brought no new links */

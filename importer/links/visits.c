@@ -3,6 +3,11 @@
 #include "base/url.h"
 #include "importer/links/pages.h"
 #include "importer/links/step.h"
+#include "importer/service/attempt.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <xxhash.h>
 
 enum {
     MAX_CONTEXT_WAITS = 20
@@ -118,6 +123,12 @@ static bool digest(batch *self, GArray *confirmed, ld_error *error) {
     return txn != NULL;
 }
 
+static bool give_up(batch *self, const crawl_step *step, const char *cause) {
+    step_count_setback(step, self->settlement.tally, TALLY_FAILED, "could not be stored", cause);
+    finish_with(self, &step->visit);
+    return true;
+}
+
 static bool import(batch *self, crawl_step *steps, size_t count, ld_error *error) {
     g_autofree ingest_document *documents = g_new(ingest_document, count);
     g_autoptr(GArray) confirmed = g_array_new(false, false, sizeof(crawl_step));
@@ -136,10 +147,80 @@ static bool import(batch *self, crawl_step *steps, size_t count, ld_error *error
     if (count > 1)
         return import(self, steps, count / 2, error) &&
                import(self, steps + count / 2, count - count / 2, error);
-    step_count_setback(steps, self->settlement.tally, TALLY_FAILED, "could not be stored",
-                       error->message);
-    finish_with(self, &steps->visit);
-    return true;
+    return give_up(self, steps, error->message);
+}
+
+static batch batch_of(crawl_run *run, store *target, const atomic_bool *cancel) {
+    return (batch){
+        .run = run,
+        .target = target,
+        .cancel = cancel,
+        .settlement = {.awaited = g_array_new(false, false, sizeof(int64_t)),
+                       .files = g_ptr_array_new(),
+                       .tally = crawl_tally_new()},
+        .contexts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+}
+
+static void batch_clear(batch *self) {
+    g_array_unref(self->settlement.awaited);
+    g_ptr_array_unref(self->settlement.files);
+    crawl_tally_free(self->settlement.tally);
+    ld_buf_free(&self->settlement.parked);
+    g_hash_table_unref(self->contexts);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(batch, batch_clear)
+
+static bool settle(batch *self, queue_lane lane, ld_error *error) {
+    return frontier_adder_flush(self->run->adder, error) &&
+           frontier_settle(self->run->connection, self->run->id, lane, &self->settlement, error);
+}
+
+/* Makes `steps` the first visits, and has the settlement take just those from the inbox. */
+static void take_visits(const redisReply *parcels, size_t most, GArray *steps,
+                        frontier_settlement *settlement) {
+    g_array_set_size(steps, 0);
+    settlement->parcels = settlement->bytes = 0;
+    for (size_t i = 0; i < parcels->elements && steps->len < most; i++) {
+        ld_span whole = queue_reply_span(parcels, i);
+        ld_reader parcel = ld_reader_of(whole);
+        for (crawl_step step = {0};
+             steps->len < most && frontier_visit_decode(&parcel, &step.visit);)
+            g_array_append_val(steps, step);
+        settlement->rest = parcel.failed ? LD_SPAN("") : ld_read_rest(&parcel);
+        settlement->bytes += (int64_t)(whole.size - settlement->rest.size);
+        settlement->parcels++;
+    }
+}
+
+static bool import_parcels(batch *self, queue_lane lane, const redisReply *parcels, int mark_fd,
+                           ld_error *error) {
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(crawl_step));
+    take_visits(parcels, SIZE_MAX, steps, &self->settlement);
+    if (!steps->len)
+        return settle(self, lane, error);
+    ld_span url = g_array_index(steps, crawl_step, 0).visit.link.url;
+    g_autofree char *first =
+        g_strdup_printf("%" G_GINT64_MODIFIER "x", XXH3_64bits(url.data, url.size));
+    import_attempt attempt;
+    if (!attempt_begin(&attempt, mark_fd, first, steps->len)) {
+        g_usleep(ATTEMPT_WAIT_MS * G_TIME_SPAN_MILLISECOND);
+        return true;
+    }
+    if (attempt.count < steps->len)
+        take_visits(parcels, attempt.count, steps, &self->settlement);
+    crawl_step *taken = (crawl_step *)steps->data;
+    bool done = (attempt.hopeless ? give_up(self, taken, ATTEMPT_HOPELESS)
+                                  : import(self, taken, steps->len, error)) &&
+                settle(self, lane, error);
+    attempt_end(&attempt);
+    return done;
+}
+
+/* Each crawl has its own, or one that is imported first would wipe the count of a later one. */
+static char *mark_path(const char *data, int64_t crawl, queue_lane lane) {
+    return g_strdup_printf("%s/" QUEUE_FOLDER "/crawl-%" G_GINT64_FORMAT "-%s.batch", data, crawl,
+                           queue_lane_name(lane));
 }
 
 bool crawl_run_import(crawl_run *self, store *target, queue_lane lane, const atomic_bool *cancel,
@@ -147,24 +228,36 @@ bool crawl_run_import(crawl_run *self, store *target, queue_lane lane, const ato
     g_autoptr(redisReply) parcels = frontier_peek(self->connection, self->id, lane, error);
     if (!parcels)
         return false;
-    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(crawl_step));
-    for (size_t i = 0; i < parcels->elements; i++) {
-        ld_reader parcel = ld_reader_of(queue_reply_span(parcels, i));
-        for (crawl_step step = {0}; frontier_visit_decode(&parcel, &step.visit);)
-            g_array_append_val(steps, step);
-    }
-    g_autoptr(GArray) awaited = g_array_new(false, false, sizeof(int64_t));
-    g_autoptr(GPtrArray) files = g_ptr_array_new();
-    g_autoptr(crawl_tally) tally = crawl_tally_new();
-    g_autoptr(GHashTable) contexts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    batch work = {self,
-                  target,
-                  cancel,
-                  {.awaited = awaited, .files = files, .tally = tally},
-                  .contexts = contexts};
-    bool done = (!steps->len || import(&work, (crawl_step *)steps->data, steps->len, error)) &&
-                frontier_adder_flush(self->adder, error) &&
-                frontier_settle(self->connection, self->id, lane, parcels, &work.settlement, error);
-    ld_buf_free(&work.settlement.parked);
+    g_autofree char *path = mark_path(self->context->data, self->id, lane);
+    int mark_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    g_auto(batch) work = batch_of(self, target, cancel);
+    bool done = import_parcels(&work, lane, parcels, mark_fd, error);
+    if (mark_fd >= 0)
+        close(mark_fd);
     return done;
+}
+
+bool crawl_run_remove_moved(crawl_run *self, store *target, const GPtrArray *urls,
+                            ld_error *error) {
+    g_autofree crawl_step *steps = g_new0(crawl_step, urls->len);
+    for (guint i = 0; i < urls->len; i++)
+        steps[i].visit = (frontier_visit){
+            .link = {.url = ld_span_of(urls->pdata[i]), .kind = LINK_RECHECK},
+            .outcome = VISIT_MOVED,
+            .fetched_us = g_get_real_time(),
+        };
+    g_auto(batch) work = batch_of(self, target, NULL);
+    if (!import(&work, steps, urls->len, error))
+        return false;
+    work.settlement.visits = 0; /* they were never in the inbox */
+    return settle(&work, QUEUE_SMALL_LANE, error);
+}
+
+bool crawl_run_close(queue *connection, int64_t id, queue_state state, const char *cause,
+                     ld_error *error) {
+    for (queue_lane lane = QUEUE_SMALL_LANE; lane <= QUEUE_LARGE_LANE; lane++) {
+        g_autofree char *path = mark_path(queue_data(connection), id, lane);
+        unlink(path);
+    }
+    return frontier_close(connection, id, state, cause, error);
 }

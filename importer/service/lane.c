@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/term.h"
+#include "importer/service/attempt.h"
 #include "queue/watch.h"
 
 #include <fcntl.h>
@@ -11,18 +12,7 @@
 enum {
     BATCH_ENTRIES = 2000,
     SMALL_BATCH_BYTES = 32 << 20,
-    /* After this many deaths at one entry, its batch is quartered each time, until it is alone. */
-    DEATHS_BEFORE_SPLITTING = 2,
-    /* From here on lanes take turns, so that neither is blamed for the other's entry. */
-    DEATHS_BEFORE_TAKING_TURNS = 6,
-    DEATHS_BEFORE_GIVING_UP = 12,
 };
-
-/* Which batch is being imported, in a file, so that the next importer knows if it was fatal. */
-typedef struct {
-    char first_entry[56];
-    int64_t deaths;
-} attempt_mark;
 
 struct lane {
     const import_context *context;
@@ -37,21 +27,6 @@ struct lane {
     import_task *tasks;
     size_t task_count;
 };
-
-static void write_mark(const lane *self, const attempt_mark *mark) {
-    if (pwrite(self->mark_fd, mark, sizeof *mark, 0) < 0)
-        return; /* only the count of deaths is lost */
-}
-
-/* The mark for the batch that starts here, with how many importers have died on it. */
-static attempt_mark next_mark(const lane *self, const char *first_entry) {
-    attempt_mark old, mark = {0};
-    g_strlcpy(mark.first_entry, first_entry, sizeof mark.first_entry);
-    if (pread(self->mark_fd, &old, sizeof old, 0) == sizeof old &&
-        memcmp(old.first_entry, mark.first_entry, sizeof mark.first_entry) == 0)
-        mark.deaths = old.deaths + 1;
-    return mark;
-}
 
 /* A source's query may hold a key, so the log names only its host. */
 static void log_setback(const queue_entry *entry) {
@@ -164,29 +139,27 @@ static void publish_tasks(lane *self, import_task *tasks, size_t count) {
 }
 
 static void import_entries(lane *self, const queue_entries *entries) {
-    static GMutex turn;
-    attempt_mark mark = next_mark(self, entries->entries->id);
-    int64_t deaths = mark.deaths;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) alone =
-        deaths >= DEATHS_BEFORE_TAKING_TURNS ? g_mutex_locker_new(&turn) : NULL;
-    write_mark(self, &mark);
-    int64_t splits = CLAMP(deaths - DEATHS_BEFORE_SPLITTING, 0, 16);
-    size_t count = MAX(entries->count >> (2 * splits), 1);
+    import_attempt attempt;
+    if (!attempt_begin(&attempt, self->mark_fd, entries->entries->id, entries->count)) {
+        g_usleep(ATTEMPT_WAIT_MS * G_TIME_SPAN_MILLISECOND);
+        return;
+    }
+    size_t count = attempt.count;
     GStringChunk *texts = g_string_chunk_new(4096);
     g_autofree import_task *tasks = g_new0(import_task, count);
     for (size_t i = 0; i < count; i++) {
         tasks[i].entry = &entries->entries[i];
         tasks[i].texts = texts;
     }
-    if (deaths >= DEATHS_BEFORE_GIVING_UP) {
-        task_fail(tasks, "the importer died every time that it tried this; is memory short?");
+    if (attempt.hopeless) {
+        task_fail(tasks, ATTEMPT_HOPELESS);
         settle(self, &tasks, 1);
     } else {
         publish_tasks(self, tasks, count);
         import_tasks(self);
         publish_tasks(self, NULL, 0);
     }
-    write_mark(self, &(attempt_mark){0});
+    attempt_end(&attempt);
     g_string_chunk_free(texts);
 }
 

@@ -69,7 +69,7 @@ static link_head head_of(const frontier_adder *adder, const frontier_link *link)
     link_head head = {
         .depth = adder->exact_depth ? MIN(link->depth, UINT8_MAX) : 0,
         .flags = (continues || link->kind == LINK_VOCABULARY ? GOES_FIRST : 0) |
-                 (continues || link->kind == LINK_RECHECK ? NOT_COUNTED : 0),
+                 (continues || link_is_recheck(link->kind) ? NOT_COUNTED : 0),
     };
     memcpy(head.hash, &hash, HASH_BYTES);
     return head;

@@ -1,9 +1,10 @@
 -- Takes imported parcels off an inbox, and adds what they came to. It must not be repeated.
-local id, inbox, parcels = take(), take(), tonumber(take())
+local id, inbox, parcels, rest = take(), take(), tonumber(take()), take()
 if not is_open(id) then return 0 end
 local visits, bytes, parked = tonumber(take()), tonumber(take()), take()
 
 call('LTRIM', crawl_key(id, inbox), parcels, -1)
+if rest ~= '' then call('LPUSH', crawl_key(id, inbox), rest) end
 adjust(id, 'open', -visits)
 adjust(id, 'backlog', #parked - bytes)
 if parked ~= '' then call('RPUSH', crawl_key(id, 'parked'), parked) end

@@ -23,6 +23,6 @@ for index, id in ipairs(ids) do
   local full = phase > 0 and documents >= max_documents
   crawls[index] = {id, phase, unfinished[state] and 0 or 1, call('LLEN', crawl_key(id, 'small')),
     call('LLEN', crawl_key(id, 'large')), parked and 1 or 0, full and 1 or 0,
-    state ~= 'paused' and open == 0 and (queued == 0 or full) and 1 or 0}
+    state ~= 'paused' and open == 0 and (queued == 0 or full) and 1 or 0, documents}
 end
 return crawls

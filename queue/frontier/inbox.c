@@ -19,6 +19,7 @@ GArray *frontier_survey(queue *self, ld_error *error) {
             .has_parked = queue_reply_number(row, 5),
             .is_full = queue_reply_number(row, 6),
             .is_drained = queue_reply_number(row, 7),
+            .documents = queue_reply_number(row, 8),
         };
         g_array_append_val(crawls, crawl);
     }
@@ -65,16 +66,14 @@ redisReply *frontier_peek(queue *self, int64_t crawl, queue_lane lane, ld_error 
     return queue_run(call, error);
 }
 
-bool frontier_settle(queue *self, int64_t crawl, queue_lane lane, const redisReply *parcels,
+bool frontier_settle(queue *self, int64_t crawl, queue_lane lane,
                      const frontier_settlement *settlement, ld_error *error) {
-    size_t bytes = 0;
-    for (size_t i = 0; i < parcels->elements; i++)
-        bytes += queue_reply_span(parcels, i).size;
     queue_call *call = script_for(self, "frontier_settle", crawl);
     queue_add_text(call, queue_lane_name(lane));
-    queue_add_number(call, (int64_t)parcels->elements);
+    queue_add_number(call, settlement->parcels);
+    queue_add_span(call, settlement->rest);
     queue_add_number(call, settlement->visits);
-    queue_add_number(call, (int64_t)bytes);
+    queue_add_number(call, settlement->bytes);
     queue_add_span(call, ld_buf_span(&settlement->parked));
     queue_add_number(call, settlement->awaited->len);
     for (guint i = 0; i < settlement->awaited->len; i++)

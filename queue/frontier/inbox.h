@@ -21,6 +21,7 @@ typedef struct {
     frontier_phase phase;
     bool cancelled;
     int64_t parcels[2]; /* by queue_lane */
+    int64_t documents;
     bool has_parked;
     bool is_full;    /* it has as many documents as it may */
     bool is_drained; /* nothing is under way, and nothing more will start */
@@ -50,6 +51,9 @@ bool frontier_adder_flush(frontier_adder *adder, ld_error *error);
 redisReply *frontier_peek(queue *self, int64_t crawl, queue_lane lane, ld_error *error);
 
 typedef struct {
+    int64_t parcels;  /* that leave the inbox, */
+    ld_span rest;     /* but for these visits at the end of the last */
+    int64_t bytes;    /* of the visits that leave */
     int64_t visits;   /* that are done with */
     ld_buf parked;    /* the others, which wait for `awaited` */
     GArray *awaited;  /* int64_t ids of context jobs */
@@ -58,7 +62,7 @@ typedef struct {
 } frontier_settlement;
 
 /* After a failure, peek again rather than repeat it. */
-bool frontier_settle(queue *self, int64_t crawl, queue_lane lane, const redisReply *parcels,
+bool frontier_settle(queue *self, int64_t crawl, queue_lane lane,
                      const frontier_settlement *settlement, ld_error *error);
 
 /* Gives the job that is fetching a JSON-LD context, for `awaited`. LD_BAD_INPUT says why that

@@ -21,7 +21,12 @@ typedef enum {
     LINK_SEED,
     LINK_GUESS,   /* a well-known place, where finding nothing is no failure */
     LINK_RECHECK, /* an earlier run's document that nothing leads to any more */
+    LINK_DOUBTED, /* the same, in a run that reached so little that the site may be broken */
 } link_kind;
+
+static inline bool link_is_recheck(link_kind kind) {
+    return kind == LINK_RECHECK || kind == LINK_DOUBTED;
+}
 
 typedef struct {
     ld_span url; /* a fetch URL */
@@ -51,6 +56,7 @@ typedef enum {
     VISIT_FAILED,
     VISIT_SKIPPED,
     VISIT_ROBOTS, /* not the link's own visit: its site's robots.txt names sitemaps */
+    VISIT_MOVED,  /* the importer's own: an earlier permanent redirect has led to a document */
 } visit_outcome;
 
 /* Decoded text is followed by a NUL. */

@@ -7,7 +7,7 @@
 --   chains          set    the names of those lists
 --   fetch           zset   jobs ready to fetch, by acceptance
 --   parked:HOST     zset   those that wait for a turn on their host
---   busy            hash   fetches under way, by host
+--   busy            hash   fetches under way, by host; its slow ones are under "HOST slow"
 --   delayed         zset   jobs between tries, by due time
 --   crawls          zset   unfinished crawls
 --   ended           zset   finished jobs, by time
@@ -135,11 +135,15 @@ local function unpark(host)
   if first then make_ready(first) end
 end
 
+local function free_turn(host)
+  if call('HINCRBY', key('busy'), host, -1) <= 0 then call('HDEL', key('busy'), host) end
+  unpark(host)
+end
+
 local function release(id, worker, host)
   call('ZREM', key('held:' .. worker), id)
   call('HDEL', job_key(id), 'worker')
-  if call('HINCRBY', key('busy'), host, -1) <= 0 then call('HDEL', key('busy'), host) end
-  unpark(host)
+  free_turn(host)
 end
 
 -- Takes a job from wherever it waits or runs. Its run number moves on, so late results are dropped.

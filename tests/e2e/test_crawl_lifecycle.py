@@ -1,7 +1,9 @@
 """Steering, repeating and deleting crawls, and their surviving crashes."""
 
+import fcntl
 import random
 import signal
+import struct
 import threading
 
 import pytest
@@ -82,6 +84,69 @@ def test_an_error_page_wipes_nothing(lodeseek, site):
         site.put("/" + name, "<!doctype html><h1>Back soon</h1>")
     assert sum(crawl(lodeseek, seed, status=1)["crawl"]["failed"].values()) == 2
     assert lodeseek.export() == before
+
+
+@pytest.mark.parametrize("target", ["/down", "/loop", "/page"])
+def test_a_permanent_redirect_to_no_data_is_treated_as_missing(lodeseek, site, target):
+    seed = publish(site, {"a": ["b"], "b": []})
+    crawl(lodeseek, seed)
+    site.put("/down", status=503)
+    site.put("/page", "<!doctype html><h1>Back soon</h1>")
+    redirect(site, "/loop", "/b", 301)
+    redirect(site, "/b", target, 301)
+    crawl(lodeseek, seed)
+    assert stored(lodeseek, site) == {"/a", "/b"}
+    crawl(lodeseek, seed, settings="[refresh]\nmissing_after = 1ms\n")
+    assert stored(lodeseek, site) == {"/a"}
+
+
+def test_a_document_that_moved_with_its_links_is_stored_once(lodeseek, site):
+    old = "old" * 400
+    seed = publish(site, {"a": [old], old: []})
+    crawl(lodeseek, seed)
+    site.put("/a", document("a", "new"))
+    site.put("/new", document("new"))
+    redirect(site, "/" + old, "/new", 308)
+    assert crawl(lodeseek, seed)["crawl"]["removed"] == 1
+    assert stored(lodeseek, site) == {"/a", "/new"}
+
+
+@pytest.mark.parametrize(
+    "leaves, front, answer", [(3, "<!doctype html>", 404), (120, None, 404), (120, None, 301)]
+)
+def test_a_broken_site_keeps_its_documents(lodeseek, site, leaves, front, answer):
+    seed = star(site, leaves)
+    crawl(lodeseek, seed)
+    site.pages.clear()
+    redirect(site, "/hub", site.put("/sorry", front or document("sorry")), 302)
+    for n in range(leaves):
+        redirect(site, f"/d{n}", "/sorry", answer)
+    assert crawl(lodeseek, seed, status=None)["crawl"]["removed"] == 0
+    assert len(stored(lodeseek, site) - {"/sorry"}) == leaves + 1
+
+
+def test_a_document_that_kills_every_importer_fails_alone(lodeseek, site):
+    seed = star(site, 20)
+    gate = threading.Event()
+    # Held at its second document, the turn hands in several at once.
+    site.route("/d1", lambda request: gate.wait(60) and request.send(200, document("d1")))
+    with Up(lodeseek, settings=QUICK) as up:
+        job = start(up, seed)
+        until(lambda: site.asked("/d1") and up.job(job)["crawl"]["documents"])
+        mark = lodeseek.data / f"queue/crawl-{job['id']}-small.batch"
+        until(lambda: not mark.read_bytes().strip(b"\0"))
+        with open(lodeseek.data / "stores/default/commit.lock", "a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            gate.set()
+            until(lambda: mark.read_bytes().strip(b"\0"))
+            for deaths in range(12):
+                until(lambda: struct.unpack("56xq", mark.read_bytes()) == (deaths,))
+                up.kill("importer")
+            until(lambda: up.job(job)["crawl"]["failed"])
+        report = up.wait(job)["crawl"]
+    assert report["failed"] == {"could not be stored": 1} and "died every time" in str(report)
+    assert len(stored(lodeseek, site)) == report["documents"] == 20
+    assert not mark.exists()
 
 
 def test_a_schedule_survives_a_restart_and_ends_with_its_crawl(lodeseek, site):

@@ -134,3 +134,17 @@ def test_an_endless_url_space_meets_the_default_depth(lodeseek, site):
     seed = publish(site, {f"p{n}": [f"p{n + 1}"] for n in range(30)})
     report = crawl(lodeseek, seed, settings="depth = 12\n")["crawl"]
     assert report["documents"] == 13 and report["skipped"]["over --depth"] == 1
+
+
+def test_a_dripping_context_fails_only_its_own_document(lodeseek, site):
+    def drip(request):
+        request.send(200, "", {"Content-Length": 10**7})
+        while True:
+            request.wfile.write(b" " * 100)
+            time.sleep(0.05)
+
+    site.route("/context", drip)
+    site.put("/b", '{"@context": "/context", "@id": "urn:b", "name": "b"}')
+    settings = "timeout = 2s\n[refresh]\nattempts = 1\n"
+    report = crawl(lodeseek, publish(site, {"a": ["b"]}), settings=settings)["crawl"]
+    assert (report["documents"], report["failed"]) == (1, {"JSON-LD context unavailable": 1})

@@ -4,11 +4,12 @@ import base64
 import gzip
 import ssl
 import subprocess
+import threading
 from email.utils import formatdate
 
 import pytest
 from crawling import redirect
-from services import Site, Up, configure, triples
+from services import Site, Up, configure, triples, until
 
 RETRY_SOON = "[refresh]\nbackoff = 20ms\nattempts = 3\n"
 
@@ -98,6 +99,28 @@ def test_a_cut_off_download_resumes_unless_it_changed(lodeseek, site, count, cha
     assert all(("later" in quad) == changes for quad in lodeseek.export())
 
 
+def test_slow_downloads_hold_up_no_small_one_on_their_host(lodeseek, site):
+    body, gate = triples("slow", 10000).encode(), threading.Event()
+    half = len(body) // 2
+
+    def answer(request):
+        if request.headers["Range"] == f"bytes={half}-":
+            span = f"bytes {half}-{len(body) - 1}/{len(body)}"
+            return request.send(206, body[half:], {"Content-Range": span, "ETag": '"1"'})
+        request.send(200, body[:half], {"Content-Length": len(body), "ETag": '"1"'})
+        gate.wait(120)
+        request.wfile.write(body[half:])
+
+    with Up(lodeseek, settings="[fetch]\nper_host = 2\nstall_timeout = 1h\n") as up:
+        jobs = up.post(*[site.route(f"/{n}", answer) for n in range(4)])
+        until(lambda: len(site.requests) == 2)
+        assert up.refresh(site.put("/small", triples("small")))["state"] == "done"
+        assert "queued" in [up.job(job)["state"] for job in jobs]
+        gate.set()
+        assert [(job["quads"], job["attempts"]) for job in map(up.wait, jobs)] == [(10000, 1)] * 4
+    assert any(request.headers["Range"] for request in site.requests)
+
+
 def test_a_gzipped_answer_must_be_whole(lodeseek, site):
     packed, headers = gzip.compress(triples("a", 500).encode()), {"Content-Encoding": "gzip"}
     assert refresh(lodeseek, site.put("/a", packed, headers=headers))["quads"] == 500
@@ -140,6 +163,10 @@ def test_a_proxy_is_used_and_the_guard_still_holds(lodeseek, site):
         assert lodeseek.hits("proxied") and proxy.requests[0].headers["Proxy-Authorization"]
         job = refresh(lodeseek, site.url + "/hop", settings=settings, status=1)
         assert "loopback" in job["error"] and len(proxy.requests) == 2
+        for host in ("127.0.0.1.", "localhost.", "a.localhost"):
+            redirect(proxy, site.url + "/hop", other.url.replace("127.0.0.1", host))
+            job = refresh(lodeseek, site.url + "/hop", settings=settings, status=1)
+            assert "loopback" in job["error"]
         refresh(lodeseek, url, settings=settings + "no_proxy = 127.0.0.1\n")
         assert lodeseek.hits("direct")
 
