@@ -30,11 +30,12 @@ typedef struct {
     bool has_fractions;
 } sample;
 
-static void sample_column(sample *self, index_column stored, const uint64_t *matches) {
+static void sample_column(sample *self, const scope *in, index_column stored,
+                          const uint64_t *matches) {
     column_cursor column = column_open(stored);
     for (uint32_t i = 0; i < column.count; i++) {
         uint32_t doc = column_doc(&column, i);
-        if (!facet_has(matches, doc))
+        if (!facet_has(in, matches, doc))
             continue;
         double value = column_value(&column, i);
         if (!isfinite(value))
@@ -131,7 +132,7 @@ static size_t count_line(call *work, const property_set *properties, uint64_t *c
         for (size_t p = 0; p < properties[i].count; p++) {
             index_column column = properties[i].items[p].columns[line];
             if (call_spend(work, (uint64_t)column.count * WORK_PROBE))
-                sample_column(&values, column, matches[i]);
+                sample_column(&values, &work->scopes[i], column, matches[i]);
         }
         values.runs_until[i + 1] = LD_BUF_COUNT(&values.run_ends, size_t);
     }

@@ -39,7 +39,7 @@ static uint64_t count_in_list(const scope *in, index_list list, const uint64_t *
     if (list.count <= POSTINGS_BLOCK) {
         uint32_t docs[POSTINGS_BLOCK];
         for (uint32_t i = postings_decode(list.data, list.count, docs) ? list.count : 0; i--;)
-            count += facet_has(matches, docs[i]);
+            count += facet_has(in, matches, docs[i]);
         return count;
     }
     postings_cursor cursor;
@@ -47,7 +47,7 @@ static uint64_t count_in_list(const scope *in, index_list list, const uint64_t *
     for (uint32_t block = 0; postings_open_block(&cursor, block); block++) {
         const uint32_t *docs = postings_docs(&cursor);
         for (uint32_t slot = 0; slot < cursor.size; slot++)
-            count += facet_has(matches, docs[slot]);
+            count += facet_has(in, matches, docs[slot]);
     }
     return count;
 }
@@ -60,7 +60,7 @@ static uint64_t count_in_matcher(matcher *docs, const uint64_t *matches, uint64_
          docs && from != POSTINGS_END && count < enough && call_spend(docs->in->call, 0);) {
         from = docs->next(docs, from, SCORE_NO_FLOOR, &found);
         for (size_t i = 0; i < found.count; i++)
-            count += facet_has(matches, found.docs[i]);
+            count += facet_has(docs->in, matches, found.docs[i]);
     }
     return count;
 }
@@ -109,7 +109,7 @@ static void count_rows(counter *self, const scope *in, property_set properties,
     for (uint32_t from = 0; holders && from != POSTINGS_END && call_spend(self->call, 0);) {
         from = holders->next(holders, from, SCORE_NO_FLOOR, &found);
         for (size_t i = 0; i < found.count; i++)
-            if (facet_has(matches, found.docs[i]))
+            if (facet_has(in, matches, found.docs[i]))
                 count_row(self, in, found.docs[i], properties, with_links);
     }
 }

@@ -9,7 +9,11 @@ backend_facet_counts facet_count(call *work, const backend_facet *facet, uint64_
 
 /* The rest is shared by the files that count. */
 
-static inline bool facet_has(const uint64_t *matches, uint32_t doc) {
+static inline bool facet_has(const scope *in, const uint64_t *matches, uint32_t doc) {
+    if (G_UNLIKELY(doc >= in->doc_count)) {
+        segment_mark_damaged(in->file);
+        return false;
+    }
     return matches[doc / 64] >> doc % 64 & 1;
 }
 
