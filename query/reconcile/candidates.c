@@ -66,10 +66,9 @@ static void judge_name(inquiry *self, candidate *entity) {
     session *access = self->access;
     ld_span words = likeness_words(self->key);
     ld_span label = label_of_row(access, &self->owner->request.languages, entity->row);
-    const char *remark = ld_span_ends(label, LD_SPAN(")")) ? strstr(label.data, " (") : NULL;
-    ld_span bare = {label.data, remark ? (size_t)(remark - label.data) : 0};
+    ld_span bare = analysis_unqualified(label);
     entity->is_qualified =
-        remark && ld_span_equal(likeness_words(likeness_key(access, bare)), words);
+        bare.size && ld_span_equal(likeness_words(likeness_key(access, bare)), words);
     if (entity->is_qualified)
         label = bare;
     entity->name_likeness =

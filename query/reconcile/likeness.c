@@ -51,6 +51,12 @@ static bool same_text(session *access, ld_span text, ld_span other) {
                : ld_span_equal(text, other);
 }
 
+/* The index lists "Mercury (planet)" under Mercury too. */
+static bool is_qualified_form(session *access, ld_span text, ld_span words) {
+    ld_span bare = analysis_unqualified(text);
+    return bare.size && ld_span_equal(words_of_text(access, bare), words);
+}
+
 /* Whether any of the open row's own names has the words; `*whole` if one has the symbols too. */
 static bool states_name(session *access, backend_rows *rows, ld_span name, bool *whole) {
     ld_span words = words_of_text(access, name);
@@ -59,6 +65,7 @@ static bool states_name(session *access, backend_rows *rows, ld_span name, bool 
     *whole = false;
     while (!*whole && rows->next(rows, &statement) && statement.property.flavour == ROW_STATED &&
            statement.property.role <= LD_ROLE_TITLE) {
+        found |= is_qualified_form(access, statement.object.text, words);
         if (!ld_span_equal(words_of_text(access, statement.object.text), words))
             continue;
         found = words.size > 0;
@@ -74,7 +81,8 @@ bool likeness_has_name(session *access, backend_ref row, ld_span name) {
     if (states_name(access, rows, name, &whole))
         return whole;
     /* It is listed by its IRI's words, or by the name of a page that redirects to it. */
-    return same_symbols(label_from_iri(access, rows->subject(rows)), name);
+    ld_span own = label_from_iri(access, rows->subject(rows));
+    return same_symbols(own, name) && !is_qualified_form(access, own, words_of_text(access, name));
 }
 
 static size_t pair_slot(ld_span words, size_t at) {
