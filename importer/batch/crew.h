@@ -22,7 +22,8 @@ typedef struct {
     unsigned number; /* among its document's files */
     rdf_format hint;
     rdf_format format;
-    bool optional; /* if it is not RDF, the document goes on without it */
+    bool optional;    /* if it is not RDF, the document goes on without it */
+    bool marked_utf8; /* it began with a byte order mark */
     blank_scope scope;
 } import_file;
 

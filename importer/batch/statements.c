@@ -148,6 +148,7 @@ void lane_parse(import_lane *lane, const import_file *file, ld_span head, stream
     g_autofree char *safe_base = file->body->base_may_hold_keys ? url_with_keys_hidden(base) : NULL;
     worker_job work = {.format = file->format,
                        .strict = document->strict,
+                       .marked_utf8 = file->marked_utf8,
                        .base = safe_base ? safe_base : base,
                        .media_type = file->body->media_type,
                        .head = head,

@@ -9,6 +9,7 @@
 typedef struct {
     rdf_format format;
     bool strict;
+    bool marked_utf8; /* by a byte order mark, which overrules what it declares */
     bool wants_links;
     uint64_t max_document;
     char *base;

@@ -1,5 +1,6 @@
 /* Turtle, TriG and plain N3, by serd. It is given a byte at a time, so that the line of each
  * statement is known. */
+#include "base/vocabulary.h"
 #include "importer/parsers/parser.h"
 #include "importer/syntax/iri.h"
 
@@ -63,11 +64,12 @@ static size_t next_byte(void *out, size_t size, size_t count, void *context) {
     if (G_UNLIKELY(self->error->status != LD_OK || (!self->input.size && !refill(self))))
         return 0;
     /* serd looks one byte ahead, so a line has ended only when the byte after its break is read. */
-    self->line += (self->recent & 0xff) == '\n';
     uint8_t byte = *(uint8_t *)out = (uint8_t)*self->input.data++;
+    uint8_t before = (uint8_t)self->recent;
+    self->line += before == '\n' || (before == '\r' && byte != '\n');
     self->input.size--;
     if (G_UNLIKELY(byte >= '{'))
-        note_brace(self, byte, (uint8_t)self->recent);
+        note_brace(self, byte, before);
     self->recent = self->recent << 8 | byte;
     if (G_UNLIKELY((self->recent & 0xffffff) == LABEL_START)) {
         insert(self, LD_SPAN(LABEL_MARK));
@@ -164,6 +166,14 @@ static SerdStatus on_prefix(void *context, const SerdNode *name, const SerdNode 
     return SERD_SUCCESS;
 }
 
+/* serd 0.30 gives no datatype to an integer that the final full stop touches, as in `7.`. It has
+ * read one byte past the object, or as far as the end; a real string would end with its quote. */
+static bool is_bare_integer(const turtle_reader *self, const SerdNode *object) {
+    char last = (char)self->recent, before = (char)(self->recent >> 8);
+    bool after_stop = before == '.' || (self->ended && last == '.' && g_ascii_isdigit(before));
+    return after_stop && object->n_bytes && g_ascii_isdigit(object->buf[object->n_bytes - 1]);
+}
+
 static SerdStatus on_statement(void *context, SerdStatementFlags flags, const SerdNode *graph,
                                const SerdNode *subject, const SerdNode *predicate,
                                const SerdNode *object, const SerdNode *datatype,
@@ -179,6 +189,8 @@ static SerdStatus on_statement(void *context, SerdStatementFlags flags, const Se
     ld_quad quad = {.object.is_literal = object->type == SERD_LITERAL};
     if (language && language->buf)
         quad.object.tag = parse_language_tag(text_of(language), &terms[3]);
+    else if (quad.object.is_literal && is_bare_integer(self, object))
+        quad.object.tag = LD_SPAN(LD_XSD "integer");
     bool is_placed = !graph || !graph->buf || expand(self, graph, &terms[4], &quad.graph);
     self->graph = quad.graph;
     self->opened = !is_placed;
@@ -203,14 +215,19 @@ static SerdStatus on_error(void *context, const SerdError *failure) {
     return SERD_SUCCESS;
 }
 
-/* After a bad statement, reading goes on behind the next full stop that ends a line. */
+/* After a bad statement, reading goes on behind the next full stop that ends a line, comments
+ * aside. If there is none, the document was cut off. */
 static void skip_statement(turtle_reader *self) {
     uint8_t last = (uint8_t)(self->recent >> 8);
+    bool in_comment = false;
     for (uint8_t byte = (uint8_t)self->recent; last != '.' || (byte != '\n' && byte != '\r');) {
-        last = g_ascii_isspace(byte) ? last : byte;
+        in_comment |= byte == '#' && last == '.' && g_ascii_isspace((char)(self->recent >> 8));
+        last = in_comment || g_ascii_isspace(byte) ? last : byte;
         if (!next_byte(&byte, 1, 1, self))
             break;
     }
+    if (self->ended && last != '.' && last != '}')
+        parse_cut_off();
 }
 
 /* serd starts again outside any graph, so the one that was open is opened again. */

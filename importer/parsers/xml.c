@@ -94,8 +94,9 @@ static void on_message(void *context, raptor_log_message *message) {
         parse_skip((uint64_t)line, "%s", message->text);
 }
 
-/* Editors leave blank lines before the declaration, and save UTF-8 under one that says UTF-16. */
-static ld_span skip_false_declaration(ld_span head) {
+/* Editors leave blank lines before the declaration, and save UTF-8 under one that says otherwise.
+ */
+static ld_span skip_false_declaration(ld_span head, bool marked_utf8) {
     size_t start = 0;
     while (start < head.size && g_ascii_isspace(head.data[start]))
         start++;
@@ -104,11 +105,13 @@ static ld_span skip_false_declaration(ld_span head) {
     if (!ld_span_starts(rest, LD_SPAN("<?xml ")) || !end)
         return head;
     g_autofree char *declaration = g_ascii_strdown(rest.data, end - rest.data);
-    return strstr(declaration, "utf-16") ? ld_span_from(rest, (size_t)(end + 2 - rest.data)) : rest;
+    return marked_utf8 || strstr(declaration, "utf-16")
+               ? ld_span_from(rest, (size_t)(end + 2 - rest.data))
+               : rest;
 }
 
 static void feed_parser(xml_reader *self) {
-    ld_span bytes = skip_false_declaration(parse_read());
+    ld_span bytes = skip_false_declaration(parse_read(), self->job->marked_utf8);
     for (; self->error->status == LD_OK; bytes = parse_read()) {
         if (raptor_parser_parse_chunk(self->parser, (const unsigned char *)bytes.data, bytes.size,
                                       !bytes.size) &&

@@ -65,7 +65,8 @@ static void load_character_sets(void) {
         "CP1250",     "CP1251",     "CP1252",      "CP1253",     "CP1254",     "CP1255",
         "CP1256",     "CP1257",     "CP874",       "ISO-8859-1", "ISO-8859-2", "ISO-8859-5",
         "ISO-8859-7", "ISO-8859-9", "ISO-8859-15", "KOI8-R",     "SHIFT_JIS",  "EUC-JP",
-        "EUC-KR",     "GB2312",     "GBK",         "GB18030",    "BIG5",       "UTF-16"};
+        "EUC-KR",     "GB2312",     "GBK",         "GB18030",    "BIG5",       "UTF-16",
+        "CP932",      "CP949"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         g_iconv_open("UTF-8", names[i]);
 }

@@ -40,6 +40,7 @@ static void queue_job(exchange *self) {
     size_t frame = frame_begin(out, FRAME_JOB);
     ld_buf_put_varint(out, job->format);
     ld_buf_put_varint(out, job->strict);
+    ld_buf_put_varint(out, job->marked_utf8);
     ld_buf_put_varint(out, job->link != NULL);
     ld_buf_put_varint(out, job->limits->max_document);
     ld_buf_put_sized(out, ld_span_of(job->base));

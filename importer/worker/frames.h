@@ -10,8 +10,8 @@
 
 typedef enum {
     /* To the parser. */
-    FRAME_JOB,     /* format, strict, wants links, max_document, base, media type */
-    FRAME_INPUT,   /* the document's next bytes; none at its end */
+    FRAME_JOB,   /* format, strict, marked as UTF-8, wants links, max_document, base, media type */
+    FRAME_INPUT, /* the document's next bytes; none at its end */
     FRAME_CONTEXT, /* the answer to FRAME_WANT_CONTEXT; empty if it is not at hand */
     /* From the parser. */
     FRAME_QUADS,        /* whole lines of N-Quads */

@@ -31,6 +31,7 @@ int worker_end(worker *self);
 typedef struct {
     rdf_format format;
     bool strict;
+    bool marked_utf8;
     const char *base;
     const char *media_type;
     ld_span head; /* the first bytes */

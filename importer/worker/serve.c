@@ -130,6 +130,7 @@ static void serve_one(void) {
     parse_job job;
     job.format = (rdf_format)ld_read_varint(&reader);
     job.strict = ld_read_varint(&reader);
+    job.marked_utf8 = ld_read_varint(&reader);
     job.wants_links = ld_read_varint(&reader);
     job.max_document = ld_read_varint(&reader);
     g_autofree char *base = job.base = ld_span_dup(ld_read_sized(&reader));

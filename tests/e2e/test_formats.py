@@ -41,6 +41,9 @@ DOCUMENTS = {
     "utf16.rdf": ('<?xml version="1.0" encoding="UTF-16"?>' + RDFXML).encode("utf-16"),
     "utf16-undeclared": ("\ufeff" + RDFXML).encode("utf-16-be"),
     "undeclared.html": RDFA.encode("cp1252"),
+    "marked.rdf": '\ufeff<?xml version="1.0" encoding="ISO-8859-1"?>' + RDFXML,
+    "marked.html": "\ufeff" + RDFA.replace("<p", '<meta charset="ISO-8859-1"><p'),
+    "marked.xhtml": '\ufeff<?xml version="1.0" encoding="latin1"?>' + RDFA.replace("é", "é</p>"),
     "cp1252.rdf": ('<?xml version="1.0" encoding="windows-1252"?>' + RDFXML).encode("cp1252"),
     "json.txt": "\ufeff" + JSONLD,
     "rdfa": RDFA,
@@ -54,6 +57,17 @@ DOCUMENTS = {
 def test_the_content_decides_the_format(read, name):
     report = read(DOCUMENTS[name], name=name)
     assert (report["statements"], report["skipped"]) == ({FACT}, 0)
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "# note", "<#s> e:q e:o."])
+@pytest.mark.parametrize(
+    "term, datatype",
+    [("-7", "integer"), ("7.5", "decimal"), ("7e1", "double"), ("true", "boolean"), ("'7'", None)],
+)
+def test_a_final_full_stop_may_touch_its_object(read, term, datatype, ending):
+    report = read(f"@prefix e: <http://e.org/> .\n<#s> e:p {term}.{ending}", "--strict")
+    literal = f'"{term}"^^<http://www.w3.org/2001/XMLSchema#{datatype}>' if datatype else '"7"'
+    assert (*FACT[:2], literal) in report["statements"]
 
 
 def test_turtle_may_start_as_ntriples(read):
@@ -75,6 +89,28 @@ def test_a_bad_turtle_statement_costs_only_itself(read):
     assert [problem["line"] for problem in report["problems"]] == [3, 5, 6]
     assert report["quads"] == 4
     assert len({quad[0] for quad in report["statements"]}) == 4
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r", "\r\n", " # a note\n"])
+def test_turtle_goes_on_after_any_line_ending(read, ending):
+    lines = ["@prefix : <urn:> .", ":a :p :1 .", ":a :p ?x .", ":a :p :2 .", ":a :p :3 .", ""]
+    report = read(ending.join(lines), name="doc.ttl")
+    assert {statement[2] for statement in report["statements"]} == {f"<urn:{n}>" for n in "123"}
+    assert [problem["line"] for problem in report["problems"]] == [3]
+
+
+def test_turtle_that_is_cut_inside_a_bad_statement_fails(lodeseek, tmp_path):
+    (tmp_path / "a.ttl").write_text("@prefix : <urn:> .\n:a :p 1, 2 .\n:a :p ?x ;\n :q")
+    assert "cut off" in lodeseek.run("load", tmp_path / "a.ttl", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "label, codec, text",
+    [("Shift_JIS", "cp932", "①"), ("gb2312", "gbk", "镕"), ("euc-kr", "cp949", "똠")],
+)
+def test_a_character_set_means_what_browsers_take_it_for(read, label, codec, text):
+    page = RDFA.replace("<p", f"<meta charset={label}><p").replace("é", text)
+    assert read(page.encode(codec))["statements"] == {(*FACT[:2], f'"{text}"')}
 
 
 def test_a_bad_trig_statement_moves_no_other_to_another_graph(read):

@@ -40,10 +40,14 @@ static char *charset_of(const parse_job *job, ld_span bytes) {
                    : g_strdup("windows-1252");
     if (g_str_has_prefix(name, "utf"))
         return NULL;
-    /* On the web these names mean Windows-1252. */
-    bool is_western =
-        g_strv_contains((const char *[]){"iso-8859-1", "latin1", "us-ascii", NULL}, name);
-    return g_strdup(is_western ? "windows-1252" : name);
+    /* On the web these names mean larger sets. */
+    static const char *const meanings[][2] = {
+        {"iso-8859-1", "windows-1252"}, {"latin1", "windows-1252"}, {"us-ascii", "windows-1252"},
+        {"shift_jis", "CP932"},         {"gb2312", "GB18030"},      {"euc-kr", "CP949"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(meanings); i++)
+        if (strcmp(name, meanings[i][0]) == 0)
+            return g_strdup(meanings[i][1]);
+    return g_steal_pointer(&name);
 }
 
 static bool is_too_deep(ld_span html) {
@@ -130,11 +134,12 @@ static void ignore_error(void *context, const xmlError *failure) {
 }
 
 /* NULL unless it is sound XML by itself; much XHTML is not, or needs its DTD's entities. */
-static xmlDoc *read_xhtml(ld_span bytes) {
+static xmlDoc *read_xhtml(ld_span bytes, const char *charset) {
     xmlParserCtxt *reader = xmlNewParserCtxt();
     reader->sax->serror = (xmlStructuredErrorFunc)ignore_error;
-    xmlDoc *tree = xmlCtxtReadMemory(reader, bytes.data, (int)MIN(bytes.size, INT_MAX), NULL, NULL,
-                                     XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    xmlDoc *tree =
+        xmlCtxtReadMemory(reader, bytes.data, (int)MIN(bytes.size, INT_MAX), NULL, charset,
+                          XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
     if (reader->errNo != XML_ERR_OK)
         g_clear_pointer(&tree, xmlFreeDoc);
     xmlFreeParserCtxt(reader);
@@ -142,10 +147,11 @@ static xmlDoc *read_xhtml(ld_span bytes) {
 }
 
 xmlDoc *page_build_tree(const parse_job *job, ld_span bytes, ld_error *error) {
-    xmlDoc *tree = job->format == FORMAT_XHTML ? read_xhtml(bytes) : NULL;
+    xmlDoc *tree =
+        job->format == FORMAT_XHTML ? read_xhtml(bytes, job->marked_utf8 ? "UTF-8" : NULL) : NULL;
     if (tree)
         return tree;
-    g_autofree char *charset = charset_of(job, bytes);
+    g_autofree char *charset = job->marked_utf8 ? NULL : charset_of(job, bytes);
     if (!charset)
         return read_html(bytes, error);
     size_t size = 0;
