@@ -167,11 +167,23 @@ static bool add_if_vanished(void *context, ld_span url, const store_source *sour
     return true;
 }
 
+static bool is_empty_folder(const char *url) {
+    g_autofree char *path = g_filename_from_uri(url, NULL, NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    return !folder || !g_dir_read_name(folder);
+}
+
 bool load_inputs_add_vanished(load_inputs *inputs, store *target, ld_error *error) {
     g_autoptr(catalog_txn) txn = catalog_read(target, error);
-    for (size_t i = 0; txn && i < inputs->folders->len; i++)
-        store_sources_scan(txn, ld_span_of(inputs->folders->pdata[i]), LD_SPAN(""), add_if_vanished,
-                           inputs);
+    for (size_t i = 0; txn && i < inputs->folders->len; i++) {
+        const char *url = inputs->folders->pdata[i];
+        guint before = inputs->documents->len;
+        store_sources_scan(txn, ld_span_of(url), LD_SPAN(""), add_if_vanished, inputs);
+        if (inputs->documents->len > before && !inputs->force && is_empty_folder(url))
+            return ld_fail(
+                error, LD_BAD_INPUT,
+                "%s is empty, as if a disk were not mounted; --force prunes all its sources", url);
+    }
     return txn != NULL;
 }
 

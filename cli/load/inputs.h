@@ -27,7 +27,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(load_inputs, load_inputs_free)
 
 /* Each path is a file, a folder or "-". */
 bool load_inputs_find(load_inputs *inputs, char **paths, ld_error *error);
-/* Adds a removal for each source under the folders whose file is gone. */
+/* Adds a removal for each source under the folders whose file is gone. Without `force`, it refuses
+ * to do so for an empty folder. */
 bool load_inputs_add_vanished(load_inputs *inputs, store *target, ld_error *error);
 
 static inline ingest_document *load_document(const load_inputs *inputs, size_t index) {

@@ -85,12 +85,12 @@ static bool is_scheduled(const queue_job *job) {
 }
 
 /* A schedule only repeats an earlier request. With a time of its own, it would overtake the
- * deletion of a prefix that was still waiting its turn. */
-static int64_t time_of_last_request(catalog_txn *txn, const char *source,
-                                    const source_record *record) {
+ * deletion of a prefix that was still waiting its turn. It does follow the stored body, which may
+ * be being parsed again. */
+static int64_t time_of_repeat(catalog_txn *txn, const char *source, const source_record *record) {
     store_source stored;
     store_source_get(txn, ld_span_of(source), &stored);
-    return MAX(stored.accepted_us, MAX(record->asked_us, 1));
+    return MAX(stored.accepted_us, record->asked_us) + 1;
 }
 
 static void plan_refresh(batch *self, catalog_txn *txn, step *part, bool force) {
@@ -101,12 +101,13 @@ static void plan_refresh(batch *self, catalog_txn *txn, step *part, bool force) 
     g_auto(source_record) record = {0};
     record_get(txn, job->source, &record);
     if (is_scheduled(job))
-        part->accepted_us = time_of_last_request(txn, job->source, &record);
+        part->accepted_us = time_of_repeat(txn, job->source, &record);
     if (record.events[0].job == job->id && record.events[0].run == job->run) {
         /* The last importer died between its commit and telling the queue. */
         decide(part, rules_verdict(rules, entry, &record.events[0]));
         follow_event(part, &record);
-        part->keeps_body &= record.content_us == part->accepted_us;
+        part->keeps_body &= is_scheduled(job) ? record_is_current(txn, job->source, &record)
+                                              : record.content_us == job->accepted_us;
     } else if (is_scheduled(job) && !record.url) {
         decide(part, source_deleted);
     } else if (item->outcome == QUEUE_NOT_MODIFIED && !vouches_for_store(txn, entry, &record)) {

@@ -277,3 +277,15 @@ def test_a_clock_that_was_set_back_stops_no_load(lodeseek):
     catalog.write_bytes(changed)
     lodeseek.run("load", "-", "--source", "urn:s", stdin="<urn:a> <urn:p> <urn:new> .\n")
     assert lodeseek.export() == ["<urn:a> <urn:p> <urn:new> <urn:s> ."]
+
+
+def test_an_empty_folder_is_pruned_only_by_force(lodeseek, tmp_path):
+    file = tmp_path / "mounted" / "a.nt"
+    file.parent.mkdir()
+    file.write_text("<urn:a> <urn:p> <urn:o> .\n")
+    lodeseek.run("load", file.parent)
+    file.unlink()
+    assert "is empty" in lodeseek.run("load", file.parent, "--prune", status=1).stderr
+    assert lodeseek.export()
+    lodeseek.run("load", file.parent, "--prune", "--force")
+    assert not lodeseek.export()

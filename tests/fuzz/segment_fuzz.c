@@ -99,7 +99,7 @@ static void search(void) {
         "(name:red) app*",
         "(link:(size<9))",
         "aple",
-        E "e7",
+        "http://example.org/e7",
     };
     ld_error error;
     g_autoptr(query_context) context = query_context_new(NULL, &error);
