@@ -1,10 +1,13 @@
-/* Writes the commented settings file from the table of settings: settings_file DATA-FOLDER OUTPUT */
+/* Writes the commented settings file from the table of settings: settings_file DATA-FOLDER OUTPUT
+ */
 #include "base/buf.h"
 #include "base/settings.h"
 
 #include <stdio.h>
 
-enum { LINE_COLUMNS = 80 };
+enum {
+    LINE_COLUMNS = 80
+};
 
 static void put_comment(ld_buf *out, const char *text) {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);

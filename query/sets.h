@@ -13,7 +13,8 @@ typedef struct {
 /* Room for one more of `count` items of this size; the array may move. */
 void *arena_array_grow(ld_arena *arena, void *items, size_t count, size_t *capacity, size_t size);
 
-/* For any struct with `items`, `count` and `capacity`: a pointer to a new last item, not cleared. */
+/* For any struct with `items`, `count` and `capacity`: a pointer to a new last item, not cleared.
+ */
 #define LIST_PUSH(arena, list)                                                                     \
     ((list)->items = arena_array_grow((arena), (list)->items, (list)->count, &(list)->capacity,    \
                                       sizeof *(list)->items),                                      \

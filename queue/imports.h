@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     const char *id;
     queue_job job;
-    queue_item item; /* cleared for a deletion */
+    queue_item item;             /* cleared for a deletion */
     bool obsolete;               /* its job was cancelled or has moved on */
     int64_t waits;               /* for contexts, so far */
     const char *context_problem; /* why the last one did not come, or NULL */

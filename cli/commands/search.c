@@ -1,7 +1,7 @@
-#include "cli/search/asking.h"
-#include "cli/search/show.h"
 #include "base/files.h"
 #include "base/log.h"
+#include "cli/search/asking.h"
+#include "cli/search/show.h"
 #include "query/table/table.h"
 
 #include <unistd.h>

@@ -47,6 +47,7 @@ void draft_add_segment(draft *self, segment *file) {
 }
 
 static void delete_bits(draft *self, size_t index, size_t word, uint64_t bits) {
+    g_assert(self->bitmaps);
     store_view *view = view_at(self, index);
     if (!self->bitmaps[index]) {
         size_t size = store_bitmap_bytes(view->row_count);
@@ -62,6 +63,7 @@ static size_t word_count(const store_view *view) {
 }
 
 void draft_delete(draft *self, size_t view, const uint64_t *rows) {
+    g_assert(view < self->now.view_count);
     for (size_t word = 0; rows && word < word_count(&self->now.views[view]); word++)
         if (rows[word])
             delete_bits(self, view, word, rows[word]);

@@ -85,8 +85,8 @@ static char *write_sized(char *out, ld_span text) {
     return mempcpy(out + sizeof(uint32_t), text.data, text.size);
 }
 
-void sorter_add(sorter *self, unsigned number, ld_span subject, ld_span body) {
-    sorter_lane *lane = &self->lanes[number];
+void sorter_add(sorter *self, unsigned lane_number, ld_span subject, ld_span body) {
+    sorter_lane *lane = &self->lanes[lane_number];
     if (lane->error.status)
         return;
     size_t size = 2 * sizeof(uint32_t) + subject.size + body.size;

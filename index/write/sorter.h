@@ -12,7 +12,7 @@ void sorter_free(sorter *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sorter, sorter_free)
 
 /* A failure to spill is kept for sorter_check and sorter_finish. */
-void sorter_add(sorter *self, unsigned lane, ld_span subject, ld_span body);
+void sorter_add(sorter *self, unsigned lane_number, ld_span subject, ld_span body);
 bool sorter_check(const sorter *self, unsigned lane, ld_error *error);
 bool sorter_finish(sorter *self, ld_error *error);
 

@@ -42,8 +42,8 @@ static void add_parameter(ld_buf *url, const char *name, const char *value) {
 static void put_form(const controls *self, const char *service, const char *dataset) {
     static const char *const variables[] = {"subject", "predicate", "object"};
     g_autofree char *form = g_strconcat(service, "#form", NULL);
-    g_autofree char *template =
-        g_strdup_printf("%s{%csubject,predicate,object}", service, strchr(service, '?') ? '&' : '?');
+    g_autofree char *template = g_strdup_printf("%s{%csubject,predicate,object}", service,
+                                                strchr(service, '?') ? '&' : '?');
     put_link(self, dataset, HYDRA "search", form);
     put_text(self, form, HYDRA "template", template);
     put_link(self, form, HYDRA "variableRepresentation", HYDRA "ExplicitRepresentation");

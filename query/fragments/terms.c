@@ -45,7 +45,8 @@ static ld_span stored_node(ld_span iri, ld_arena *arena) {
         ld_span_take(&escaped, LD_SPAN(STAND_IN_PREFIX))
             ? g_uri_unescape_segment(escaped.data, escaped.data + escaped.size, NULL)
             : NULL;
-    return ld_arena_copy(arena, original && *original ? ld_span_of(original) : ld_iri_to_node(iri, &scratch));
+    return ld_arena_copy(arena, original && *original ? ld_span_of(original)
+                                                      : ld_iri_to_node(iri, &scratch));
 }
 
 static ld_span without_brackets(ld_span iri) {

@@ -31,7 +31,8 @@ static bool put_number(const ld_term *literal, ld_json *json) {
     /* OpenRefine reads "int" into 32 bits. */
     if (is_whole && fabs(number) <= INT32_MAX && number == trunc(number))
         ld_json_int(json, "int", (int64_t)number);
-    else if (isfinite(number) && (is_binary || (is_decimal && digits_in(literal->text) <= EXACT_DIGITS)))
+    else if (isfinite(number) &&
+             (is_binary || (is_decimal && digits_in(literal->text) <= EXACT_DIGITS)))
         ld_json_number(json, "float", number);
     else
         return false;

@@ -1,6 +1,6 @@
 /* What a person sees while choosing by hand: completions, and a preview. */
-#include "query/reconcile/reconciler.h"
 #include "query/suggest.h"
+#include "query/reconcile/reconciler.h"
 
 enum {
     PAGE = 10,
@@ -54,8 +54,9 @@ void reconcile_suggest(reconciler *self, reconcile_kind kind, const char *prefix
                        ld_json *json) {
     ld_json_array(json, "result");
     if (skipped > MOST_SKIPPED || strlen(prefix) > QUERY_MAX_BYTES)
-        session_fail(&self->access, LD_USAGE, "a prefix may have %d bytes, and a cursor be %d at most",
-                     QUERY_MAX_BYTES, MOST_SKIPPED);
+        session_fail(&self->access, LD_USAGE,
+                     "a prefix may have %d bytes, and a cursor be %d at most", QUERY_MAX_BYTES,
+                     MOST_SKIPPED);
     else if (kind == RECONCILE_ENTITIES)
         suggest_entities(self, prefix, skipped, json);
     else

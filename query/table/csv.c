@@ -40,7 +40,8 @@ void csv_put_cell(ld_buf *out, ld_span text) {
         uint8_t byte = (uint8_t)text.data[i];
         if (byte == '"')
             ld_buf_put_byte(out, byte);
-        ld_buf_put_byte(out, byte >= ' ' || byte == '\t' || byte == '\n' || byte == '\r' ? byte : ' ');
+        ld_buf_put_byte(out,
+                        byte >= ' ' || byte == '\t' || byte == '\n' || byte == '\r' ? byte : ' ');
     }
     ld_buf_put_byte(out, '"');
 }

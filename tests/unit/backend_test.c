@@ -99,7 +99,8 @@ static void check_neighbours(const trial *self, const backend_hit *hit, const sc
     g_assert_cmpfloat(hit[-1].score, >=, hit->score);
     if (hit[-1].score == hit->score)
         g_assert_cmpuint(hit[-1].rank, >=, hit->rank);
-    if (hit[-1].score == hit->score && hit[-1].rank == hit->rank && ahead->stated_count == row->stated_count)
+    if (hit[-1].score == hit->score && hit[-1].rank == hit->rank &&
+        ahead->stated_count == row->stated_count)
         g_assert_cmpint(ld_span_compare(ahead->subject, row->subject), <, 0);
 }
 

@@ -24,8 +24,14 @@ static void test_spellings(void) {
 }
 
 static void test_refusals(void) {
-    static const char *const cases[] = {"", "a.org", "ftp://a.org/", "http://", "http://me:secret@a b/",
-                                        "http://a.org:0/", "http://a.org:99999/", "http://a.org/\xff"};
+    static const char *const cases[] = {"",
+                                        "a.org",
+                                        "ftp://a.org/",
+                                        "http://",
+                                        "http://me:secret@a b/",
+                                        "http://a.org:0/",
+                                        "http://a.org:99999/",
+                                        "http://a.org/\xff"};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         ld_error error;
         g_assert_null(ld_url_fetch(cases[i], &error));
@@ -36,9 +42,9 @@ static void test_refusals(void) {
 
 static void test_references(void) {
     static const char *const cases[][2] = {
-        {"", "http://a.org/b/c?q"},       {"#f", "http://a.org/b/c?q"},
-        {"?r", "http://a.org/b/c?r"},     {"../../ü 1", "http://a.org/%C3%BC%201"},
-        {"//B.org", "http://b.org/"},     {"d%2Fe", "http://a.org/b/d%2Fe"},
+        {"", "http://a.org/b/c?q"},     {"#f", "http://a.org/b/c?q"},
+        {"?r", "http://a.org/b/c?r"},   {"../../ü 1", "http://a.org/%C3%BC%201"},
+        {"//B.org", "http://b.org/"},   {"d%2Fe", "http://a.org/b/d%2Fe"},
         {"mailto:someone@a.org", NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -55,16 +61,26 @@ static guard_address address_of(const char *text) {
 
 static void test_address_kinds(void) {
     static const char *const cases[][2] = {
-        {"127.255.0.1", "loopback"},    {"::1", "loopback"},
-        {"::ffff:127.0.0.1", "loopback"}, {"64:ff9b::7f00:1", "loopback"},
-        {"2002:a00:1::", "private"},    {"10.1.2.3", "private"},
-        {"172.31.255.255", "private"},  {"192.168.0.1", "private"},
-        {"100.64.0.0", "private"},      {"fd00::1", "private"},
-        {"169.254.0.7", "link-local"},  {"fe80::1", "link-local"},
-        {"0.0.0.0", "reserved"},        {"::", "reserved"},
-        {"255.255.255.255", "reserved"}, {"224.0.0.1", "multicast"},
-        {"172.32.0.0", NULL},           {"100.128.0.0", NULL},
-        {"64:ff9b::b00:1", NULL},       {"2a00::1", NULL},
+        {"127.255.0.1", "loopback"},
+        {"::1", "loopback"},
+        {"::ffff:127.0.0.1", "loopback"},
+        {"64:ff9b::7f00:1", "loopback"},
+        {"2002:a00:1::", "private"},
+        {"10.1.2.3", "private"},
+        {"172.31.255.255", "private"},
+        {"192.168.0.1", "private"},
+        {"100.64.0.0", "private"},
+        {"fd00::1", "private"},
+        {"169.254.0.7", "link-local"},
+        {"fe80::1", "link-local"},
+        {"0.0.0.0", "reserved"},
+        {"::", "reserved"},
+        {"255.255.255.255", "reserved"},
+        {"224.0.0.1", "multicast"},
+        {"172.32.0.0", NULL},
+        {"100.128.0.0", NULL},
+        {"64:ff9b::b00:1", NULL},
+        {"2a00::1", NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         guard_address address = address_of(cases[i][0]);
@@ -79,11 +95,16 @@ static void test_allow_lists(void) {
         const char *url, *address;
         bool allowed;
     } cases[] = {
-        {"http://x/", "10.15.0.1", true},          {"http://x/", "10.16.0.1", false},
-        {"http://x/", "fd12::1", true},            {"https://wiki:8443/", "10.0.0.1", true},
-        {"http://mywiki/", "10.0.0.1", false},     {"http://a.lan/", "10.0.0.1", true},
-        {"https://a.lan/", "10.0.0.1", false},     {"http://a.corp.example/", "10.0.0.1", true},
-        {"http://xcorp.example/", "10.0.0.1", false}, {"http://[::1]:81/", "::1", true},
+        {"http://x/", "10.15.0.1", true},
+        {"http://x/", "10.16.0.1", false},
+        {"http://x/", "fd12::1", true},
+        {"https://wiki:8443/", "10.0.0.1", true},
+        {"http://mywiki/", "10.0.0.1", false},
+        {"http://a.lan/", "10.0.0.1", true},
+        {"https://a.lan/", "10.0.0.1", false},
+        {"http://a.corp.example/", "10.0.0.1", true},
+        {"http://xcorp.example/", "10.0.0.1", false},
+        {"http://[::1]:81/", "::1", true},
         {"http://[::1]:82/", "::1", false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
