@@ -1,6 +1,7 @@
 #include "importer/links/step.h"
 
 #include "base/url.h"
+#include "importer/batch/keys.h"
 #include "importer/linked_context.h"
 #include "importer/links/finding/sitemap.h"
 #include "importer/links/pages.h"
@@ -46,7 +47,18 @@ static ingest_body body_of(const crawl_step *step) {
         .length = visit->file_size,
         .base = visit->link.url.data,
         .media_type = step->media_type,
+        .base_may_hold_keys = step->hides_keys,
     };
+}
+
+/* A URL that was found in published data is no secret, and its IRIs must stay as they are. */
+static bool must_hide_keys(const crawl_step *step, catalog_txn *txn) {
+    const frontier_link *link = &step->visit.link;
+    g_autofree char *hidden = url_with_keys_hidden(link->url.data);
+    g_auto(source_record) record = {0};
+    return !g_str_equal(hidden, link->url.data) &&
+           (link->kind == LINK_SEED ||
+            (record_get(txn, step->source, &record) && (record.url || !record.crawled)));
 }
 
 static bool plan_body(crawl_step *step, const crawl_run *run, ingest_document *document) {
@@ -56,6 +68,10 @@ static bool plan_body(crawl_step *step, const crawl_run *run, ingest_document *d
         return false;
     step->path = visit->file.size ? spool_path(run->context->data, visit->file.data) : NULL;
     step->finder = link_finder_new(run->scope, run->plan->pages, visit->link.url);
+    if (step->hides_keys) {
+        g_autofree char *base = url_with_keys_hidden(visit->link.url.data);
+        link_finder_ignore(step->finder, ld_span_of(base));
+    }
     link_finder_read_header(step->finder, visit->leads);
     if (!step->was_document && !step->path && !visit->bytes.size)
         return false;
@@ -102,6 +118,7 @@ bool step_plan(crawl_step *step, const crawl_run *run, catalog_txn *txn,
     page_get(txn, run->key, visit->link.url, &page);
     step->was_document = page.source.size > 0;
     step->source = page_source(txn, visit->link.url.data);
+    step->hides_keys = must_hide_keys(step, txn);
     bool has_body = visit->outcome == VISIT_BODY;
     *document = (ingest_document){
         .source = step->source,
@@ -150,7 +167,7 @@ static void record_history(crawl_step *step, const crawl_run *run, catalog_txn *
     int64_t due_ms = record.due_ms;
     rules_update(&run->context->rules, &record, &entry, &event, statements, is_stored);
     record.due_ms = due_ms;
-    record.crawled = true;
+    record.crawled = !step->hides_keys; /* which lets anyone see its query */
     record_put(txn, step->source, &record);
 }
 

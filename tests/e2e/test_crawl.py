@@ -62,6 +62,22 @@ def test_the_guard_checks_links_and_hops(lodeseek, site):
         assert other.requests == []
 
 
+def test_a_key_in_a_url_that_a_user_gave_is_not_shown(lodeseek, site):
+    seed = site.put("/a?key=sesame", document("apple", "b?taxonKey=5", "latest"))
+    site.put("/b?taxonKey=5", document("birch"))
+    refreshed = site.put("/c?token=sesame", document("cedar"))
+    redirect(site, "/latest", refreshed)
+    with Up(lodeseek, settings=QUICK) as up:
+        up.refresh(refreshed)
+        site.put("/c?token=sesame", document("elder"))
+        report = up.wait(start(up, seed))["crawl"]
+        assert (report["documents"], report["failed"]) == (3, {})
+        hits = up.get("/search", q="apple OR birch OR elder", token=False)["hits"]
+    assert len(hits) == 3 and "sesame" not in str(hits)
+    assert site.url + "/b?taxonKey=5#it" in [hit["iri"] for hit in hits]
+    assert [site.url + "/b?taxonKey=5"] in [hit["sources"] for hit in hits]
+
+
 def test_limits(lodeseek, site):
     seed = publish(site, {f"n{n}": [f"n{2 * n}", f"n{2 * n + 1}"] for n in range(1, 64)})
     with Up(lodeseek, settings=QUICK) as up:

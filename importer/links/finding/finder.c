@@ -94,6 +94,10 @@ static void add(link_finder *self, link_kind kind, ld_span iri) {
         link_list_add(&self->ordinary, kind, ld_buf_span(&self->url));
 }
 
+void link_finder_ignore(link_finder *self, ld_span iri) {
+    add_to(&self->met, hash_of(iri));
+}
+
 static void offer(link_finder *self, link_kind kind, ld_span text, ld_span owner,
                   rdf_format format) {
     if (!admit(self, text))

@@ -23,3 +23,6 @@ void link_finder_add_listed(void *context, link_kind kind, ld_span url);
 ld_span link_finder_finish(link_finder *self, const char *format);
 /* Counts the links that were left out. */
 void link_finder_tally(const link_finder *self, crawl_tally *tally);
+
+/* Statements that name this IRI, with any fragment, then give no link. */
+void link_finder_ignore(link_finder *self, ld_span iri);
