@@ -116,10 +116,14 @@ static bool read_heading(ld_settings *settings, char *line, const char **section
     return true;
 }
 
-/* Quotes keep a value whole; without them, a # after a space starts a comment. */
+/* Quotes keep a value whole; without them, a # after a space starts a comment. NULL if
+ * anything else follows the closing quote. */
 static char *bare_value(char *text) {
     text = g_strchug(text);
     char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+    const char *after = closing ? closing + 1 + strspn(closing + 1, " \t") : NULL;
+    if (after && *after && *after != '#')
+        return NULL;
     if (closing) {
         *closing = '\0';
         return text + 1;
@@ -143,7 +147,11 @@ static bool read_line(ld_settings *settings, char *line, const char **section, l
     g_autofree char *key = g_strdelimit(g_ascii_strdown(g_strchomp(line), -1), "-", '_');
     if (!*section)
         return ld_fail(error, LD_USAGE, "\"%s\" needs a [section] above it", key);
-    return ld_settings_set(settings, *section, key, bare_value(equals + 1), error);
+    const char *value = bare_value(equals + 1);
+    if (!value)
+        return ld_fail(error, LD_USAGE,
+                       "%s: put the whole value in one pair of quotes, or use none", key);
+    return ld_settings_set(settings, *section, key, value, error);
 }
 
 static bool read_file(ld_settings *settings, const char *path, ld_error *error) {

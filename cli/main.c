@@ -99,7 +99,8 @@ static char *settings_path(const char *data) {
         return g_canonicalize_filename(given, NULL);
     g_autofree char *usual =
         data ? g_build_filename(data, "lodeseek.conf", NULL) : g_strdup(SYSTEM_SETTINGS);
-    return access(usual, R_OK) == 0 ? g_canonicalize_filename(usual, NULL) : NULL;
+    /* A folder's own settings may make its stores private, so they are never passed over. */
+    return access(usual, data ? F_OK : R_OK) == 0 ? g_canonicalize_filename(usual, NULL) : NULL;
 }
 
 static int run(const cli_command *command, GPtrArray *arguments) {

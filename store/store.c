@@ -47,8 +47,18 @@ static bool check_format(const char *data, bool create, ld_error *error) {
            ld_fail(error, LD_IO, "%s", failure->message);
 }
 
+static bool make_private_folder(const char *path, ld_error *error) {
+    return mkdir(path, 0700) == 0 || errno == EEXIST ||
+           ld_fail_errno(error, "cannot make %s", path);
+}
+
 bool store_prepare_data(const char *data, ld_error *error) {
-    return ld_make_folder(data, error) && check_format(data, true, error);
+    /* Catalogs hold the passwords and keys in URLs, and some stores need a token. The data folder
+     * may have been made for all to read, so the folder of stores is private too. */
+    g_autofree char *parent = g_path_get_dirname(data);
+    g_autofree char *stores = g_build_filename(data, "stores", NULL);
+    return ld_make_folder(parent, error) && make_private_folder(data, error) &&
+           check_format(data, true, error) && make_private_folder(stores, error);
 }
 
 static int compare_names(const void *a, const void *b) {

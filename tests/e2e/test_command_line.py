@@ -52,9 +52,20 @@ def test_wrong_usage_exits_with_2(arguments):
     [
         ("[import]\n\nmemroy = 1G\n", 'line 3: [import] has no setting "memroy"'),
         ("[import]\nmemory = lots\n", "line 2: memory: expected a size"),
+        ('[fetch]\nallow = "a", "b"\n', "line 2: allow: put the whole value in one pair of quotes"),
         ("[imprt]\n", "line 1: there is no section [imprt]"),
     ],
 )
 def test_a_mistake_in_the_settings_names_its_line(lodeseek, tmp_path, text, message):
     (tmp_path / "settings").write_text(text)
     assert message in lodeseek.run("stores", "--config", tmp_path / "settings", status=2).stderr
+
+
+@pytest.mark.parametrize("made_before", [False, True])
+def test_other_users_cannot_read_a_store_or_its_backup(lodeseek, tmp_path, made_before):
+    if made_before:
+        lodeseek.data.mkdir(mode=0o755)
+    lodeseek.run("load", "docs/queries.ttl")
+    lodeseek.run("backup", tmp_path / "copy")
+    for data in (lodeseek.data, tmp_path / "copy"):
+        assert (data / "stores").stat().st_mode & 0o077 == 0
