@@ -1,5 +1,6 @@
 #include "index/change.h"
 
+#include "index/changelog.h"
 #include "index/postings.h"
 #include "index/reader.h"
 #include "index/unranked.h"
@@ -221,6 +222,8 @@ static bool build_and_commit(job *work, index_commit_hook *hook, void *context, 
     if (!txn)
         return false;
     record_sources(work, txn);
+    changelog_record(txn, work->draft.whole, STORE_ENTITIES, &work->draft.now);
+    changelog_record(txn, summaries.draft.whole, STORE_DOCUMENTS, &summaries.draft.now);
     if (hook)
         hook(context, txn);
     return draft_commit(&work->draft, &summaries.draft, work->work, txn, error);

@@ -1,5 +1,6 @@
 #include "index/rank.h"
 
+#include "index/changelog.h"
 #include "index/rank/graph.h"
 #include "index/reader.h"
 
@@ -147,6 +148,8 @@ static bool commit_locked(store *target, store_work *work, GHashTable *files, ld
     catalog_txn *txn = catalog_write(target, error);
     store_snapshot ranked = *newest;
     ranked.views = views;
+    if (txn)
+        changelog_record(txn, newest, STORE_ENTITIES, &ranked);
     return txn && store_commit(work, txn, newest, &ranked, error);
 }
 

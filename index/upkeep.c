@@ -1,5 +1,6 @@
 #include "index/upkeep.h"
 
+#include "index/changelog.h"
 #include "index/merge_plan.h"
 #include "index/rank.h"
 #include "index/unranked.h"
@@ -39,6 +40,8 @@ static bool merge(store *target, store_shelf shelf, merge_aim aim, const index_o
     if (!sorter_finish(subjects, error) || !job_run(&work, subjects, error))
         return false;
     catalog_txn *txn = catalog_write(target, error);
+    if (txn && kind == JOB_REBUILD)
+        changelog_record(txn, work.draft.whole, shelf, &work.draft.now);
     return txn && draft_commit(&work.draft, NULL, work.work, txn, error);
 }
 

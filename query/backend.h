@@ -72,6 +72,15 @@ typedef struct {
     uint64_t count;
 } backend_value_count;
 
+static inline bool backend_value_is_ahead(const backend_value_count *a,
+                                          const backend_value_count *b) {
+    if (a->count != b->count)
+        return a->count > b->count;
+    int order = ld_span_compare(a->value.text, b->value.text);
+    order = order ? order : ld_span_compare(a->value.tag, b->value.tag);
+    return order ? order < 0 : b->value.is_literal;
+}
+
 typedef struct {
     value_line line;
     double low, high; /* `high` is not included; both are round numbers, or the starts of years */
@@ -178,6 +187,11 @@ struct backend {
      * of deleted rows: run a tree to know that one is live. */
     bool (*terms)(backend *self, backend_term_kind kind, ld_span prefix,
                   backend_term_visitor *visit, void *context, ld_error *error);
+    /* NULL where `terms` jumps cheaply. Otherwise, in order, at least the likeliest terms that are
+     * this few mistakes from the word, and share its first `trusted` bytes. */
+    bool (*terms_near)(backend *self, backend_term_kind kind, ld_span word, size_t trusted,
+                       unsigned mistakes, backend_count_visitor *visit, void *context,
+                       ld_error *error);
     /* The linked IRIs that have all these words in their own, in order, counted as by `terms`. */
     bool (*nodes_with_words)(backend *self, const tree_word *words, size_t word_count,
                              backend_count_visitor *visit, void *context, ld_error *error);

@@ -7,7 +7,13 @@ query_context *http_query_context(const http_request *request) {
     return request->server->queries;
 }
 
+cluster *http_cluster(const http_request *request) {
+    return request->server->cluster;
+}
+
 backend *http_open_backend(http_request *request, ld_error *error) {
+    if (request->server->cluster)
+        return backend_open_cluster(request->server->cluster, http_store_name(request), error);
     store *source = http_store(request, error);
     return source ? backend_open_local(source, error) : NULL;
 }

@@ -1,12 +1,15 @@
 /* What the routes that read a store share. */
 #pragma once
 
+#include "cluster/backend.h"
 #include "query/request.h"
 #include "searchd/route.h"
 
 #define HTTP_NAMED_SHAPE "{iri:string label:string}"
 
 query_context *http_query_context(const http_request *request);
+/* NULL unless searches go there. */
+cluster *http_cluster(const http_request *request);
 /* Over the request's store. The caller closes it. */
 backend *http_open_backend(http_request *request, ld_error *error);
 /* Those of Accept-Language. */

@@ -60,6 +60,7 @@ typedef struct {
     const http_parameter *parameters; /* ended by {0}, or NULL; `store` is implied */
     /* Appends more http_parameter, once, for those that another folder declares. */
     void (*declare_parameters)(GArray *parameters);
+    bool needs_no_store;  /* it works where searches go to a cluster */
     bool ignores_unknown; /* undeclared parameters are no error */
     http_body_kind body;
     const char *body_types;       /* of HTTP_BODY_BYTES or HTTP_BODY_FILE, between spaces */

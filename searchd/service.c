@@ -19,6 +19,7 @@ static void server_clear(http_server *server) {
     g_clear_pointer(&server->pacer, http_pacer_free);
     g_clear_pointer(&server->traffic, http_traffic_free);
     g_clear_pointer(&server->queries, query_context_free);
+    g_clear_pointer(&server->cluster, cluster_close);
     g_strfreev(server->cors);
     g_free(server->url);
     g_free(server->public_url);
@@ -37,6 +38,9 @@ static bool configure(http_server *server, int listener, ld_error *error) {
     server->stores = http_stores_new(server->data);
     server->pacer = http_pacer_new(timeout_ms);
     server->traffic = http_traffic_new();
+    if (cluster_answers_searches(server->settings) &&
+        !(server->cluster = cluster_open(server->settings, error)))
+        return false;
     server->queries = query_context_new(server->settings, error);
     return server->queries && http_load_origins(server, error) && http_load_grants(server, error);
 }

@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/search/data.h"
 #include "query/entity/view.h"
 
 #include <stdio.h>
@@ -127,9 +128,8 @@ static bool describe(const cli_context *context, ld_error *error) {
     entity_request request;
     g_autoptr(query_context) queries =
         read_request(context, &request, error) ? query_context_new(context->settings, error) : NULL;
-    g_autoptr(store) source =
-        queries ? store_open(context->data, context->store, STORE_READ, error) : NULL;
-    g_autoptr(backend) data = source ? backend_open_local(source, error) : NULL;
+    g_auto(cli_data) held = {0};
+    backend *data = queries ? cli_data_open(&held, context, error) : NULL;
     g_autoptr(entity_view) view = data ? entity_describe(queries, data, &request, error) : NULL;
     g_auto(ld_buf) out = {0};
     if (!view)

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cluster/feed.h"
 #include "importer/service/reports.h"
 
 #include <inttypes.h>
@@ -8,6 +9,7 @@ typedef struct {
     store_totals totals;
     int64_t scheduled;
     int64_t stale; /* of those that are due at some time, which stale refreshed ones always are */
+    cluster_lag lag;
 } store_summary;
 
 static bool summarise(const cli_context *context, store_summary *summary, ld_error *error) {
@@ -24,7 +26,8 @@ static bool summarise(const cli_context *context, store_summary *summary, ld_err
         summary->scheduled += record.every_ms > 0;
         summary->stale += record.stale;
     }
-    return true;
+    g_clear_pointer(&txn, catalog_end);
+    return cluster_lag_of(target, &summary->lag, error);
 }
 
 static void print_json(const cli_context *context, queue *connection,
@@ -37,6 +40,7 @@ static void print_json(const cli_context *context, queue *connection,
     ld_json_int(json, "quads", (int64_t)summary->totals.quads);
     ld_json_int(json, "scheduled", summary->scheduled);
     ld_json_int(json, "stale", summary->stale);
+    cluster_lag_json(&summary->lag, json);
     report_health(connection, json);
     ld_json_end_object(json);
     cli_print(ld_buf_span(&out));
@@ -48,6 +52,10 @@ static void print_text(const cli_context *context, queue *connection,
     printf("store     %s\nquads     %" PRIu64 "\n", context->store, summary->totals.quads);
     printf("sources   %" PRIu64 " stored, %" PRId64 " scheduled, %" PRId64 " stale\n",
            summary->totals.sources, summary->scheduled, summary->stale);
+    g_auto(ld_buf) lag = {0};
+    cluster_lag_text(&summary->lag, &lag);
+    if (lag.size)
+        printf("cluster   %s\n", ld_buf_text(&lag));
     queue_status status;
     bool redis_answers;
     g_auto(GStrv) problems = report_problems(connection, &status, &redis_answers);

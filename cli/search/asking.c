@@ -1,5 +1,7 @@
 #include "cli/search/asking.h"
 
+#include "cli/search/data.h"
+
 #include <stdio.h>
 
 void cli_query_options_declare(cli_query_options *options, const search_parameter *parameters) {
@@ -36,9 +38,8 @@ int cli_ask(const cli_context *context, const cli_query_options *options, cli_an
     if (!read_request(options, query, &request, &error))
         return cli_report(&error);
     g_autoptr(query_context) queries = query_context_new(context->settings, &error);
-    g_autoptr(store) source =
-        queries ? store_open(context->data, context->store, STORE_READ, &error) : NULL;
-    g_autoptr(backend) data = source ? backend_open_local(source, &error) : NULL;
+    g_auto(cli_data) held = {0};
+    backend *data = queries ? cli_data_open(&held, context, &error) : NULL;
     g_auto(ld_buf) out = {0};
     if (!data || !answer(context, queries, data, &request, &out, &error))
         return cli_report(&error);

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/log.h"
 #include "base/notify.h"
+#include "cluster/feed.h"
 #include "importer/links/service.h"
 #include "importer/service/lane.h"
 #include "importer/service/schedule.h"
@@ -78,12 +79,19 @@ static void *receive_bodies(void *argument) {
     return NULL;
 }
 
+static void *feed_cluster(void *argument) {
+    const import_context *context = argument;
+    cluster_keep_fed(context->data, context->settings, context->stop);
+    return NULL;
+}
+
 static void serve(service *self) {
     const import_context *context = &self->context;
     upkeep *keeper = upkeep_start(context->data, context->settings, context->stop);
     self->worker = queue_worker_new(self->connection, "importer");
     self->stores = g_ptr_array_new();
     GThread *receiver = g_thread_new("relay", receive_bodies, &self->context);
+    GThread *feeder = g_thread_new("cluster", feed_cluster, &self->context);
     self->context.crawls = crawl_importer_start(context, keeper);
     self->lanes[0] = lane_start(context, QUEUE_SMALL_LANE, keeper);
     self->lanes[1] = lane_start(context, QUEUE_LARGE_LANE, keeper);
@@ -95,6 +103,7 @@ static void serve(service *self) {
         lane_join(self->lanes[i]);
     crawl_importer_join(context->crawls);
     g_thread_join(receiver);
+    g_thread_join(feeder);
     upkeep_join(keeper);
     g_ptr_array_unref(self->stores);
     queue_worker_free(self->worker);

@@ -1,5 +1,6 @@
 #include "index/write/builder.h"
 
+#include "index/field.h"
 #include "index/write/links.h"
 #include "index/write/properties.h"
 #include "store/row_writer.h"
@@ -140,18 +141,8 @@ typedef struct {
     const draft_row *row;
     uint32_t doc;
     bool is_term;
-    bool has_name; /* other than a title; names come first, so it is known in time */
+    bool has_name; /* for index_field_of */
 } row_state;
-
-static index_field field_of(const statement *fact, row_state *state) {
-    ld_role role = fact->property->role;
-    if (fact->flavour != ROW_STATED)
-        return fact->flavour == ROW_ANCHOR ? FIELD_ANCHOR : FIELD_TEXT;
-    if (role > LD_ROLE_TITLE || (role == LD_ROLE_TITLE && state->has_name))
-        return FIELD_TEXT;
-    state->has_name = role != LD_ROLE_TITLE;
-    return role == LD_ROLE_ALT_LABEL ? FIELD_ALT_LABEL : FIELD_LABEL;
-}
 
 static void index_statement(builder *self, row_state *state, uint32_t index, const row_entry *ids) {
     const statement *fact = statements_at(&state->row->statements, index);
@@ -168,7 +159,7 @@ static void index_statement(builder *self, row_state *state, uint32_t index, con
     /* A summary's counts are not words. */
     if (fact->tag && self->summary.shelf == STORE_DOCUMENTS)
         return;
-    index_field field = field_of(fact, state);
+    index_field field = index_field_of(fact->property->role, fact->flavour, &state->has_name);
     terms_add_text(self->terms, &(term_text){object.text, field, ids->property, index,
                                              state->is_term && field <= FIELD_ALT_LABEL});
 }

@@ -1,25 +1,14 @@
 /* Numbers and dates, counted in ranges of one round width. */
 #include "query/engine/facets.h"
 #include "query/engine/match/column.h"
+#include "query/engine/scale.h"
 
-#include <float.h>
 #include <math.h>
-
-/* A doc's ranges are the bits of one word. */
-enum {
-    MOST_RANGES = 64
-};
 
 typedef struct {
     uint32_t doc;
     double value;
 } point;
-
-/* Range i runs from edges[i] up to edges[i + 1]. */
-typedef struct {
-    double edges[MOST_RANGES + 2];
-    size_t count;
-} scale;
 
 /* The points of the matches, a run for each column, each in doc order. */
 typedef struct {
@@ -47,50 +36,6 @@ static void sample_column(sample *self, const scope *in, index_column stored,
     }
     if (column.count)
         *LD_BUF_PUSH(&self->run_ends, size_t) = LD_BUF_COUNT(&self->points, point);
-}
-
-/* Dividing by a power of ten gives 0.3 where multiplying by its inverse would not. */
-static double times_power(double whole, int exponent) {
-    return exponent < 0 ? whole / pow(10, -exponent) : whole * pow(10, exponent);
-}
-
-static bool try_width(scale *out, double least, double greatest, size_t limit, int digit,
-                      int exponent) {
-    double first = floor(least / times_power(digit, exponent));
-    first -= times_power(first * digit, exponent) > least;
-    first += times_power((first + 1) * digit, exponent) <= least;
-    out->edges[0] = MAX(times_power(first * digit, exponent), -DBL_MAX);
-    for (out->count = 1; out->count <= limit; out->count++) {
-        out->edges[out->count] = times_power((first + (double)out->count) * digit, exponent);
-        if (out->edges[out->count] > greatest)
-            return true;
-    }
-    return false;
-}
-
-/* The finest of the widths 1, 2, 5, 10... that needs no more than `limit` ranges. */
-static scale round_scale(double least, double greatest, size_t limit, bool is_whole) {
-    static const int digits[] = {1, 2, 5};
-    double size = MAX(fabs(least), fabs(greatest));
-    double spread = greatest > least ? MAX(greatest / 2 - least / 2, size * 1e-12) : size;
-    int exponent = spread > 1e-290 ? (int)floor(log10(spread / (double)limit)) : 0;
-    scale found;
-    for (exponent = is_whole ? MAX(exponent, 0) : exponent; exponent <= DBL_MAX_10_EXP; exponent++)
-        for (size_t i = 0; i < G_N_ELEMENTS(digits); i++)
-            if (isfinite(times_power(digits[i], exponent)) &&
-                try_width(&found, least, greatest, limit, digits[i], exponent))
-                return found;
-    return (scale){{least, nextafter(greatest, INFINITY)}, 1};
-}
-
-static scale scale_of(const sample *values, value_line line, size_t limit) {
-    if (line == VALUE_NUMBER)
-        return round_scale(values->least, values->greatest, limit, !values->has_fractions);
-    scale years = round_scale((double)value_date_of(values->least).year,
-                              (double)value_date_of(values->greatest).year, limit, true);
-    for (size_t i = 0; i <= years.count; i++)
-        years.edges[i] = value_time_of((int64_t)years.edges[i], 1, 1);
-    return years;
 }
 
 static size_t range_of(const scale *ranges, double value) {
@@ -138,8 +83,8 @@ static size_t count_line(call *work, const property_set *properties, uint64_t *c
     }
     size_t count = 0;
     if (values.points.size) {
-        scale ranges = scale_of(&values, line, limit);
-        uint64_t counts[MOST_RANGES] = {0};
+        scale ranges = scale_over(line, values.least, values.greatest, values.has_fractions, limit);
+        uint64_t counts[SCALE_MOST_RANGES] = {0};
         for (size_t i = 0; i < work->scope_count; i++)
             count_runs(work, &values, values.runs_until[i], values.runs_until[i + 1], &ranges,
                        counts);
@@ -155,10 +100,8 @@ static size_t count_line(call *work, const property_set *properties, uint64_t *c
 
 void facet_count_ranges(call *work, const property_set *properties, uint64_t *const *matches,
                         size_t limit, backend_facet_counts *counts) {
-    /* Values on both sides of zero need two. */
-    limit = CLAMP(limit, 2, MOST_RANGES);
     backend_range_count *ranges =
-        LD_ARENA_NEW(&work->owner->results, backend_range_count, VALUE_NONE * limit);
+        LD_ARENA_NEW(&work->owner->results, backend_range_count, VALUE_NONE * SCALE_MOST_RANGES);
     counts->ranges = ranges;
     for (value_line line = VALUE_NUMBER; line < VALUE_NONE; line++)
         counts->range_count +=

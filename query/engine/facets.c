@@ -176,14 +176,6 @@ static void count_values(counter *self, const scope *in, property_set properties
                are_few);
 }
 
-static bool is_ahead(const backend_value_count *a, const backend_value_count *b) {
-    if (a->count != b->count)
-        return a->count > b->count;
-    int order = ld_span_compare(a->value.text, b->value.text);
-    order = order ? order : ld_span_compare(a->value.tag, b->value.tag);
-    return order ? order < 0 : b->value.is_literal;
-}
-
 static void keep_most_frequent(counter *self, size_t limit, backend_facet_counts *counts) {
     ld_arena *results = &self->call->owner->results;
     limit = MIN(limit, ld_table_count(&self->tallies));
@@ -194,7 +186,7 @@ static void keep_most_frequent(counter *self, size_t limit, backend_facet_counts
         backend_value_count next = {value_of(ld_table_text(&self->tallies, counted)),
                                     counted->count};
         size_t place = count;
-        for (; place && is_ahead(&next, &top[place - 1]); place--)
+        for (; place && backend_value_is_ahead(&next, &top[place - 1]); place--)
             top[place] = top[place - 1];
         top[place] = next;
         count = MIN(count + 1, limit);

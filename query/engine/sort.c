@@ -1,10 +1,5 @@
 #include "query/engine/sort.h"
 
-/* Texts that agree this far are ties. */
-enum {
-    COMPARED_BYTES = 256
-};
-
 void sorter_open(sorter *self, const scope *in, const backend_request *request) {
     property_set properties = scope_properties(in, request->sort_properties, false);
     *self = (sorter){.in = in, .descending = request->descending, .properties = properties};
@@ -37,7 +32,7 @@ static ld_span fold_object(sorter *self, row_reader *reader, const row_statement
         analysis_split_iri(row_node(reader, statement->node), &self->words);
     self->candidate.size = 0;
     analysis_name_key(LD_SPAN(""), &self->words, &self->candidate);
-    return (ld_span){self->candidate.data, MIN(self->candidate.size, COMPARED_BYTES)};
+    return (ld_span){self->candidate.data, MIN(self->candidate.size, SORT_COMPARED_BYTES)};
 }
 
 static sort_key text_key(sorter *self, uint32_t doc) {

@@ -5,6 +5,11 @@
 #include "query/engine/match/column.h"
 #include "query/engine/match/matcher.h"
 
+/* Texts that agree this far are ties. */
+enum {
+    SORT_COMPARED_BYTES = 256
+};
+
 /* In their order. The first two are the value_lines. */
 typedef enum {
     SORT_NUMBER = VALUE_NUMBER,

@@ -83,6 +83,11 @@ static bool visit(void *context, ld_span text, uint64_t count, ld_buf *skip_to) 
     return true;
 }
 
+static bool visit_proposed(void *context, ld_span text, uint64_t count) {
+    g_auto(ld_buf) unused = {0};
+    return visit(context, text, count, &unused);
+}
+
 static int compare_merit(const void *first, const void *second) {
     const candidate *a = first;
     const candidate *b = second;
@@ -102,7 +107,12 @@ tree_set spellings_near(session *self, backend_term_kind kind, ld_span word, uns
         state.rows[0][i] = (uint8_t)i;
     /* Trusting the first letter makes the search for two mistakes many times quicker. */
     size_t trusted = mistakes > 1 ? (size_t)(g_utf8_next_char(word.data) - word.data) : 0;
-    session_terms(self, kind, (ld_span){word.data, trusted}, visit, &state);
+    backend *data = self->data;
+    if (!data->terms_near)
+        session_terms(self, kind, (ld_span){word.data, trusted}, visit, &state);
+    else if (!self->failed)
+        self->failed = !data->terms_near(data, kind, word, trusted, mistakes, visit_proposed,
+                                         &state, &self->error);
     if (state.found.count)
         qsort(state.found.items, state.found.count, sizeof(candidate), compare_merit);
     span_list best = {0};

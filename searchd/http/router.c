@@ -84,6 +84,11 @@ bool http_find_route(http_request *request, const char *path, ld_error *error) {
         }
         request->route = route_for(method, path, &others);
     }
+    if (request->route && request->server->cluster && !request->route->needs_no_store)
+        return http_refuse(request, MHD_HTTP_NOT_IMPLEMENTED, error,
+                           "%s %s needs the data folder, and this service searches a cluster; it "
+                           "answers /search, /entity and /suggest",
+                           method, request->route->path);
     if (request->route)
         return match_path(request->route->path, path, request, error);
     if (!others.size)

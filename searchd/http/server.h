@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "cluster/backend.h"
 #include "query/context.h"
 #include "searchd/http/pace.h"
 #include "searchd/http/stores.h"
@@ -29,6 +30,7 @@ typedef struct {
     http_pacer *pacer;
     http_traffic *traffic;
     query_context *queries;
+    cluster *cluster; /* NULL unless searches go there */
 } http_server;
 
 typedef struct {

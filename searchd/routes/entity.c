@@ -89,6 +89,7 @@ const http_route http_routes_entity[] = {
      .summary = "Describe one entity",
      .declare_parameters = declare_parameters,
      .outcomes = outcomes,
+     .needs_no_store = true,
      .handle = describe},
     {0},
 };

@@ -1,15 +1,29 @@
 #include "base/version.h"
 #include "importer/service/reports.h"
 #include "searchd/queueing.h"
+#include "searchd/reading.h"
 
 #define HEALTH_SHAPE                                                                               \
-    "{status:string version:string operator:boolean redis:boolean crawlers:integer "               \
-    "importers:integer problems:[string] queue:{*:integer}}"
+    "{status:string version:string operator:boolean redis?:boolean crawlers?:integer "             \
+    "importers?:integer problems:[string] queue?:{*:integer}}"
+
+/* A service that searches a cluster needs nothing else. */
+static bool report_cluster(cluster *searched, ld_json *json) {
+    ld_error error;
+    bool is_well = cluster_check(searched, &error);
+    ld_json_text(json, "status", is_well ? "ok" : "degraded");
+    ld_json_array(json, "problems");
+    if (!is_well)
+        ld_json_text(json, NULL, error.message);
+    ld_json_end_array(json);
+    return is_well;
+}
 
 static bool show_health(http_request *request, G_GNUC_UNUSED ld_error *error) {
     ld_json *json = http_reply_json(request);
     ld_json_object(json, NULL);
-    if (!report_health(http_queue(request), json))
+    cluster *searched = http_cluster(request);
+    if (!(searched ? report_cluster(searched, json) : report_health(http_queue(request), json)))
         http_set_status(request, 503);
     ld_json_text(json, "version", LODESEEK_VERSION);
     ld_json_bool(json, "operator", http_is_operator(request));
@@ -19,7 +33,9 @@ static bool show_health(http_request *request, G_GNUC_UNUSED ld_error *error) {
 
 static const http_outcome outcomes[] = {
     {200, "All is well. `operator` says whether the main token was sent.", HTTP_JSON, HEALTH_SHAPE},
-    {503, "Redis or a worker is away; searching still works.", HTTP_JSON, HEALTH_SHAPE},
+    {503,
+     "Redis or a worker is away; searching still works. Or the cluster that is searched is away.",
+     HTTP_JSON, HEALTH_SHAPE},
     {0},
 };
 
@@ -29,6 +45,7 @@ const http_route http_routes_health[] = {
      .summary = "Report whether Redis and the workers are alive",
      .access = HTTP_FOR_ANYONE,
      .outcomes = outcomes,
+     .needs_no_store = true,
      .handle = show_health},
     {0},
 };

@@ -151,6 +151,7 @@ const http_route http_routes_openapi[] = {
      .summary = "Describe every route",
      .access = HTTP_FOR_ANYONE,
      .outcomes = (const http_outcome[]){{200, "OpenAPI 3.1.", HTTP_JSON, "{*:any}"}, {0}},
+     .needs_no_store = true,
      .handle = describe_routes},
     {0},
 };

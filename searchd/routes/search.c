@@ -80,6 +80,7 @@ const http_route http_routes_search[] = {
      .summary = "Rank the entities, terms or documents that match a query",
      .declare_parameters = declare_parameters,
      .outcomes = outcomes,
+     .needs_no_store = true,
      .handle = search},
     {0},
 };

@@ -28,6 +28,7 @@ const http_route http_routes_suggest[] = {
      .summary = "Complete a name, a property or a type",
      .declare_parameters = declare_parameters,
      .outcomes = outcomes,
+     .needs_no_store = true,
      .handle = suggest},
     {0},
 };

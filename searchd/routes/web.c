@@ -108,6 +108,7 @@ const http_route http_routes_web[] = {
      .access = HTTP_FOR_ANYONE,
      .ignores_unknown = true,
      .outcomes = (const http_outcome[]){{200, "The page.", "text/html", NULL}, {0}},
+     .needs_no_store = true,
      .handle = show_page},
     {.method = "GET",
      .path = "/static/{digest}/{file}",
@@ -119,6 +120,7 @@ const http_route http_routes_web[] = {
      .outcomes =
          (const http_outcome[]){{200, "The file.", "text/javascript text/css image/svg+xml", NULL},
                                 {0}},
+     .needs_no_store = true,
      .handle = show_asset},
     {.method = "GET",
      .path = "/opensearch.xml",
@@ -127,6 +129,7 @@ const http_route http_routes_web[] = {
      .outcomes = (const http_outcome[]){{200, "An OpenSearch description.",
                                          "application/opensearchdescription+xml", NULL},
                                         {0}},
+     .needs_no_store = true,
      .handle = show_opensearch},
     {0},
 };

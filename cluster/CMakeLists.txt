@@ -1,0 +1,1 @@
+lodeseek_folder(cluster PACKAGES jansson libcurl)
