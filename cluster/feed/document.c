@@ -32,6 +32,7 @@ struct document_writer {
     /* Of the row being written. */
     ld_table sets[SET_COUNT];
     ld_table stems; /* impact_evidence */
+    store_shelf shelf;
     uint32_t text_words;
     bool is_term, has_name;
 };
@@ -112,6 +113,12 @@ static void add_name(document_writer *self, ld_span text, index_field field) {
     keep(self, SET_KEYS);
 }
 
+static void add_unqualified_name(document_writer *self, ld_span name) {
+    name = analysis_unqualified(name);
+    analysis_split(name, &self->words);
+    add_name(self, name, FIELD_TEXT);
+}
+
 static void add_text(document_writer *self, ld_span text, index_field field, ld_span mark) {
     const analysis_words *split = &self->words;
     add_places(self, SET_TEXT, mark, field <= FIELD_IRI);
@@ -129,6 +136,8 @@ static void add_text(document_writer *self, ld_span text, index_field field, ld_
         self->text_words += split->positions;
     else
         add_name(self, text, field);
+    if (field < FIELD_ANCHOR)
+        add_unqualified_name(self, text);
 }
 
 static void add_order(document_writer *self) {
@@ -223,10 +232,25 @@ static void add_statement(document_writer *self, const whole_row *row, uint32_t 
     if (flavour != ROW_ANCHOR)
         add_literal_value(self, &quad.object);
     /* A summary's counts are not words. */
-    if (!quad.object.tag.size || !(row->flags & ROW_IS_DOCUMENT))
+    if (!quad.object.tag.size || self->shelf != STORE_DOCUMENTS)
         add_text(self, quad.object.text,
                  index_field_of(statement->property.role, flavour, &self->has_name),
                  ld_buf_span(&self->mark));
+}
+
+static void add_subject(document_writer *self, const whole_row *row) {
+    ld_span subject = row->texts[0];
+    add_site(self, subject);
+    analysis_split_iri(subject, &self->words);
+    if (self->words.count)
+        add_text(self, LD_SPAN(""), FIELD_IRI, LD_SPAN(""));
+    const row_statement *first = row->header.stated_count ? row->statements : NULL;
+    bool is_labelled = first && first->object.text.size && first->property.role <= LD_ROLE_NAME;
+    if (!is_labelled && ld_span_ends(subject, LD_SPAN(")"))) {
+        g_auto(ld_buf) words = {0};
+        analysis_iri_label(subject, &words);
+        add_unqualified_name(self, ld_buf_span(&words));
+    }
 }
 
 static void add_row(document_writer *self, const whole_row *row) {
@@ -239,12 +263,8 @@ static void add_row(document_writer *self, const whole_row *row) {
             keep(self, SET_KEYS);
         }
     }
-    if (row->header.stated_count || self->is_term) {
-        add_site(self, row->texts[0]);
-        analysis_split_iri(row->texts[0], &self->words);
-        if (self->words.count)
-            add_text(self, LD_SPAN(""), FIELD_IRI, LD_SPAN(""));
-    }
+    if (row->header.stated_count || self->is_term)
+        add_subject(self, row);
     for (uint32_t i = 0; i < row->header.statement_count; i++)
         add_statement(self, row, i);
 }
@@ -280,6 +300,7 @@ bool document_write(document_writer *self, const store_view *view, uint32_t doc,
         segment_mark_damaged(view->segment);
     if (!segment_check_reads(error))
         return false;
+    self->shelf = (store_shelf)segment_summarise(view->segment).shelf;
     add_row(self, &row);
 
     g_autoptr(ld_json) json = ld_json_new(out);

@@ -36,7 +36,9 @@ json_t *remote_search(remote *self, json_t *body, const char *members, bool is_s
 
 static bool check_reads(backend *base, ld_error *error) {
     const remote *self = (remote *)base;
-    return !self->failure.status || ld_fail_as(error, &self->failure);
+    if (self->failure.status)
+        return ld_fail_as(error, &self->failure);
+    return !self->documents || check_reads(self->documents, error);
 }
 
 static void close_backend(backend *base) {
@@ -47,6 +49,17 @@ static void close_backend(backend *base) {
     g_free(self->name_of_store);
     g_free(self->alias);
     g_free(self);
+}
+
+static backend *open_shelf(cluster *from, const char *name_of_store, cluster_state state,
+                           store_shelf shelf);
+
+static backend *open_documents(backend *base) {
+    remote *self = (remote *)base;
+    if (!self->documents)
+        self->documents =
+            open_shelf(self->caller.to, self->name_of_store, self->state, STORE_DOCUMENTS);
+    return self->documents;
 }
 
 static backend *open_shelf(cluster *from, const char *name_of_store, cluster_state state,
@@ -63,6 +76,8 @@ static backend *open_shelf(cluster *from, const char *name_of_store, cluster_sta
                            .terms = remote_terms,
                            .terms_near = remote_terms_near,
                            .nodes_with_words = remote_nodes_with_words,
+                           .sums = remote_sums,
+                           .documents = open_documents,
                            .rows = remote_new_rows,
                            .check = check_reads,
                            .close = close_backend};

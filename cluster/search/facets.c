@@ -11,54 +11,38 @@
 enum {
     NOMINATED = 200, /* pairs of a property and a value */
     NOMINATED_BY_SHARD = 2000,
-    COUNTED_FOR_EACH_SHOWN = 4,
 };
-
-/* A row's finite numbers on one line that bear one of the marks, or their fractions. */
-static const char numbers_script[] =
-    "List found = [];"
-    "for (String value : doc['numbers']) {"
-    " if (!params.starts.containsKey(value.substring(0, params.at))) continue;"
-    " long bits = Long.parseUnsignedLong(value.substring(params.at), 16);"
-    " double number = Double.longBitsToDouble(bits < 0 ? bits ^ Long.MIN_VALUE : ~bits);"
-    " if (Double.isFinite(number))"
-    "  found.add(params.fractions ? number - Math.floor(number) : number);"
-    "} return found;";
 
 static json_t *marks_of(const backend_facet *facet) {
     return facet->kind == BACKEND_FACET_SITES ? json_pack("[s]", SITE_MARK)
                                               : translate_marks(facet->properties, false);
 }
 
-static json_t *ask_for_numbers(const json_t *marks, value_line line, bool fractions) {
-    json_t *starts = json_object();
-    for (size_t i = 0; i < json_array_size(marks); i++) {
-        g_autofree char *start =
-            g_strdup_printf("%s%d", json_string_value(json_array_get(marks, i)), (int)line);
-        json_object_set_new(starts, start, json_true());
-    }
-    return json_pack("{s{s{sss{sosisb}}}}", "stats", "script", "source", numbers_script, "params",
-                     "starts", starts, "at", MARK_CHARACTERS + 1, "fractions", fractions);
-}
-
-static json_t *ask_about(const backend_facet *facet) {
-    g_autoptr(json_t) marks = marks_of(facet);
+static json_t *ask_for_values(const json_t *marks, size_t limit) {
     g_auto(ld_buf) pattern = {0};
     for (size_t i = 0; i < json_array_size(marks); i++)
         ld_buf_printf(&pattern, "%s\"%s\".*", i ? "|" : "",
                       json_string_value(json_array_get(marks, i)));
-    return json_pack(
-        "{s{s{}}s{s{s{sssosisi}}s{sos{sososo}}}}", "filter", "match_all", "aggs", "values", "terms",
-        "field", "values", "include", dsl_take(&pattern), "size",
-        (int)MAX(NOMINATED, facet->limit * COUNTED_FOR_EACH_SHOWN), "shard_size",
-        NOMINATED_BY_SHARD, "lines", "filter",
-        dsl_bool("should",
-                 json_pack("[oo]",
-                           translate_range(marks, (tree_range){VALUE_NUMBER, -INFINITY, INFINITY}),
-                           translate_range(marks, (tree_range){VALUE_TIME, -INFINITY, INFINITY}))),
-        "aggs", "numbers", ask_for_numbers(marks, VALUE_NUMBER, false), "fractions",
-        ask_for_numbers(marks, VALUE_NUMBER, true), "times",
-        ask_for_numbers(marks, VALUE_TIME, false));
+    return json_pack("{s{sssosisi}}", "terms", "field", "values", "include", dsl_take(&pattern),
+                     "size", (int)MAX(NOMINATED, limit), "shard_size", NOMINATED_BY_SHARD);
+}
+
+/* The scripts are slow, so they see only the rows that have such numbers. */
+static json_t *ask_for_reach(const json_t *marks) {
+    json_t *holders = json_array();
+    for (value_line line = VALUE_NUMBER; line < VALUE_NONE; line++)
+        json_array_append_new(holders,
+                              translate_range(marks, (tree_range){line, -INFINITY, INFINITY}));
+    return json_pack("{sos{sososo}}", "filter", dsl_bool("should", holders), "aggs", "numbers",
+                     translate_statistics(marks, VALUE_NUMBER, false), "fractions",
+                     translate_statistics(marks, VALUE_NUMBER, true), "times",
+                     translate_statistics(marks, VALUE_TIME, false));
+}
+
+static json_t *ask_about(const backend_facet *facet) {
+    g_autoptr(json_t) marks = marks_of(facet);
+    return json_pack("{s{s{}}s{soso}}", "filter", "match_all", "aggs", "values",
+                     ask_for_values(marks, facet->limit), "lines", ask_for_reach(marks));
 }
 
 typedef struct {

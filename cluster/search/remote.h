@@ -46,7 +46,7 @@ backend_rows *remote_new_rows(backend *base);
 void remote_rows_init(remote *self);
 void remote_rows_free(remote *self);
 
-/* Appends to the search's `aggs`, and fills in the result from its reply, with one more search. */
+/* The first adds `aggs` to a search. The second takes its reply, and searches once more. */
 void facets_ask(const backend_request *request, json_t *body);
 bool facets_finish(remote *self, const backend_request *request, const json_t *reply,
                    backend_result *result, ld_error *error);
@@ -71,3 +71,5 @@ bool remote_terms_near(backend *base, backend_term_kind kind, ld_span word, size
                        ld_error *error);
 bool remote_nodes_with_words(backend *base, const tree_word *words, size_t word_count,
                              backend_count_visitor *visit, void *context, ld_error *error);
+bool remote_sums(backend *base, ld_span prefix, backend_sum_visitor *visit, void *context,
+                 ld_error *error);

@@ -353,9 +353,8 @@ static json_t *nearness(translator *self, const tree_word *pair) {
 static json_t *exact_names(translator *self, ld_span name_key, double least_score) {
     ld_span words = {name_key.data, strnlen(name_key.data, name_key.size)};
     json_t *tiers = json_array();
-    for (int tier = 0; tier < 2 * FIELD_TEXT; tier++) {
-        key_put_name(&self->key, (index_field)(FIELD_ANCHOR - tier / 2),
-                     tier % 2 ? name_key : words);
+    for (int tier = 0; tier < 2 * FIELD_COUNT; tier++) {
+        key_put_name(&self->key, (index_field)(FIELD_TEXT - tier / 2), tier % 2 ? name_key : words);
         json_array_append_new(tiers,
                               dsl_constant(dsl_leaf("term", "keys", dsl_take(&self->key)),
                                            least_score + tier * score_of(SCORE_MAX_PRIOR + 32)));
@@ -383,31 +382,4 @@ json_t *translate_ranking(const backend_request *request, double *exact_score, l
                         json_pack("{s{sss{}sf}}", "rank_feature", "field", "prior", "linear",
                                   "boost", score_of(SCORE_PER_RANK)));
     return query;
-}
-
-/* The best of a row's values that bear one of the marks, after a digit that puts numbers, dates,
- * text and rows with none in that order whichever way the search sorts. */
-static const char sort_script[] =
-    "String best = params.down ? '0' : '3';"
-    "for (def field : ['numbers', 'order']) for (String value : doc[field]) {"
-    " if (!params.marks.containsKey(value.substring(0, params.at))) continue;"
-    " String key = value.substring(params.at);"
-    " if (params.down) key = (3 - Integer.parseInt(key.substring(0, 1))) + key.substring(1);"
-    " if (params.down ? key.compareTo(best) > 0 : key.compareTo(best) < 0) best = key;"
-    "} return best;";
-
-json_t *translate_order(const backend_request *request) {
-    json_t *order = json_pack("[s{ss}s]", "_score", "merit", "desc", "subject");
-    if (!request->sort_properties.count)
-        return order;
-    g_autoptr(json_t) marks = translate_marks(request->sort_properties, false);
-    json_t *wanted = json_object();
-    for (size_t i = 0; i < json_array_size(marks); i++)
-        json_object_set_new(wanted, json_string_value(json_array_get(marks, i)), json_true());
-    json_array_insert_new(order, 0,
-                          json_pack("{s{sssss{sss{sosisb}}}}", "_script", "type", "string", "order",
-                                    request->descending ? "desc" : "asc", "script", "source",
-                                    sort_script, "params", "marks", wanted, "at", MARK_CHARACTERS,
-                                    "down", request->descending));
-    return order;
 }

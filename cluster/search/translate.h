@@ -17,3 +17,6 @@ json_t *translate_marks(tree_set properties, bool stated_only);
 json_t *translate_range(const json_t *marks, tree_range range);
 /* The `sort` of a search. The last two values of a hit are its merit and its id. */
 json_t *translate_order(const backend_request *request);
+/* An aggregation: the count, sum, least and greatest of the marks' numbers, or of their fractions.
+ */
+json_t *translate_statistics(const json_t *marks, value_line line, bool fractions);
