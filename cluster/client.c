@@ -18,6 +18,7 @@ struct cluster {
     unsigned url_count;
     char *password;
     GAsyncQueue *idle; /* handles, which keep their connections */
+    reply_cache *replies;
     atomic_uint turns;
     _Atomic int64_t *avoid_until_us; /* for each node, after it failed to answer */
 };
@@ -66,6 +67,7 @@ cluster *cluster_open(const ld_settings *settings, ld_error *error) {
     self->settings = settings;
     self->urls = ld_settings_list(settings, "cluster", "urls");
     self->url_count = g_strv_length(self->urls);
+    self->replies = reply_cache_new();
     self->idle = g_async_queue_new_full(curl_easy_cleanup);
     self->avoid_until_us = g_new0(_Atomic int64_t, self->url_count);
     return check_settings(self, error) ? g_steal_pointer(&self) : NULL;
@@ -73,6 +75,7 @@ cluster *cluster_open(const ld_settings *settings, ld_error *error) {
 
 void cluster_close(cluster *self) {
     g_async_queue_unref(self->idle);
+    reply_cache_free(self->replies);
     g_strfreev(self->urls);
     g_free(self->password);
     g_free((void *)self->avoid_until_us);
@@ -82,6 +85,10 @@ void cluster_close(cluster *self) {
 
 const ld_settings *cluster_settings(const cluster *self) {
     return self->settings;
+}
+
+reply_cache *cluster_replies(cluster *self) {
+    return self->replies;
 }
 
 json_t *reply_at(const json_t *object, const char *dotted_path) {

@@ -3,6 +3,7 @@
 
 #include "base/buf.h"
 #include "base/settings.h"
+#include "cluster/replies.h"
 
 #include <jansson.h>
 #include <stdatomic.h>
@@ -20,6 +21,7 @@ cluster *cluster_open(const ld_settings *settings, ld_error *error);
 void cluster_close(cluster *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cluster, cluster_close)
 const ld_settings *cluster_settings(const cluster *self);
+reply_cache *cluster_replies(cluster *self);
 
 /* How long a call goes on while the cluster is busy or away. A reader tries each node once, and a
  * writer waits between tries for [cluster] patience. */

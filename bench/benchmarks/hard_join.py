@@ -55,9 +55,13 @@ def write_corpus(folder: Path, entities: int) -> None:
             lucene.write(f'{{"iri":"{iri}","text":"{texts[bits]}"}}\n')
 
 
+def cached(entities: int) -> Path:
+    return corpus.cached(f"hard-join-{entities}", lambda empty: write_corpus(empty, entities))
+
+
 def run(options: argparse.Namespace, workspace: Workspace) -> None:
     entities = options.entities
-    folder = corpus.cached(f"hard-join-{entities}", lambda empty: write_corpus(empty, entities))
+    folder = cached(entities)
     lodeseek = workspace.lodeseek()
     stores.load_lodeseek(lodeseek, folder / "rdf.nt")
     query = Query("hard join", " ".join(WORDS), " ".join(WORDS), "count")

@@ -3,9 +3,13 @@
 import http.client
 import json
 import os
+import select
 import shutil
+import socket
+import socketserver
 import subprocess
 import tempfile
+import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -117,3 +121,29 @@ class Nodes:
             except (ConnectionError, BenchmarkError):
                 time.sleep(0.2)
         raise BenchmarkError(f"the OpenSearch cluster never became {status}")
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    """Passes connections on to a port, and counts their bytes in both directions."""
+
+    def __init__(self, port: int) -> None:
+        super().__init__(("127.0.0.1", 0), socketserver.BaseRequestHandler)
+        self.port = port
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.bytes = 0
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *exception: object) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        with socket.create_connection(("127.0.0.1", self.port)) as node:
+            for end in (request, node):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            while True:
+                ready = select.select([request, node], [], [])[0][0]
+                if not (piece := ready.recv(1 << 16)):
+                    return
+                self.bytes += len(piece)
+                (node if ready is request else request).sendall(piece)

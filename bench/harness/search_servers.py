@@ -1,12 +1,8 @@
 """OpenSearch and Meilisearch on loopback, filled with what bench/programs/documents.c prints."""
 
-import http.client
 import itertools
 import json
-import os
-import shutil
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,34 +10,22 @@ from typing import Any
 
 from harness import install
 from harness.measure import BenchmarkError
+from harness.opensearch_nodes import Nodes, call
 from harness.report import note
-from harness.searching import Query, opensearch_prefix
+from harness.searching import Query
 from harness.servers import free_port
 from harness.workspace import Workspace
 
-NOBODY = 65534
 SEARCHED = ["labels", "aliases", "iri_words", "type_labels", "text"]
 
 
 class JsonServer:
-    def __init__(self) -> None:
-        self.port = free_port()
+    def __init__(self, port: int) -> None:
+        self.port = port
         self.url = f"http://127.0.0.1:{self.port}"
 
     def call(self, method: str, path: str, body: object = None) -> Any:
-        """Bytes are sent as JSON lines, and anything else as JSON."""
-        kind = "application/x-ndjson" if isinstance(body, bytes) else "application/json"
-        content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        connection = http.client.HTTPConnection("127.0.0.1", self.port)
-        try:
-            connection.request(method, path, content, {"Content-Type": kind})
-            reply = connection.getresponse()
-            text = reply.read()
-        finally:
-            connection.close()
-        if reply.status >= 300:
-            raise BenchmarkError(f"{method} {path} gave {reply.status}: {text[:500]!r}")
-        return json.loads(text)
+        return call(self.port, method, path, body)
 
     def await_start(self, process: "subprocess.Popen[Any]", path: str) -> None:
         while process.poll() is None:
@@ -89,13 +73,11 @@ OPENSEARCH_INDEX: dict[str, Any] = {
 
 
 class OpenSearch(JsonServer):
-    """One node with one merged segment. It refuses to run as root, so it runs from a copy that an
-    ordinary user can read."""
+    """One node with one merged segment."""
 
     def __init__(self, workspace: Workspace, documents: Path) -> None:
-        super().__init__()
+        super().__init__(workspace.enter_context(Nodes(1, "3g")).ports[0])
         note("indexing with OpenSearch")
-        self.await_start(self._start(workspace), "/_cluster/health?wait_for_status=green")
         self.call("PUT", "/entities", OPENSEARCH_INDEX)
         for batch in batches(documents, 5000):
             body = b"".join(b'{"index":{}}\n' + line for line in batch)
@@ -104,31 +86,6 @@ class OpenSearch(JsonServer):
         self.call("POST", "/entities/_refresh")
         self.call("POST", "/entities/_forcemerge?max_num_segments=1")
         self.call("POST", "/entities/_refresh")
-
-    def _start(self, workspace: Workspace) -> "subprocess.Popen[Any]":
-        home = Path(workspace.enter_context(tempfile.TemporaryDirectory(prefix="opensearch-")))
-        prefix = opensearch_prefix()
-        shutil.copytree(prefix / "libexec" / "opensearch", home, dirs_exist_ok=True)
-        shutil.copytree(prefix / "lib" / "jvm", home / "jdk", ignore_dangling_symlinks=True)
-        (home / "plugins").mkdir(exist_ok=True)
-        user: dict[str, Any] = {}
-        if os.geteuid() == 0:
-            user = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-            subprocess.run(["chown", "-R", f"{NOBODY}:{NOBODY}", home], check=True)
-        settings = {
-            "network.host": "127.0.0.1",
-            "http.port": self.port,
-            "transport.port": free_port(),
-            "discovery.type": "single-node",
-            "cluster.routing.allocation.disk.threshold_enabled": "false",
-        }
-        return workspace.start(
-            [home / "bin" / "opensearch", *(f"-E{key}={value}" for key, value in settings.items())],
-            env={"PATH": os.defpath, "OPENSEARCH_JAVA_OPTS": "-Xms3g -Xmx3g"},
-            cwd=home,
-            stdout=subprocess.DEVNULL,
-            **user,
-        )
 
     @staticmethod
     def request(query: Query) -> str:
@@ -155,7 +112,7 @@ class Meilisearch(JsonServer):
     """Its own ranking rules, with lodeseek's rank to break ties."""
 
     def __init__(self, workspace: Workspace, documents: Path) -> None:
-        super().__init__()
+        super().__init__(free_port())
         binary = install.conda_forge("meilisearch", "meilisearch") / "bin" / "meilisearch"
         note("indexing with Meilisearch")
         process = workspace.start(

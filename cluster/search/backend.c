@@ -11,7 +11,7 @@ bool remote_spend(remote *self, uint64_t work, ld_error *error) {
                    "narrow it");
 }
 
-json_t *remote_call(remote *self, const char *endpoint, json_t *body, ld_error *error) {
+static json_t *remote_call(remote *self, const char *endpoint, json_t *body, ld_error *error) {
     if (!remote_spend(self, REMOTE_WORK_CALL, error)) {
         json_decref(body);
         return NULL;
@@ -32,6 +32,18 @@ json_t *remote_search(remote *self, json_t *body, const char *members, bool is_s
                         "ms&filter_path=error,timed_out,_shards,%s%s",
                         limit_ms, members, is_scored ? "&search_type=dfs_query_then_fetch" : "");
     return remote_call(self, endpoint, body, error);
+}
+
+json_t *remote_look_up(remote *self, json_t *body, const char *members, ld_error *error) {
+    reply_cache *cache = cluster_replies(self->caller.to);
+    g_autofree char *text = json_dumps(body, JSON_COMPACT);
+    g_autofree char *key = g_strdup_printf("%" PRIx64 " %s", self->base.identity, text ? text : "");
+    json_t *reply = reply_cache_get(cache, ld_span_of(key));
+    if (reply)
+        json_decref(body);
+    else if ((reply = remote_search(self, body, members, false, error)))
+        reply_cache_put(cache, ld_span_of(key), reply);
+    return reply;
 }
 
 static bool check_reads(backend *base, ld_error *error) {

@@ -98,8 +98,7 @@ bool remote_each(backend *base, backend_match match, ld_span after, backend_row_
         json_object_set_new(body, "search_after", json_pack("[o]", dsl_take(&scratch)));
     for (size_t size = FIRST_PAGE;; size = MIN(size * 16, CLUSTER_MAX_PAGE)) {
         json_object_set_new(body, "size", json_integer((json_int_t)size));
-        g_autoptr(json_t) reply =
-            remote_search(self, json_incref(body), "hits.hits.sort", false, error);
+        g_autoptr(json_t) reply = remote_look_up(self, json_incref(body), "hits.hits.sort", error);
         const json_t *hits = reply_at(reply, "hits.hits");
         /* All are known before the first visit, so that opening one row fetches the next too. */
         scratch.size = 0;

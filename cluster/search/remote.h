@@ -30,12 +30,13 @@ typedef struct {
     ld_error failure; /* the first that a reader met */
 } remote;
 
-/* A call about the index; it takes over the body. */
-json_t *remote_call(remote *self, const char *endpoint, json_t *body, ld_error *error);
-/* A search that gives a whole answer or none. Only the `members` of the reply, with commas between,
- * cross the network. Shards agree on the rarity of words first if it `is_scored`. */
+/* A search that gives a whole answer or none. It takes over the body. Only the `members` of the
+ * reply, with commas between, cross the network. Shards agree on the rarity of words first if it
+ * `is_scored`. */
 json_t *remote_search(remote *self, json_t *body, const char *members, bool is_scored,
                       ld_error *error);
+/* The same, unscored, for a reply that may be kept until the cluster is next fed. */
+json_t *remote_look_up(remote *self, json_t *body, const char *members, ld_error *error);
 bool remote_spend(remote *self, uint64_t work, ld_error *error);
 
 /* The row of a hit whose last sort value is its id. A row that came with the hit is kept. */

@@ -94,7 +94,7 @@ static void fetch(remote *self, const GPtrArray *wanted) {
     json_t *body = json_pack("{sosis[s]}", "query", dsl_leaf("terms", "subject", ids), "size",
                              (int)wanted->len, "sort", "subject");
     g_autoptr(json_t) reply =
-        remote_search(self, body, "hits.hits.sort,hits.hits._source", false, &self->failure);
+        remote_look_up(self, body, "hits.hits.sort,hits.hits._source", &self->failure);
     const json_t *hits = reply_at(reply, "hits.hits");
     for (size_t i = 0; i < json_array_size(hits); i++)
         remote_ref_of_hit(self, json_array_get(hits, i));

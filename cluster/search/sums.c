@@ -18,7 +18,7 @@ static bool sum_property(void *context, ld_span property, G_GNUC_UNUSED uint64_t
     json_t *body = json_pack("{sisos{so}}", "size", 0, "query",
                              translate_match((backend_match){&has, 0}, NULL), "aggs", "all",
                              translate_statistics(marks, VALUE_NUMBER, false));
-    g_autoptr(json_t) reply = remote_search(self->from, body, "aggregations", false, self->error);
+    g_autoptr(json_t) reply = remote_look_up(self->from, body, "aggregations", self->error);
     backend_sum total = {reply_count(reply, "aggregations.all.count"),
                          json_number_value(reply_at(reply, "aggregations.all.sum"))};
     self->failed = !reply;

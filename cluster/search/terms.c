@@ -25,7 +25,7 @@ static json_t *page_after(remote *self, ld_span after, size_t size, ld_error *er
         json_pack("{sisbs{s{s{sis[{s{s{ss}}}]s{so}}}}}", "size", 0, "track_total_hits", false,
                   "aggs", "page", "composite", "size", (int)size, "sources", "t", "terms", "field",
                   "terms", "after", "t", json_stringn_nocheck(after.data, after.size));
-    return remote_search(self, body, "aggregations.page.buckets", false, error);
+    return remote_look_up(self, body, "aggregations.page.buckets", error);
 }
 
 bool remote_list(remote *self, dictionary_kind kind, ld_span prefix, backend_term_visitor *visit,
@@ -110,7 +110,7 @@ bool remote_terms_near(backend *base, backend_term_kind kind, ld_span word, size
                   INT32_MAX / 2 + 1, "size", MOST_NEAR_TERMS);
     json_t *body =
         json_pack("{sis{s{soso}}}", "size", 0, "suggest", "near", "text", text, "term", how);
-    g_autoptr(json_t) reply = remote_search((remote *)base, body, "suggest", false, error);
+    g_autoptr(json_t) reply = remote_look_up((remote *)base, body, "suggest", error);
     const json_t *options = reply_at(json_array_get(reply_at(reply, "suggest.near"), 0), "options");
     g_auto(ld_table) found = LD_TABLE_OF(uint64_t);
     for (size_t i = 0; i < json_array_size(options); i++) {
