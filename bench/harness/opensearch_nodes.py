@@ -42,8 +42,8 @@ class Nodes:
     """One cluster, which runs inside a `with`. OpenSearch refuses to run as root, so it runs from a
     copy that an ordinary user can read."""
 
-    def __init__(self, count: int, heap: str) -> None:
-        self.heap = heap
+    def __init__(self, count: int, heap: str, java_options: str = "") -> None:
+        self.java_options = f"-Xms{heap} -Xmx{heap} {java_options}"
         self.ports = [free_port() for _ in range(count)]
         self.transport_ports = [free_port() for _ in range(count)]
         self.urls = [f"http://127.0.0.1:{port}" for port in self.ports]
@@ -93,7 +93,7 @@ class Nodes:
             env={
                 "PATH": os.defpath,
                 "OPENSEARCH_PATH_CONF": str(self.home / f"config{number}"),
-                "OPENSEARCH_JAVA_OPTS": f"-Xms{self.heap} -Xmx{self.heap}",
+                "OPENSEARCH_JAVA_OPTS": self.java_options,
             },
             cwd=self.home,
             stdout=subprocess.DEVNULL,

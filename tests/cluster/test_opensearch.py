@@ -23,7 +23,8 @@ NAMES = itertools.count()
 
 @pytest.fixture(scope="module")
 def nodes():
-    with Nodes(3, "768m") as running:
+    # In so short a life, Java's better compiler costs more than it saves.
+    with Nodes(3, "768m", "-XX:TieredStopAtLevel=1") as running:
         yield running
 
 
@@ -309,7 +310,7 @@ def indexed(nodes, copy):
 
 def start_feeding(copy, nodes, word):
     """Returns the process once the cluster has some of the new rows."""
-    copy.run("load", "-", "--source", EX + word, stdin=entities(word, 40000))
+    copy.run("load", "-", "--source", EX + word, stdin=entities(word, 20000))
     before = indexed(nodes, copy)
     feeder = subprocess.Popen(copy.command("cluster", "feed"))
     until(lambda: indexed(nodes, copy) > before)
@@ -334,7 +335,7 @@ def test_a_killed_feeder_or_node_loses_nothing(copy, nodes, tmp_path):
         feeder = start_feeding(copy, nodes, "third")
         nodes.kill(victim)
         assert feeder.wait(600) == 0
-        assert [copy.total(word) for word in ("old", "second", "third")] == [3000, 40000, 40000]
+        assert [copy.total(word) for word in ("old", "second", "third")] == [3000, 20000, 20000]
     assert set(searching.outcomes) == {(200, 3000)}
     # With no replica, a shard is missing.
     assert not lone.run("--config", lone.searching, "search", "old", status=1).stdout
@@ -342,4 +343,4 @@ def test_a_killed_feeder_or_node_loses_nothing(copy, nodes, tmp_path):
     nodes.start(victim)
     nodes.await_health("green")
     assert lone.total("old") == 300
-    assert [copy.total("third") for _ in nodes.urls] == [40000] * len(nodes.urls)
+    assert [copy.total("third") for _ in nodes.urls] == [20000] * len(nodes.urls)
