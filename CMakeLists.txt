@@ -30,14 +30,10 @@ configure_file(base/version.h.in generated/base/version.h)
 
 # Each folder may use only those before it.
 foreach(folder base store index query cluster queue crawler importer searchd cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 enable_testing()
 add_subdirectory(tests)
-if(EXISTS ${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt)
-  add_subdirectory(bench)
-endif()
-include(cmake/packaging.cmake OPTIONAL)
+add_subdirectory(bench)
+include(cmake/packaging.cmake)
