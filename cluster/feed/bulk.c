@@ -43,7 +43,7 @@ static size_t item_count(const batch *self) {
 static ld_span item_at(const batch *self, size_t index) {
     const size_t *ends = LD_BUF_ITEMS(&self->ends, size_t);
     size_t start = index ? ends[index - 1] : 0;
-    return (ld_span){self->lines.data + start, ends[index] - start};
+    return (ld_span){ld_buf_span(&self->lines).data + start, ends[index] - start};
 }
 
 /* Puts the item in `again` if the cluster may take it later, and says why in the error. */

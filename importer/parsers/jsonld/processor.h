@@ -35,11 +35,24 @@ const char *jsonld_resolve(jsonld *self, const char *base, const char *reference
     X(VALUE, "@value")                                                                             \
     X(CONTEXT, "@context")                                                                         \
     X(GRAPH, "@graph")                                                                             \
-    X(LANGUAGE, "@language") X(LIST, "@list") X(SET, "@set") X(INDEX, "@index") X(BASE, "@base")   \
-        X(CONTAINER, "@container") X(DIRECTION, "@direction") X(IMPORT, "@import")                 \
-            X(JSON, "@json") X(INCLUDED, "@included") X(NEST, "@nest") X(NONE, "@none")            \
-                X(PREFIX, "@prefix") X(PROPAGATE, "@propagate") X(PROTECTED, "@protected")         \
-                    X(REVERSE, "@reverse") X(VERSION, "@version") X(VOCAB, "@vocab")
+    X(LANGUAGE, "@language")                                                                       \
+    X(LIST, "@list")                                                                               \
+    X(SET, "@set")                                                                                 \
+    X(INDEX, "@index")                                                                             \
+    X(BASE, "@base")                                                                               \
+    X(CONTAINER, "@container")                                                                     \
+    X(DIRECTION, "@direction")                                                                     \
+    X(IMPORT, "@import")                                                                           \
+    X(JSON, "@json")                                                                               \
+    X(INCLUDED, "@included")                                                                       \
+    X(NEST, "@nest")                                                                               \
+    X(NONE, "@none")                                                                               \
+    X(PREFIX, "@prefix")                                                                           \
+    X(PROPAGATE, "@propagate")                                                                     \
+    X(PROTECTED, "@protected")                                                                     \
+    X(REVERSE, "@reverse")                                                                         \
+    X(VERSION, "@version")                                                                         \
+    X(VOCAB, "@vocab")
 
 #define JSONLD_POSITION(name, text) KEYWORD_POSITION_##name,
 #define JSONLD_BIT(name, text) AT_##name = 1 << KEYWORD_POSITION_##name,
