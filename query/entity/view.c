@@ -30,7 +30,12 @@ ld_span entity_label(entity_builder *builder, backend_rows *rows, const backend_
 ld_span entity_node_of(entity_builder *builder, const char *typed, bool expand) {
     g_auto(ld_buf) whole = {0};
     ld_span iri = ld_span_trim(ld_span_of(typed));
-    if (expand && ld_prefixes_expand(labeller_prefixes(builder->labels), iri, &whole))
+    /* RDF is built with no labeller, but the data's prefixes come from one. */
+    g_autoptr(labeller) own =
+        expand && !builder->labels
+            ? labeller_new(builder->context, builder->data, &builder->request->languages)
+            : NULL;
+    if (expand && ld_prefixes_expand(labeller_prefixes(own ? own : builder->labels), iri, &whole))
         iri = ld_buf_span(&whole);
     return entity_keep(builder, ld_iri_to_node(iri, &builder->scratch));
 }

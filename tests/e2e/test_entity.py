@@ -81,6 +81,13 @@ def test_any_mention_is_found(api):
     api.get("/entity", status=404, iri=EX + "paris")
 
 
+def test_rdf_takes_prefixed_and_unknown_names(api):
+    assert api.fetch("/entity", iri=EX + "paris", format="turtle")[0] == 404
+    text = api.fetch("/entity", iri=f"<{EX}City>", link_property="rdf:type", format="nt")[2]
+    assert text == f"<{EX}rome> <http://www.w3.org/1999/02/22-rdf-syntax-ns#type> <{EX}City> .\n"
+    assert api.fetch("/entity", iri="rdfs:comment", format="nt")[0] == 200
+
+
 def test_pages_neither_skip_nor_repeat(api):
     def pages(key, cursor, follows, **parameters):
         while True:
