@@ -1,1 +1,1 @@
-lodeseek_folder(cluster PACKAGES jansson libcurl)
+lodeseek_folder(cluster PACKAGES jansson LIBRARIES ${LODESEEK_CURL})

@@ -42,6 +42,7 @@ def package(tmp_path_factory):
 def test_the_package_names_what_it_needs(package):
     control = (package / "DEBIAN/control").read_text()
     assert "redis-server" in control and "liblmdb0" in control
+    assert "libcurl4" in control and "gnutls" not in control
     assert (package / "DEBIAN/conffiles").read_text() == "/etc/lodeseek/lodeseek.conf\n"
     assert run(package / "usr/bin/lodeseek", "--version").startswith("lodeseek ")
 
