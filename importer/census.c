@@ -108,7 +108,7 @@ vocabulary_view *census_take(query_context *context, store *source, const search
     view_add_count(view, "quads", totals.quads);
     if (request->limit)
         list_sources(view, txn, request->limit);
-    return g_steal_pointer(&view);
+    return catalog_check(txn, error) ? g_steal_pointer(&view) : NULL;
 }
 
 /* How a list becomes parts of the dataset. */

@@ -76,7 +76,7 @@ static bool recall_sources(const batch_run *run, store *target, ld_error *error)
             job->stored.recipe = other->stored.recipe = 0;
         g_tree_insert(seen, (char *)source, job);
     }
-    return true;
+    return catalog_check(txn, error);
 }
 
 static uint64_t given_size(const ingest_document *document) {

@@ -142,11 +142,14 @@ bool index_check(store *target, const index_options *options, store_inventory *i
     close(lock);
     if (!opened)
         return false;
+    ld_error fault;
+    if (!catalog_verify(self.catalog, &fault))
+        add_fault(&self, &fault);
     ld_run_parallel(options->threads, verify_files, &self);
     self.next = 0;
     if (!faults->len)
         ld_run_parallel(options->threads, count_views, &self);
     if (!faults->len)
         compare_sources(&self);
-    return true;
+    return faults->len || catalog_check(self.catalog, error);
 }

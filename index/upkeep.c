@@ -74,7 +74,8 @@ static bool rank(store *target, bool only_if_due, const index_options *options, 
         return false;
     uint64_t unranked = index_unranked(txn);
     bool due = unranked * UNRANKED_ONE_IN > store_totals_get(txn).quads;
-    catalog_end(txn);
+    if (!catalog_finish(txn, error))
+        return false;
     if (only_if_due && !due)
         return true;
     if (!index_rank(target, options, error) || !(txn = catalog_write(target, error)))

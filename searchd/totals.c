@@ -16,5 +16,5 @@ bool searchd_totals_of(store *target, searchd_totals *totals, ld_error *error) {
                                .commit = snapshot->commit};
     for (size_t i = 0; i < snapshot->view_count; i++)
         totals->bytes += segment_file_bytes(snapshot->views[i].segment);
-    return true;
+    return catalog_check(txn, error);
 }

@@ -10,8 +10,15 @@ typedef struct catalog_txn catalog_txn;
 /* Keep both kinds short. A write stays on its thread, and waits for other writers. */
 catalog_txn *catalog_read(store *self, ld_error *error);
 catalog_txn *catalog_write(store *self, ld_error *error);
-/* Syncs and frees it. It reports the first put or delete that failed, and then changes nothing. */
+/* Syncs and frees it. It reports the first call that failed, and then changes nothing. */
 bool catalog_commit(catalog_txn *txn, ld_error *error);
+/* A read that fails finds nothing, so ask this before an answer is given. Once damage has been met,
+ * the open store also refuses every new transaction and commit, so nothing is built on it. */
+bool catalog_check(const catalog_txn *txn, ld_error *error);
+/* catalog_check, and then catalog_end. */
+bool catalog_finish(catalog_txn *txn, ld_error *error);
+/* As catalog_check, after finding every record both in order and by its key. */
+bool catalog_verify(catalog_txn *txn, ld_error *error);
 /* Frees it, undoing any writes. */
 void catalog_end(catalog_txn *txn);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(catalog_txn, catalog_end)
@@ -27,5 +34,5 @@ typedef bool catalog_visitor(void *context, ld_span key, ld_span value);
 void catalog_scan(catalog_txn *txn, const char *table, ld_span prefix, ld_span after,
                   catalog_visitor *visit, void *context);
 
-/* Writes a consistent, compact copy of the catalog into a store's folder. */
+/* Verifies the catalog, and writes a consistent, compact copy into a store's folder. */
 bool catalog_copy(store *self, const char *folder, ld_error *error);

@@ -40,17 +40,23 @@ static void on_assertion(G_GNUC_UNUSED MDB_env *env, G_GNUC_UNUSED const char *m
 
 static void install(void) {
     static const int numbers[] = {SIGBUS, SIGSEGV, SIGFPE};
-    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    /* With the signal left unblocked, an escape has no mask to restore by a system call. */
+    struct sigaction action = {.sa_sigaction = on_fault,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         sigaction(numbers[i], &action, &earlier_actions[numbers[i]]);
 }
 
-bool crash_guard_run(MDB_env *env, void (*read)(void *context), void *context) {
+int crash_guard_create_env(MDB_env **env) {
     static pthread_once_t installed = PTHREAD_ONCE_INIT;
     pthread_once(&installed, install);
-    mdb_env_set_assert(env, on_assertion);
+    int code = mdb_env_create(env);
+    return code ? code : mdb_env_set_assert(*env, on_assertion);
+}
+
+bool crash_guard_run(void (*read)(void *context), void *context) {
     sigjmp_buf here;
-    if (sigsetjmp(here, 1)) {
+    if (sigsetjmp(here, 0)) {
         escape = NULL;
         return false;
     }

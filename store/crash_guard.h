@@ -6,8 +6,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Runs `read`, and returns false if it crashed or failed one of the environment's assertions. */
-bool crash_guard_run(MDB_env *env, void (*read)(void *context), void *context);
+/* As mdb_env_create, for an environment that is to be read under the guard. */
+int crash_guard_create_env(MDB_env **env);
+/* Runs `read`, and returns false if it crashed or failed one of LMDB's assertions. */
+bool crash_guard_run(void (*read)(void *context), void *context);
 
 /* While a mapping is watched, a fault in it prints `path` and ends the process with status 1. */
 typedef struct crash_guard_watch {

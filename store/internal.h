@@ -18,7 +18,8 @@ struct store {
     unsigned opens; /* guarded by the list of open stores */
     dev_t device;
     ino_t inode;
-    MDB_env *env; /* NULL for a missing "default" */
+    MDB_env *env;      /* NULL for a missing "default" */
+    atomic_int damage; /* LMDB's code, once any transaction has met some */
 
     GMutex snapshot_lock; /* guards the rest */
     const store_snapshot *snapshot;
@@ -27,6 +28,8 @@ struct store {
 };
 
 bool catalog_open(store *self, ld_error *error);
+/* For a record that cannot be right. */
+void catalog_mark_damaged(catalog_txn *txn);
 size_t catalog_txn_id(catalog_txn *txn);
 bool catalog_fail(ld_error *error, int code, const char *doing, const char *path);
 

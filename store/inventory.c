@@ -31,7 +31,7 @@ bool store_inventory_take(store *self, store_inventory *inventory, ld_error *err
     inventory->files = g_array_new(FALSE, FALSE, sizeof(store_file));
     catalog_scan(txn, "segment", LD_SPAN(""), LD_SPAN(""), add_segment,
                  &(listing){self, inventory});
-    return true;
+    return catalog_check(txn, error);
 }
 
 void store_inventory_clear(store_inventory *inventory) {

@@ -170,10 +170,11 @@ static bool fail_damaged(const char *path, ld_error *error) {
 
 static bool read_file(segment *self, ld_error *error) {
     struct stat file;
-    opening open = {self, stat(self->path, &file) == 0 ? mdb_env_create(&self->env) : errno};
+    opening open = {self,
+                    stat(self->path, &file) == 0 ? crash_guard_create_env(&self->env) : errno};
     if (open.code == 0 && (uint64_t)file.st_size == self->seal.bytes) {
         self->modified = file.st_mtim;
-        crash_guard_run(self->env, find_sections, &open);
+        crash_guard_run(find_sections, &open);
     }
     if (open.code == ENOENT)
         return ld_fail(error, LD_NOT_FOUND, "the segment %s is missing", self->path);

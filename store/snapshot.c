@@ -177,7 +177,7 @@ static bool reload(store *self, size_t *txn_id, ld_error *error) {
     ld_reader state = ld_reader_of(value);
     uint64_t commit = ld_read_u64(&state);
     if (self->snapshot && self->snapshot->commit == commit)
-        return true;
+        return catalog_check(txn, error);
 
     loading load = {self, txn, g_atomic_rc_box_new0(store_snapshot), {0}};
     store_snapshot *documents = g_atomic_rc_box_new0(store_snapshot);
@@ -187,7 +187,7 @@ static bool reload(store *self, size_t *txn_id, ld_error *error) {
         catalog_scan(txn, "segment", LD_SPAN(""), LD_SPAN(""), load_view, &load);
     else
         catalog_damaged(&load);
-    if (load.error.status) {
+    if (!catalog_check(txn, &load.error) || load.error.status) {
         store_snapshot_release(load.snapshot);
         return ld_fail_as(error, &load.error);
     }

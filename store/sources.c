@@ -4,21 +4,24 @@
 
 #include "base/buf.h"
 #include "base/reader.h"
+#include "store/internal.h"
 
-static store_source decode(ld_span value) {
+static store_source decode(catalog_txn *txn, ld_span value) {
     ld_reader reader = ld_reader_of(value);
     store_source source;
     source.quads = ld_read_u64(&reader);
     source.accepted_us = (int64_t)ld_read_u64(&reader);
     source.updated_us = (int64_t)ld_read_u64(&reader);
     source.removed = ld_read_byte(&reader);
+    if (reader.failed || ld_reader_more(&reader))
+        catalog_mark_damaged(txn);
     return source;
 }
 
 bool store_source_get(catalog_txn *txn, ld_span url, store_source *source) {
     ld_span value = {0};
     bool found = catalog_get(txn, "source", url, &value);
-    *source = decode(value);
+    *source = found ? decode(txn, value) : (store_source){0};
     return found;
 }
 
@@ -48,17 +51,18 @@ void store_source_put(catalog_txn *txn, ld_span url, const store_source *source)
 }
 
 typedef struct {
+    catalog_txn *txn;
     store_source_visitor *visit;
     void *context;
 } source_scan;
 
 static bool visit_record(void *context, ld_span url, ld_span value) {
     const source_scan *scan = context;
-    store_source source = decode(value);
+    store_source source = decode(scan->txn, value);
     return source.removed || scan->visit(scan->context, url, &source);
 }
 
 void store_sources_scan(catalog_txn *txn, ld_span prefix, ld_span after,
                         store_source_visitor *visit, void *context) {
-    catalog_scan(txn, "source", prefix, after, visit_record, &(source_scan){visit, context});
+    catalog_scan(txn, "source", prefix, after, visit_record, &(source_scan){txn, visit, context});
 }

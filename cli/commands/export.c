@@ -28,7 +28,8 @@ static char *find_source(store *target, const char *typed, ld_error *error) {
     g_autofree char *name = request_source_named(typed, NULL);
     if (has_source(txn, name))
         return g_steal_pointer(&name);
-    ld_fail(error, LD_NOT_FOUND, "the store has no source %s; see lodeseek sources", typed);
+    if (catalog_check(txn, error))
+        ld_fail(error, LD_NOT_FOUND, "the store has no source %s; see lodeseek sources", typed);
     return NULL;
 }
 

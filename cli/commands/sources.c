@@ -47,6 +47,8 @@ static bool print_table(store *target, sources_page *page, ld_error *error) {
     if (!txn)
         return false;
     size_t total = sources_visit(txn, page, print_source, page);
+    if (!catalog_check(txn, error))
+        return false;
     if (!total && page->url)
         return ld_fail(error, LD_NOT_FOUND, "there is no source %s", page->url);
     if (!total)

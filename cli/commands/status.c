@@ -26,8 +26,8 @@ static bool summarise(const cli_context *context, store_summary *summary, ld_err
         summary->scheduled += record.every_ms > 0;
         summary->stale += record.stale;
     }
-    g_clear_pointer(&txn, catalog_end);
-    return cluster_lag_of(target, &summary->lag, error);
+    return catalog_finish(g_steal_pointer(&txn), error) &&
+           cluster_lag_of(target, &summary->lag, error);
 }
 
 static void print_json(const cli_context *context, queue *connection,

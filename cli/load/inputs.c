@@ -184,7 +184,7 @@ bool load_inputs_add_vanished(load_inputs *inputs, store *target, ld_error *erro
                 error, LD_BAD_INPUT,
                 "%s is empty, as if a disk were not mounted; --force prunes all its sources", url);
     }
-    return txn != NULL;
+    return txn && catalog_check(txn, error);
 }
 
 void load_inputs_free(load_inputs *inputs) {

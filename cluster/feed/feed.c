@@ -180,6 +180,8 @@ static bool check_origin(feeding *self, cluster_state *held, ld_error *error) {
     if (!txn)
         return false;
     changelog_state log = changelog_get(txn);
+    if (!catalog_check(txn, error))
+        return false;
     return (held->log == log.id && held->commit <= log.offered) ||
            ld_fail(error, LD_USAGE,
                    "the cluster's store %s was fed from other data; lodeseek cluster build "
@@ -197,7 +199,8 @@ static bool feed(feeding *self, ld_table subjects[2], ld_error *error) {
     bool is_listed = held.commit >= changelog_get(txn).complete_after;
     if (is_listed)
         changelog_read(txn, held.commit, self->next.commit, subjects);
-    catalog_end(txn);
+    if (!catalog_finish(txn, error))
+        return false;
     if (!is_listed)
         return build(self, error);
     return send_changes(self, STORE_ENTITIES, &subjects[STORE_ENTITIES], error) &&

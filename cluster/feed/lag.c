@@ -23,7 +23,7 @@ bool cluster_lag_of(store *source, cluster_lag *lag, ld_error *error) {
         .needs_build = log.copied < log.complete_after || (!log.copied && log.offered),
         .rows = log.rows,
         .seconds = oldest_us ? MAX(g_get_real_time() - oldest_us, 0) / G_USEC_PER_SEC : 0};
-    return true;
+    return catalog_check(txn, error);
 }
 
 void cluster_lag_json(const cluster_lag *lag, ld_json *json) {

@@ -59,7 +59,8 @@ bool crawls_find(store *target, const char *run, uint64_t *crawl, ld_error *erro
         return false;
     ld_span value;
     if (!catalog_get(txn, "crawl_run", ld_span_of(run), &value) || value.size != sizeof *crawl)
-        return ld_fail(error, LD_NOT_FOUND, "the store %s has no crawl %s", store_name(target),
+        return catalog_check(txn, error) &&
+               ld_fail(error, LD_NOT_FOUND, "the store %s has no crawl %s", store_name(target),
                        run);
     *crawl = ld_load_u64(value.data);
     return true;
@@ -76,7 +77,7 @@ bool crawls_list_due(store *target, GPtrArray *plans, ld_error *error) {
     g_autoptr(catalog_txn) txn = catalog_read(target, error);
     if (txn)
         catalog_scan(txn, "crawl", LD_SPAN(""), LD_SPAN(""), list_if_due, plans);
-    return txn != NULL;
+    return txn && catalog_check(txn, error);
 }
 
 bool crawls_unschedule(store *target, uint64_t crawl, ld_error *error) {
@@ -130,7 +131,7 @@ bool crawls_list_own(store *target, uint64_t crawl, GPtrArray *sources, ld_error
     listing list = {txn, crawl, others, sources};
     catalog_scan(txn, "crawl", LD_SPAN(""), LD_SPAN(""), list_other, &list);
     pages_scan(txn, crawl, list_if_own, &list);
-    return true;
+    return catalog_check(txn, error);
 }
 
 static bool list_page(void *found, ld_span url, const crawled_page *page G_GNUC_UNUSED) {

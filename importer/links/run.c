@@ -159,7 +159,7 @@ static bool sow(crawl_run *self, store *target, ld_error *error) {
         enqueue(self, txn, (frontier_link){.url = ld_span_of(seeds->pdata[i]), .kind = LINK_SEED});
     for (guint i = 0; txn && i < seeds->len; i++)
         guess_at(self, txn, seeds->pdata[i]);
-    return txn && frontier_adder_flush(self->adder, error) &&
+    return txn && catalog_check(txn, error) && frontier_adder_flush(self->adder, error) &&
            frontier_advance(self->connection, self->id, FRONTIER_FOLLOWING, error);
 }
 
@@ -206,7 +206,8 @@ static bool recheck_unreached(crawl_run *self, store *target, int64_t found, ld_
     survey.kind = is_plausible_loss(survey.unreached, found) ? LINK_RECHECK : LINK_DOUBTED;
     if (survey.unreached)
         pages_scan(txn, self->key, recheck_page, &survey);
-    catalog_end(txn);
+    if (!catalog_finish(txn, error))
+        return false;
     if (useless->len) {
         txn = catalog_write(target, error);
         for (guint i = 0; txn && i < useless->len; i++)
@@ -244,7 +245,8 @@ static bool remove_moved(crawl_run *self, store *target, int64_t found, ld_error
     if (!txn)
         return false;
     pages_scan(txn, self->key, list_if_moved, &(page_survey){self, txn, .urls = moved});
-    catalog_end(txn);
+    if (!catalog_finish(txn, error))
+        return false;
     return !moved->len || !is_plausible_loss(moved->len, found) ||
            crawl_run_remove_moved(self, target, moved, error);
 }

@@ -120,7 +120,7 @@ static bool digest(batch *self, GArray *confirmed, ld_error *error) {
             return false;
         }
     }
-    return txn != NULL;
+    return txn && catalog_check(txn, error);
 }
 
 static bool give_up(batch *self, const crawl_step *step, const char *cause) {

@@ -41,7 +41,7 @@ static bool list_doomed(store *target, const char *prefix, removal *work, ld_err
             record.asked_us <= work->accepted_us)
             g_ptr_array_add(work->sources, g_steal_pointer(source));
     }
-    return true;
+    return catalog_check(txn, error);
 }
 
 static void forget_records(void *context, catalog_txn *txn) {

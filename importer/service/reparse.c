@@ -28,7 +28,8 @@ static bool add_source(reparse *work, const char *source, spool_file *pack, ld_e
         return false;
     g_auto(source_record) record = {0};
     bool current = record_get(txn, source, &record) && record_is_current(txn, source, &record);
-    g_clear_pointer(&txn, catalog_end);
+    if (!catalog_finish(g_steal_pointer(&txn), error))
+        return false;
     spool_place place;
     ld_error cause = {.status = LD_NOT_FOUND};
     if (!current || !body_restore(work->target, source, record.hash, pack, &place, &cause)) {
@@ -86,7 +87,8 @@ bool reparse_store(const char *data, const ld_settings *settings, store *target,
         return false;
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
     record_list(txn, NULL, SIZE_MAX, sources);
-    catalog_end(txn);
+    if (!catalog_finish(txn, error))
+        return false;
     g_ptr_array_add(sources, NULL);
 
     g_autofree reparse *work = g_new0(reparse, 1);

@@ -154,7 +154,7 @@ bool report_sources(store *target, const sources_page *page, ld_buf *out, ld_err
     if (page->offset < total && page->limit < total - page->offset)
         ld_json_int(json, "next", (int64_t)(page->offset + page->limit));
     ld_json_end_object(json);
-    return true;
+    return catalog_check(txn, error);
 }
 
 char **report_problems(queue *connection, queue_status *status, bool *redis_answers) {

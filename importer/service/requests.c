@@ -127,7 +127,7 @@ static bool add_validators(store *target, request_list *list, ld_error *error) {
         job->etag = keep(list, job->etag);
         job->modified = keep(list, job->modified);
     }
-    return txn != NULL;
+    return txn && catalog_check(txn, error);
 }
 
 bool request_refresh(queue *connection, const refresh_request *request, queue_jobs *jobs,
@@ -153,12 +153,13 @@ static void add_deletion(request_list *list, store *target, queue_kind kind, con
     g_array_append_val(list->jobs, job);
 }
 
+/* Also true if the catalog cannot say, so that the deletion's job reports why. */
 static bool is_stored_or_recorded(store *target, const char *source) {
     g_autoptr(catalog_txn) txn = catalog_read(target, NULL);
     g_auto(source_record) record = {0};
     store_source stored;
-    return txn && ((store_source_get(txn, ld_span_of(source), &stored) && !stored.removed) ||
-                   record_get(txn, source, &record));
+    return !txn || (store_source_get(txn, ld_span_of(source), &stored) && !stored.removed) ||
+           record_get(txn, source, &record) || !catalog_check(txn, NULL);
 }
 
 static bool add_source_deletion(queue *connection, store *target, request_list *list,

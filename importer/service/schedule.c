@@ -146,10 +146,10 @@ bool schedule_queue_due(queue *connection, store *target, ld_error *error) {
                                   .detail = QUEUE_SCHEDULED};
         request_add_validators(txn, &records[i], &requests[i]);
     }
-    catalog_end(txn);
     g_auto(queue_jobs) jobs = {0};
-    bool ok = !sources->len || (queue_submit(connection, requests, sources->len, &jobs, error) &&
-                                postpone(target, sources, records, error));
+    bool ok = catalog_finish(txn, error) &&
+              (!sources->len || (queue_submit(connection, requests, sources->len, &jobs, error) &&
+                                 postpone(target, sources, records, error)));
     for (guint i = 0; i < sources->len; i++)
         record_clear(&records[i]);
     return ok;

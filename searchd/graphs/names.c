@@ -25,5 +25,5 @@ bool graphs_has_source(store *target, const char *source, bool *found, ld_error 
     g_autoptr(catalog_txn) txn = catalog_read(target, error);
     store_source stored;
     *found = txn && store_source_get(txn, ld_span_of(source), &stored) && !stored.removed;
-    return txn != NULL;
+    return txn && catalog_check(txn, error);
 }

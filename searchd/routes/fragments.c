@@ -8,7 +8,7 @@ static bool count_statements(http_request *request, uint64_t *count, ld_error *e
     g_autoptr(catalog_txn) txn = source ? catalog_read(source, error) : NULL;
     if (txn)
         *count = store_totals_get(txn).quads;
-    return txn != NULL;
+    return txn && catalog_check(txn, error);
 }
 
 /* Clients send some characters bare that an IRI cannot hold. */

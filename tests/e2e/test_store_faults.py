@@ -238,3 +238,32 @@ def test_a_cut_catalog_is_named_and_its_segments_are_spared(loaded, size):
     for command in (["check"], ["search", "walrus"], ["load", "-", "--source", SOURCE]):
         assert "catalog.mdb" in loaded.run(*command, status=1, stdin="").stderr
     assert all(path.exists() for path in segments)
+
+
+def test_a_lost_page_of_the_catalog_never_gives_a_wrong_answer(lodeseek, tmp_path):
+    files = tmp_path / "files"
+    files.mkdir()
+    for n in range(60):
+        (files / f"{n}.nt").write_text(document(1, "walrus", first=n))
+    lodeseek.run("load", files)
+    commands = [["export"], ["sources", "--limit", 100], ["export", "--source", files / "7.nt"]]
+    right = [lodeseek.run(*command).stdout for command in commands]
+    catalog = lodeseek.data / "stores/default/catalog.mdb"
+    whole = catalog.read_bytes()
+    caught = 0
+    for start in range(2 * 4096, len(whole), 4096):
+        catalog.write_bytes(whole[:start] + bytes(4096) + whole[start + 4096:])
+        failed = False
+        for command, expected in zip(commands, right):
+            done = lodeseek.run(*command, status=None)
+            if done.returncode:
+                assert done.returncode == 1 and "catalog.mdb is damaged" in done.stderr, start
+                failed = True
+            else:
+                assert done.stdout == expected, start
+        if failed:
+            for command in (["check"], ["backup", tmp_path / "copy"]):
+                done = lodeseek.run(*command, status=1)
+                assert "catalog.mdb is damaged" in done.stdout + done.stderr, start
+        caught += failed
+    assert caught > 2
