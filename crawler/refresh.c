@@ -63,6 +63,11 @@ static void on_fetched(void *context, fetch_result *result) {
     courier_call(&self->owner->courier);
 }
 
+static bool is_named_by_own_origin(const queue_job *context, const char *url) {
+    g_autofree char *origin = context->detail ? ld_url_fetch(context->detail, NULL) : NULL;
+    return origin && g_str_has_prefix(url, origin);
+}
+
 static void begin(refresher *owner, const queue_job *job) {
     refresh *self = g_new(refresh, 1);
     *self = (refresh){
@@ -85,6 +90,7 @@ static void begin(refresher *owner, const queue_job *job) {
     bool is_context = job->kind == QUEUE_CONTEXT;
     fetch_request request = {
         .url = self->url,
+        .sends_credentials = !is_context || is_named_by_own_origin(job, valid),
         .purpose = is_context ? FETCH_FOR_CONTEXT : FETCH_FOR_DATA,
         .allowed = self->allowed,
         .etag = self->etag,

@@ -1,5 +1,6 @@
 #include "queue/imports.h"
 
+#include "base/url.h"
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -84,10 +85,11 @@ static void add_verdict(queue_call *call, const queue_entry *entry) {
         add_action(call, "large", 0);
         break;
     case QUEUE_AWAIT:
-        add_action(call, "await", 3);
+        add_action(call, "await", 4);
         queue_add_text(call, verdict->context_url);
         queue_add_text(call, entry->job.store);
         queue_add_text(call, entry->job.allow);
+        queue_add_span(call, ld_url_origin(ld_span_of(entry->item.base)));
         break;
     }
 }

@@ -54,8 +54,9 @@ typedef struct {
     const char *allow;  /* hosts, HOST:PORTs and ranges that this job may reach, between spaces */
     const char *etag;   /* with `modified`, the validators to send */
     const char *modified;
-    const char *detail; /* a crawl's options, or QUEUE_SCHEDULED */
-    int64_t every_ms;   /* a new schedule, QUEUE_EVERY_NEVER, or 0 to leave it as it is */
+    /* A crawl's options, QUEUE_SCHEDULED, or the origin of the document that named a context. */
+    const char *detail;
+    int64_t every_ms; /* a new schedule, QUEUE_EVERY_NEVER, or 0 to leave it as it is */
     bool force;
 
     /* What the queue made of it. */

@@ -135,6 +135,13 @@ static void read_redirect(fetch *self) {
                     self->result.status);
 }
 
+static const char *credentials_advice(const fetch *self, int status) {
+    if ((status == 401 || status == 403) && !self->request.sends_credentials &&
+        fetch_access_headers(self->owner->access, self->url))
+        return "; its [site] credentials were not sent, since another origin led there";
+    return status == 401 ? "; credentials go in a [site ORIGIN] section of the settings" : "";
+}
+
 static void read_refusal(fetch *self, int status) {
     curl_off_t seconds = 0;
     curl_easy_getinfo(self->easy, CURLINFO_RETRY_AFTER, &seconds);
@@ -147,7 +154,7 @@ static void read_refusal(fetch *self, int status) {
                             : status == 408 || status >= 500 ? FETCH_SERVER_ERROR
                                                              : FETCH_DENIED;
     answer_fail(self, outcome, "the server answered HTTP %d%s", status,
-                status == 401 ? "; credentials go in a [site ORIGIN] section of the settings" : "");
+                credentials_advice(self, status));
 }
 
 /* False to hang up. */

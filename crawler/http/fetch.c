@@ -118,6 +118,8 @@ static void begin_hop(fetch *self, char *url) {
 
 static void follow_redirect(fetch *self) {
     char *location = g_steal_pointer(&self->result.location);
+    self->request.sends_credentials &=
+        ld_span_equal(ld_url_origin(ld_span_of(location)), ld_url_origin(ld_span_of(self->url)));
     spool_file *partial = g_steal_pointer(&self->result.file);
     fetch_result_clear(&self->result);
     self->result.file = partial;

@@ -44,7 +44,10 @@ typedef enum {
 
 /* What it points to must last until the fetch has ended or is abandoned. Absent text is NULL. */
 typedef struct {
-    const char *url; /* as a user gave it; user information goes to its own origin only */
+    const char *url; /* as a user gave it */
+    /* The URL's origin was chosen by a user, or by that origin itself. Only then does it get the
+     * URL's user information and its [site] credentials, until a redirect leads elsewhere. */
+    bool sends_credentials;
     fetch_purpose purpose;
     const guard_list *allowed; /* beside the settings' list; or NULL */
     const char *etag;          /* with `modified`, from an earlier result */

@@ -101,15 +101,12 @@ static bool add_validator(fetch *self, const char *name, const char *marked) {
 
 static void add_credentials(fetch *self) {
     g_autofree char *user_info = ld_url_user_info(self->request.url);
-    g_autofree char *first = user_info ? ld_url_fetch(self->request.url, NULL) : NULL;
-    bool typed = first && ld_span_equal(ld_url_origin(ld_span_of(first)),
-                                        ld_url_origin(ld_span_of(self->url)));
-    if (typed) {
+    if (user_info) {
         g_autofree char *line = fetch_basic_authorization(user_info);
         add_line(self, line);
     }
     for (char **line = fetch_access_headers(self->owner->access, self->url); line && *line; line++)
-        if (!typed || !g_str_has_prefix(*line, "Authorization:"))
+        if (!user_info || !g_str_has_prefix(*line, "Authorization:"))
             add_line(self, *line);
 }
 
@@ -128,7 +125,8 @@ void request_prepare(fetch *self) {
     const fetch_request *request = &self->request;
     bool for_data = request->purpose == FETCH_FOR_DATA;
     add_line(self, accept_lines[request->purpose]);
-    add_credentials(self);
+    if (request->sends_credentials)
+        add_credentials(self);
     add_range(self);
     self->conditional = add_validator(self, "If-None-Match", request->etag);
     self->conditional |= add_validator(self, "If-Modified-Since", request->modified);

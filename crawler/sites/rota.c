@@ -1,5 +1,6 @@
 #include "crawler/sites/rota.h"
 
+#include "base/url.h"
 #include "crawler/courier.h"
 #include "crawler/sites/turn.h"
 #include "queue/frontier/plan.h"
@@ -35,8 +36,16 @@ struct rota {
 static void setting_free(void *pointer) {
     turn_setting *setting = pointer;
     guard_list_free(setting->allowed);
+    g_hash_table_unref(setting->seeded);
     manners_free(setting->origins);
     g_free(setting);
+}
+
+static GHashTable *origins_of(const GPtrArray *urls) {
+    GHashTable *origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < urls->len; i++)
+        g_hash_table_add(origins, ld_span_dup(ld_url_origin(ld_span_of(urls->pdata[i]))));
+    return origins;
 }
 
 static void add_setting(rota *self, int64_t id, const char *detail) {
@@ -49,6 +58,7 @@ static void add_setting(rota *self, int64_t id, const char *detail) {
         .id = id,
         .delay_ms = plan->delay_ms,
         .allowed = guard_list_new(allowed, NULL),
+        .seeded = origins_of(plan->seeds),
         .origins = manners_new(ld_settings_number(self->settings, "crawl", "retry")),
         .http = self->http,
         .max_document_bytes = (uint64_t)ld_settings_number(self->settings, "crawl", "max_size"),

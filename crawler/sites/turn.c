@@ -134,11 +134,17 @@ static void on_document(void *context, fetch_result *result) {
     after_request(self, origin, rest_ms);
 }
 
+static bool is_on_seeded_origin(const turn *self, const char *url) {
+    g_autofree char *origin = ld_span_dup(ld_url_origin(ld_span_of(url)));
+    return g_hash_table_contains(self->setting->seeded, origin);
+}
+
 static void fetch_robots(turn *self, const char *url) {
     g_free(self->robots_url);
     self->robots_url = g_strdup(url);
     fetch_request request = {
         .url = self->robots_url,
+        .sends_credentials = is_on_seeded_origin(self, url),
         .purpose = FETCH_FOR_ROBOTS,
         .allowed = self->setting->allowed,
         .max_bytes = ROBOTS_MAX_BYTES,
@@ -153,6 +159,7 @@ static void fetch_document(turn *self) {
     bool may_be_large = link->kind == LINK_DUMP || link->kind == LINK_SEED;
     fetch_request request = {
         .url = link->url.data,
+        .sends_credentials = is_on_seeded_origin(self, link->url.data),
         .allowed = setting->allowed,
         .etag = link->etag.size ? link->etag.data : NULL,
         .modified = link->modified.size ? link->modified.data : NULL,

@@ -10,6 +10,7 @@ typedef struct {
     int64_t id;
     int64_t delay_ms;
     guard_list *allowed;
+    GHashTable *seeded; /* the origins of its seeds */
     manners *origins;
     fetcher *http;
     uint64_t max_document_bytes;

@@ -54,13 +54,13 @@ static void finish_with(batch *self, const frontier_visit *visit) {
         g_ptr_array_add(self->settlement.files, (char *)visit->file.data);
 }
 
-static bool want_context(batch *self, const char *url, ld_error *error) {
+static bool want_context(batch *self, ld_span document, const char *url, ld_error *error) {
     const crawl_run *run = self->run;
     if (g_hash_table_contains(self->contexts, url))
         return true;
     int64_t job;
-    if (!frontier_want_context(run->connection, run->id, run->store_name, run->plan, url, &job,
-                               error))
+    if (!frontier_want_context(run->connection, run->id, run->store_name, run->plan, document, url,
+                               &job, error))
         return false;
     g_hash_table_add(self->contexts, g_strdup(url));
     g_array_append_val(self->settlement.awaited, job);
@@ -72,7 +72,7 @@ static bool park(batch *self, crawl_step *step, ld_error *error) {
     ld_error cause;
     ld_fail(&cause, LD_BAD_INPUT, "%s", result->message);
     if (++step->visit.link.attempts <= MAX_CONTEXT_WAITS &&
-        want_context(self, result->context_url, &cause)) {
+        want_context(self, step->visit.link.url, result->context_url, &cause)) {
         frontier_visit_encode(&step->visit, &self->settlement.parked);
         return true;
     }

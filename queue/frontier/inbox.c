@@ -1,5 +1,6 @@
 #include "queue/frontier/inbox.h"
 
+#include "base/url.h"
 enum {
     PARCELS_A_BATCH = 5000
 };
@@ -86,12 +87,14 @@ bool frontier_settle(queue *self, int64_t crawl, queue_lane lane,
 }
 
 bool frontier_want_context(queue *self, int64_t crawl, const char *store_name,
-                           const crawl_plan *plan, const char *url, int64_t *job, ld_error *error) {
+                           const crawl_plan *plan, ld_span document, const char *url, int64_t *job,
+                           ld_error *error) {
     g_autofree char *allowed = crawl_plan_allowed(plan);
     queue_call *call = script_for(self, "frontier_context", crawl);
     queue_add_text(call, url);
     queue_add_text(call, store_name);
     queue_add_text(call, allowed);
+    queue_add_span(call, ld_url_origin(document));
     queue_add_number(call, g_get_real_time());
     g_autoptr(redisReply) reply = queue_run(call, error);
     if (!reply)

@@ -65,7 +65,8 @@ typedef struct {
 bool frontier_settle(queue *self, int64_t crawl, queue_lane lane,
                      const frontier_settlement *settlement, ld_error *error);
 
-/* Gives the job that is fetching a JSON-LD context, for `awaited`. LD_BAD_INPUT says why that
- * context has proved unavailable to this crawl. */
+/* Gives the job that is fetching a document's JSON-LD context, for `awaited`. LD_BAD_INPUT says why
+ * that context has proved unavailable to this crawl. */
 bool frontier_want_context(queue *self, int64_t crawl, const char *store_name,
-                           const crawl_plan *plan, const char *url, int64_t *job, ld_error *error);
+                           const crawl_plan *plan, ld_span document, const char *url, int64_t *job,
+                           ld_error *error);

@@ -46,9 +46,9 @@ function verdicts.large(entry)
   return true
 end
 
-function verdicts.await(entry, url, store, allow)
+function verdicts.await(entry, url, store, allow, origin)
   local id = call('LINDEX', key('chain:' .. chain_name('context', store, url)), 0) or
-    create('context', store, url, url, caller_us, {'allow', allow})
+    create('context', store, url, url, caller_us, {'allow', allow, 'detail', origin})
   entry[6] = entry[6] + 1
   append_entry('awaiting:' .. id, entry)
   return true

@@ -2,13 +2,14 @@
 
 import base64
 import gzip
+import json
 import ssl
 import subprocess
 import threading
 from email.utils import formatdate
 
 import pytest
-from crawling import redirect
+from crawling import QUICK, document, graphs, redirect, start
 from services import Site, Up, configure, triples, until
 
 RETRY_SOON = "[refresh]\nbackoff = 20ms\nattempts = 3\n"
@@ -151,6 +152,33 @@ def test_credentials_go_only_to_their_own_origin(lodeseek, site):
             ("Basic " + base64.b64encode(b"me:sesame").decode(), "sesame"),
         ]
         assert not any(r.headers["Authorization"] or r.headers["X-Key"] for r in other.requests)
+
+
+def protect(site, path, body):
+    def answer(request):
+        request.send(*((200, body) if request.headers["Authorization"] else (401,)))
+
+    return site.route(path, answer)
+
+
+def test_a_stranger_cannot_spend_a_site_s_credentials(lodeseek, site):
+    private = protect(site, "/private", triples("private"))
+    terms = protect(site, "/terms", json.dumps({"@context": {"p": "urn:private"}}))
+    data = json.dumps({"@context": terms, "@id": "urn:a", "p": 1})
+    with Site() as stranger:
+        lure = redirect(stranger, "/lure", private)
+        baits = [lure, stranger.put("/data.jsonld", data)]
+        with Up(lodeseek, settings=f"{QUICK}[site {site.url}]\ntoken = sesame\n") as up:
+            for url in [*baits, redirect(site, "/there-and-back", lure)]:
+                assert "another origin led there" in up.refresh(url)["error"]
+            links = stranger.put("/links", document("links", private))
+            up.wait(start(up, links, *baits, scope=["any"]))
+            assert graphs(lodeseek) == {links}
+
+            assert up.refresh(redirect(site, "/latest", private))["state"] == "done"
+            up.wait(start(up, site.put("/own.jsonld", data), private, store="crawled"))
+            assert up.hits("private", store="crawled")
+            assert any("<urn:private>" in line for line in lodeseek.export("--store", "crawled"))
 
 
 def test_a_proxy_is_used_and_the_guard_still_holds(lodeseek, site):
