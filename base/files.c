@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -27,6 +29,19 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
 bool ld_remove_tree(const char *path, ld_error *error) {
     return nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT ||
            ld_fail_errno(error, "cannot remove %s", path);
+}
+
+char *ld_read_text(const char *path, ld_error *error) {
+    g_autofree char *text = NULL;
+    gsize size = 0;
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_get_contents(path, &text, &size, &failure))
+        ld_fail(error, LD_USAGE, "%s", failure->message);
+    else if (!g_utf8_validate_len(text, size, NULL))
+        ld_fail(error, LD_USAGE, "%s is not UTF-8 text; save it as UTF-8", path);
+    else
+        return ld_span_dup(ld_span_unmarked((ld_span){text, size}));
+    return NULL;
 }
 
 bool ld_write_all(int fd, ld_span bytes, const char *name, ld_error *error) {

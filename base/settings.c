@@ -1,5 +1,7 @@
 #include "base/settings.h"
 
+#include "base/files.h"
+
 #include <math.h>
 
 const ld_setting ld_declared_settings[] = {
@@ -51,6 +53,14 @@ static double measure(const unit *units, const char *text) {
     return rest == text ? NAN : amount * factor_of(units, rest);
 }
 
+static double measure_time(const char *text, bool is_long) {
+    if (g_ascii_strcasecmp(text, "never") == 0)
+        return 0;
+    /* M is as likely to mean months as minutes. */
+    bool unclear = is_long && (measure(count_units, text) > 0 || g_str_has_suffix(text, "M"));
+    return unclear ? NAN : measure(duration_units, text);
+}
+
 bool ld_parse_setting(ld_setting_kind kind, const char *text, int64_t *value, ld_error *error) {
     double amount = 0;
     const char *expected = "";
@@ -59,13 +69,14 @@ bool ld_parse_setting(ld_setting_kind kind, const char *text, int64_t *value, ld
         expected = "true or false";
     } else if (kind == LD_SETTING_COUNT) {
         amount = measure(count_units, text);
-        amount = amount == floor(amount) ? amount : NAN;
+        /* In much of the world, 1.000 is a thousand. */
+        amount = amount == floor(amount) && !strstr(text, ".000") ? amount : NAN;
         expected = "a whole number, 0 or more";
     } else if (kind == LD_SETTING_SIZE) {
         amount = measure(size_units, text);
         expected = "a size such as 512M or 2G";
-    } else if (kind == LD_SETTING_DURATION && g_ascii_strcasecmp(text, "never") != 0) {
-        amount = measure(duration_units, text);
+    } else if (kind == LD_SETTING_DURATION || kind == LD_SETTING_PERIOD) {
+        amount = measure_time(text, kind == LD_SETTING_PERIOD);
         expected = "a time such as 30s, 15m, 6h or 1d";
     }
     if (!(amount >= 0 && amount <= 0x1p53))
@@ -86,16 +97,35 @@ static const ld_setting *declaration(const char *section, const char *key) {
     return NULL;
 }
 
+/* A line may have been uncommented without its heading, so the error says where it belongs. */
+static const ld_setting *known_setting(const char *section, const char *key, ld_error *error) {
+    const ld_setting *setting = declaration(section, key);
+    if (setting)
+        return setting;
+    g_autoptr(GString) homes = g_string_new("");
+    for (setting = ld_declared_settings; setting->section; setting++)
+        if (strcmp(setting->key, key) == 0)
+            g_string_append_printf(homes, "%s [%s]", homes->len ? " or" : "; it goes under",
+                                   setting->section);
+    g_string_replace(homes, "*", "NAME", 0);
+    ld_fail(error, LD_USAGE, "[%s] has no setting \"%s\"%s", section, key, homes->str);
+    return NULL;
+}
+
+static char *value_name(const char *section, const char *key) {
+    return g_strdup_printf("%s\n%s", section, key);
+}
+
 bool ld_settings_set(ld_settings *settings, const char *section, const char *key, const char *value,
                      ld_error *error) {
-    const ld_setting *setting = declaration(section, key);
+    const ld_setting *setting = known_setting(section, key, error);
     if (!setting)
-        return ld_fail(error, LD_USAGE, "[%s] has no setting \"%s\"", section, key);
+        return false;
     int64_t number = 0;
     ld_error cause;
     if (!ld_parse_setting(setting->kind, value, &number, &cause))
         return ld_fail(error, LD_USAGE, "%s: %s", key, cause.message);
-    char *name = g_strdup_printf("%s\n%s", section, key);
+    char *name = value_name(section, key);
     const char *earlier = g_hash_table_lookup(settings->values, name);
     bool adds = earlier && setting->kind == LD_SETTING_LIST;
     g_hash_table_replace(settings->values, name,
@@ -103,71 +133,114 @@ bool ld_settings_set(ld_settings *settings, const char *section, const char *key
     return true;
 }
 
-static bool read_heading(ld_settings *settings, char *line, const char **section, ld_error *error) {
-    line[strlen(line) - 1] = '\0';
-    char *name = g_strstrip(line + 1);
-    for (char *at = name; *at && *at != ' '; at++)
-        *at = g_ascii_tolower(*at);
-    if (!declaration(name, NULL))
-        return ld_fail(error, LD_USAGE, "there is no section [%s]", name);
-    if (!g_ptr_array_find_with_equal_func(settings->sections, name, g_str_equal, NULL))
-        g_ptr_array_add(settings->sections, g_strdup(name));
-    *section = name;
-    return true;
+typedef struct {
+    ld_settings *settings;
+    const char *folder;  /* of the file */
+    const char *section; /* NULL before the first heading */
+} reading;
+
+static bool starts_comment(const char *text) {
+    return *text == '#' || *text == ';';
 }
 
-/* Quotes keep a value whole; without them, a # after a space starts a comment. NULL if
- * anything else follows the closing quote. */
+/* Quotes keep a value whole; without them, a # or ; after a space starts a comment. NULL unless
+ * any quotes are one plain pair around it all. */
 static char *bare_value(char *text) {
     text = g_strchug(text);
-    char *closing = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
-    const char *after = closing ? closing + 1 + strspn(closing + 1, " \t") : NULL;
-    if (after && *after && *after != '#')
-        return NULL;
-    if (closing) {
+    if (*text == '"' || *text == '\'') {
+        char *closing = strchr(text + 1, *text);
+        const char *after = closing ? closing + 1 + strspn(closing + 1, " \t") : NULL;
+        if (!after || (*after && !starts_comment(after)))
+            return NULL;
         *closing = '\0';
         return text + 1;
     }
+    GUnicodeType first = g_unichar_type(g_utf8_get_char(text));
+    if (first == G_UNICODE_INITIAL_PUNCTUATION || first == G_UNICODE_FINAL_PUNCTUATION)
+        return NULL;
+    /* A password may start with #. */
     for (char *at = text; *at; at++)
-        if (g_ascii_isspace(at[0]) && at[1] == '#')
-            at[1] = '\0';
+        if (starts_comment(at) && (at > text ? g_ascii_isspace(at[-1]) : !at[1] || at[1] == ' '))
+            *at = '\0';
     return g_strchomp(text);
 }
 
+static bool read_heading(reading *self, char *line, ld_error *error) {
+    line[strlen(line) - 1] = '\0';
+    char *inside = g_strstrip(line + 1);
+    size_t size = strcspn(inside, " \t");
+    g_autofree char *family = g_ascii_strdown(inside, (gssize)size);
+    const char *name = bare_value(inside + size);
+    if (!name)
+        return ld_fail(error, LD_USAGE, "put the whole name in one pair of plain quotes, or none");
+    g_autofree char *named = g_strconcat(family, " ", name, NULL);
+    const char *section = *name ? named : family;
+    if (!*name && declaration(named, NULL))
+        return ld_fail(error, LD_USAGE, "[%s] needs a name, as [%s NAME]", family, family);
+    if (!declaration(section, NULL))
+        return ld_fail(error, LD_USAGE, "there is no section [%s]", section);
+    GPtrArray *sections = self->settings->sections;
+    guint place = 0;
+    if (!g_ptr_array_find_with_equal_func(sections, section, g_str_equal, &place)) {
+        place = sections->len;
+        g_ptr_array_add(sections, g_strdup(section));
+    }
+    self->section = sections->pdata[place];
+    return true;
+}
+
+static bool read_value(const reading *self, const char *key, const char *value, ld_error *error) {
+    const ld_setting *setting = known_setting(self->section, key, error);
+    if (!setting || !*value)
+        return setting != NULL;
+    bool is_path = setting->kind == LD_SETTING_PATH;
+    /* The services and their administrator have different homes. */
+    if (is_path && (*value == '~' || *value == '$'))
+        return ld_fail(error, LD_USAGE, "%s: write the path out, without %c", key, *value);
+    g_autofree char *whole =
+        is_path ? g_canonicalize_filename(value, self->folder) : g_strdup(value);
+    g_autofree char *name = value_name(self->section, key);
+    const char *earlier = g_hash_table_lookup(self->settings->values, name);
+    if (earlier && setting->kind != LD_SETTING_LIST && strcmp(earlier, whole) != 0)
+        return ld_fail(error, LD_USAGE, "[%s] already has another value for %s", self->section,
+                       key);
+    return ld_settings_set(self->settings, self->section, key, whole, error);
+}
+
 /* GKeyFile keeps no line numbers, and drops all but the last of a repeated key. */
-static bool read_line(ld_settings *settings, char *line, const char **section, ld_error *error) {
-    if (!*line || *line == '#' || *line == ';')
+static bool read_line(reading *self, char *line, ld_error *error) {
+    if (!*line || starts_comment(line))
         return true;
     if (*line == '[' && g_str_has_suffix(bare_value(line), "]"))
-        return read_heading(settings, line, section, error);
+        return read_heading(self, line, error);
     char *equals = strchr(line, '=');
     if (!equals)
         return ld_fail(error, LD_USAGE, "expected [section] or name = value");
     *equals = '\0';
     g_autofree char *key = g_strdelimit(g_ascii_strdown(g_strchomp(line), -1), "-", '_');
-    if (!*section)
+    if (!self->section)
         return ld_fail(error, LD_USAGE, "\"%s\" needs a [section] above it", key);
     const char *value = bare_value(equals + 1);
     if (!value)
         return ld_fail(error, LD_USAGE,
-                       "%s: put the whole value in one pair of quotes, or use none", key);
-    return ld_settings_set(settings, *section, key, value, error);
+                       "%s: put the whole value in one pair of plain quotes, or use none", key);
+    return read_value(self, key, value, error);
 }
 
 static bool read_file(ld_settings *settings, const char *path, ld_error *error) {
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &text, &size, &failure))
-        return ld_fail(error, LD_USAGE, "%s", failure->message);
-    if (!g_utf8_validate_len(text, size, NULL))
-        return ld_fail(error, LD_USAGE, "%s is not UTF-8 text; save it as UTF-8", path);
-    const char *start = g_str_has_prefix(text, "\xEF\xBB\xBF") ? text + 3 : text;
-    g_auto(GStrv) lines = g_strsplit(start, strchr(start, '\n') ? "\n" : "\r", -1);
-    const char *section = NULL;
+    g_autofree char *saved = ld_read_text(path, error);
+    if (!saved)
+        return false;
+    /* Lines that are pasted from a web page bring no-break spaces, which nobody can see. */
+    g_auto(GStrv) pieces = g_strsplit(saved, "\u00A0", -1);
+    g_autofree char *text = g_strjoinv(" ", pieces);
+    g_auto(GStrv) lines = g_strsplit(text, strchr(text, '\n') ? "\n" : "\r", -1);
+    g_autofree char *whole_path = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(whole_path);
+    reading state = {settings, folder, NULL};
     for (unsigned i = 0; lines[i]; i++) {
         ld_error cause;
-        if (!read_line(settings, g_strstrip(lines[i]), &section, &cause))
+        if (!read_line(&state, g_strstrip(lines[i]), &cause))
             return ld_fail(error, LD_USAGE, "%s, line %u: %s", path, i + 1, cause.message);
     }
     return true;
@@ -194,7 +267,7 @@ static const ld_setting *declared(const char *section, const char *key) {
 }
 
 const char *ld_settings_text(const ld_settings *settings, const char *section, const char *key) {
-    g_autofree char *name = g_strdup_printf("%s\n%s", section, key);
+    g_autofree char *name = value_name(section, key);
     const char *value = g_hash_table_lookup(settings->values, name);
     return value ? value : declared(section, key)->fallback;
 }

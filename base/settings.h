@@ -11,11 +11,13 @@
 
 typedef enum {
     LD_SETTING_TEXT,
+    LD_SETTING_PATH,     /* in a settings file, relative to that file */
     LD_SETTING_LIST,     /* split at spaces and commas; a repeated key adds to it */
     LD_SETTING_FLAG,     /* true, false, yes, no, on, off */
     LD_SETTING_COUNT,    /* a whole number */
     LD_SETTING_SIZE,     /* bytes: 512M, 1.5G */
     LD_SETTING_DURATION, /* milliseconds: 500ms, 30s, 15m, 6h, 1d, 2w; bare seconds; never is 0 */
+    LD_SETTING_PERIOD,   /* a long duration, where a bare number may as well mean days */
 } ld_setting_kind;
 
 typedef struct {

@@ -19,6 +19,12 @@ static inline bool ld_span_take(ld_span *text, ld_span prefix) {
     return true;
 }
 
+/* Without a leading byte order mark. */
+static inline ld_span ld_span_unmarked(ld_span text) {
+    ld_span_take(&text, LD_SPAN("\xEF\xBB\xBF"));
+    return text;
+}
+
 /* Whether the text is this word, in any case. */
 static inline bool ld_span_is_word(ld_span text, const char *word) {
     return text.size == strlen(word) && g_ascii_strncasecmp(text.data, word, text.size) == 0;

@@ -22,14 +22,14 @@ static bool make_token(const char *path, ld_error *error) {
 }
 
 static char *read_token(const char *path, ld_error *error) {
-    g_autofree char *token = NULL;
-    g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &token, NULL, &failure))
-        ld_fail(error, LD_IO, "%s", failure->message);
-    else if (!*g_strstrip(token))
-        ld_fail(error, LD_USAGE, "%s is empty; remove it to get a new token", path);
-    else
+    g_autofree char *token = ld_read_text(path, error);
+    if (!token)
+        return NULL;
+    if (strlen(g_strstrip(token)) >= LD_SECRET_LEAST_BYTES && !strpbrk(token, "\r\n"))
         return g_steal_pointer(&token);
+    ld_fail(error, LD_USAGE,
+            "%s must be one line of %d characters or more; remove it to get a new token", path,
+            LD_SECRET_LEAST_BYTES);
     return NULL;
 }
 

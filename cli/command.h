@@ -31,6 +31,7 @@ typedef struct {
     int least_arguments;
     int most_arguments;                     /* -1 for any number */
     bool reports;                           /* takes --json */
+    bool keeps_root;                        /* it does not first become the data folder's owner */
     const GOptionEntry *options;            /* or NULL */
     int (*run)(const cli_context *context); /* returns the exit status */
 } cli_command;

@@ -2,15 +2,13 @@
 #include "base/owner.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/place.h"
 
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-#include <unistd.h>
-
-#define SYSTEM_SETTINGS "/etc/lodeseek/lodeseek.conf"
 
 static void print_overview(FILE *out) {
     fputs("lodeseek, a search engine for Linked Data\n\nUsage: lodeseek COMMAND [OPTION...]\n\n",
@@ -87,22 +85,6 @@ static bool parse_options(const cli_command *command, GPtrArray *options, ld_err
            ld_fail(error, LD_USAGE, "%s; see %s --help", failure->message, usage);
 }
 
-static const char *from_environment(const char *option, const char *variable) {
-    const char *value = option ? option : g_getenv(variable);
-    return value && *value ? value : NULL;
-}
-
-/* The machine's own settings belong to the machine's own data folder, not to one that is named. */
-static char *settings_path(const char *data) {
-    const char *given = from_environment(cli_common.config, "LODESEEK_CONFIG");
-    if (given)
-        return g_canonicalize_filename(given, NULL);
-    g_autofree char *usual =
-        data ? g_build_filename(data, "lodeseek.conf", NULL) : g_strdup(SYSTEM_SETTINGS);
-    /* A folder's own settings may make its stores private, so they are never passed over. */
-    return access(usual, data ? F_OK : R_OK) == 0 ? g_canonicalize_filename(usual, NULL) : NULL;
-}
-
 static int run(const cli_command *command, GPtrArray *arguments) {
     int count = (int)arguments->len - 1;
     if (count < command->least_arguments ||
@@ -110,23 +92,16 @@ static int run(const cli_command *command, GPtrArray *arguments) {
         ld_log("usage: lodeseek %s [OPTION...] %s", command->name, command->arguments);
         return CLI_USAGE;
     }
-    const char *named = from_environment(cli_common.data, "LODESEEK_DATA");
-    g_autofree char *config = settings_path(named);
     ld_error error;
-    g_autoptr(ld_settings) settings = ld_settings_load(config, &error);
-    if (!settings)
+    g_auto(cli_place) place = {0};
+    if (!cli_place_find(&place, cli_common.data, cli_common.config, &error) ||
+        (!command->keeps_root && !ld_become_owner(place.data, LD_READ_ANYWHERE, &error)))
         return cli_report(&error);
-    named = named ? named : ld_settings_text(settings, "data", "folder");
-    g_autofree char *data = named ? g_canonicalize_filename(named, NULL)
-                                  : g_build_filename(g_get_user_data_dir(), "lodeseek", NULL);
-    /* A backup goes where the administrator, not the folder's owner, may write. */
-    if (strcmp(command->name, "backup") != 0 && !ld_become_owner(data, &error))
-        return cli_report(&error);
-    cli_context context = {.data = data,
+    cli_context context = {.data = place.data,
                            .store = cli_common.store ? cli_common.store : "default",
                            .store_given = cli_common.store != NULL,
-                           .config = config,
-                           .settings = settings,
+                           .config = place.config,
+                           .settings = place.settings,
                            .json = cli_common.json,
                            .arguments = (char **)arguments->pdata,
                            .argument_count = count};
@@ -163,6 +138,11 @@ static int run_without_command(int argc, char **argv) {
 
 int main(int argc, char **argv) {
     prepare_process();
+    /* help COMMAND is COMMAND --help. */
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
     int position = command_position(argc, argv);
     if (position >= argc || strcmp(argv[position], "help") == 0)
         return run_without_command(argc, argv);

@@ -1,5 +1,6 @@
 #include "cluster/client.h"
 
+#include "base/files.h"
 #include "base/stop.h"
 
 #include <curl/curl.h>
@@ -53,9 +54,9 @@ static bool check_settings(cluster *self, ld_error *error) {
     if (!ld_settings_number(self->settings, "cluster", "timeout"))
         return ld_fail(error, LD_USAGE, "[cluster] timeout must be above 0");
     const char *file = setting(self, "password_file");
-    g_autoptr(GError) cause = NULL;
-    if (file && !g_file_get_contents(file, &self->password, NULL, &cause))
-        return ld_fail(error, LD_USAGE, "[cluster] password_file: %s", cause->message);
+    ld_error cause;
+    if (file && !(self->password = ld_read_text(file, &cause)))
+        return ld_fail(error, LD_USAGE, "[cluster] password_file: %s", cause.message);
     if (file)
         self->password[strcspn(self->password, "\r\n")] = '\0';
     return true;

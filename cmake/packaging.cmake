@@ -1,4 +1,4 @@
-# `cmake --install build`, and `cpack --config build/CPackConfig.cmake` for a .deb.
+# `cmake --install build`, and the .deb that `scripts/build --package` makes.
 include(GNUInstallDirs)
 
 add_executable(settings_file packaging/settings_file.c)

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define BODIES_FOLDER "bodies"
@@ -65,13 +66,19 @@ static void release_file(void *memory) {
     g_free(held->path);
 }
 
+/* A link to another user's file would be of no use to the copy's owner. */
+static bool link_own(const char *from, const char *to) {
+    struct stat status;
+    return stat(from, &status) == 0 && status.st_uid == geteuid() && link(from, to) == 0;
+}
+
 static bool hold_file(GArray *files, const store_file *listed, const char *folder,
                       ld_error *error) {
     segment *file = segment_open(listed->path, listed->seal, error);
     if (!file)
         return false;
     held_file held = {file, g_build_filename(folder, segment_name(file), NULL), -1};
-    bool holds = link(listed->path, held.path) == 0 ||
+    bool holds = link_own(listed->path, held.path) ||
                  (held.fd = open(listed->path, O_RDONLY | O_CLOEXEC)) >= 0 ||
                  ld_fail_errno(error, "cannot read %s", listed->path);
     g_array_append_val(files, held);
@@ -111,7 +118,7 @@ static bool copy_bodies(const store *source, const char *folder, const atomic_bo
     for (const char *name; copied && (name = g_dir_read_name(bodies));) {
         g_autofree char *body = g_build_filename(from, name, NULL);
         g_autofree char *copy = g_build_filename(to, name, NULL);
-        if (g_str_has_suffix(name, ".new") || link(body, copy) == 0)
+        if (g_str_has_suffix(name, ".new") || link_own(body, copy))
             continue;
         int fd = open(body, O_RDONLY | O_CLOEXEC);
         if (fd < 0) {

@@ -1,3 +1,5 @@
+#include "base/files.h"
+#include "base/owner.h"
 #include "cli/maintenance.h"
 #include "importer/contexts.h"
 #include "store/transit.h"
@@ -11,12 +13,22 @@ static bool back_up(cli_store_report *report, store *source, ld_error *error) {
     return copy && cli_show_store(report, copy, "backed up", error);
 }
 
+/* Root restores as the owner of the folder that it restores to, and backs up as the owner of the
+ * original. The way to a new backup stays root's. */
+static bool become_owner(const cli_context *context, ld_error *error) {
+    g_autofree char *copy = g_canonicalize_filename(context->arguments[0], NULL);
+    g_autofree char *parent = g_path_get_dirname(copy);
+    return ld_make_folder(parent, error) && ld_become_owner(copy, LD_WRITE_ANYWHERE, error) &&
+           ld_become_owner(context->data, LD_WRITE_ANYWHERE, error);
+}
+
 /* Making no copy is a failure, or a mistyped data folder would pass for a backup. */
 static int run(const cli_context *context) {
     g_auto(GStrv) names = store_names(context->data);
     ld_error error;
     if (*names)
-        return cli_visit_stores(context, back_up);
+        return become_owner(context, &error) ? cli_visit_stores(context, back_up)
+                                             : cli_report(&error);
     ld_fail(&error, LD_NOT_FOUND, "%s has no stores to back up", context->data);
     return cli_report(&error);
 }
@@ -28,5 +40,6 @@ const cli_command cli_backup = {
     .least_arguments = 1,
     .most_arguments = 1,
     .reports = true,
+    .keeps_root = true,
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "cli/search/asking.h"
 #include "cli/search/views.h"
+#include "importer/service/requests.h"
 
 static cli_query_options options;
 
@@ -9,7 +10,11 @@ __attribute__((constructor)) static void declare_options(void) {
 
 static bool show(const cli_context *context, query_context *queries, backend *data,
                  const search_request *request, ld_buf *out, ld_error *error) {
-    return cli_show_view(context, view_document(queries, data, request, error), out);
+    g_autofree char *source = request_source_named(request->query, NULL);
+    search_request by_path = *request;
+    if (source && g_file_test(request->query, G_FILE_TEST_EXISTS))
+        by_path.query = source;
+    return cli_show_view(context, view_document(queries, data, &by_path, error), out);
 }
 
 static int run(const cli_context *context) {
@@ -18,7 +23,7 @@ static int run(const cli_context *context) {
 
 const cli_command cli_document = {
     .name = "document",
-    .arguments = "URL",
+    .arguments = "SOURCE",
     .summary = "Show what a source uses and defines, and who uses it",
     .least_arguments = 1,
     .most_arguments = 1,

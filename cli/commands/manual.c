@@ -54,8 +54,9 @@ static void put_manual(void) {
         ".SH ENVIRONMENT\n.TP\n.B LODESEEK_DATA\nThe data folder.\n"
         ".TP\n.B LODESEEK_CONFIG\nThe settings file.\n"
         ".SH FILES\n.TP\n.I ~/.local/share/lodeseek\nThe data folder, if nothing names another.\n"
-        ".TP\n.I DIR/lodeseek.conf\nThe settings, when the data folder is named as DIR.\n"
-        ".TP\n.I /etc/lodeseek/lodeseek.conf\nThe settings otherwise, if it is readable.\n"
+        ".TP\n.I DIR/lodeseek.conf\nThe settings of the data folder DIR.\n"
+        ".TP\n.I /etc/lodeseek/lodeseek.conf\nThe settings in their place, if it is readable and "
+        "no other data folder is named.\n"
         ".SH SEE ALSO\nThe pages in\n.IR /usr/share/doc/lodeseek/docs .");
 }
 

@@ -1,13 +1,18 @@
+#include "base/files.h"
+#include "base/url_list.h"
 #include "cli/services/job_output.h"
 #include "cli/services/options.h"
 #include "importer/service/requests.h"
 
+static char *list;
 static char *every;
 static char *source;
 static gboolean force;
 static gboolean no_wait;
 
 static const GOptionEntry options[] = {
+    {"list", 0, 0, G_OPTION_ARG_FILENAME, &list, "Take the URLs from this file, one on a line",
+     "FILE"},
     {"every", 0, 0, G_OPTION_ARG_STRING, &every, "Fetch them again this often, or never", "1d"},
     {"source", 0, 0, G_OPTION_ARG_STRING, &source, "Keep one source across changing URLs", "IRI"},
     {"force", 0, 0, G_OPTION_ARG_NONE, &force,
@@ -22,11 +27,30 @@ static bool submit(G_GNUC_UNUSED const cli_context *context, queue *connection, 
     return request_refresh(connection, request, jobs, error);
 }
 
+/* Freed with g_strfreev. */
+static char **chosen_urls(const cli_context *context, ld_error *error) {
+    if ((context->argument_count > 0) == (list != NULL)) {
+        ld_fail(error, LD_USAGE, "give either URLs or --list FILE");
+        return NULL;
+    }
+    if (!list)
+        return g_strdupv(context->arguments);
+    g_autofree char *text = ld_read_text(list, error);
+    char **urls = text ? ld_url_list_read(ld_span_of(text), error) : NULL;
+    if (text && !urls)
+        ld_fail(error, error->status, "%s, %s", list, error->message);
+    return urls;
+}
+
 static int run(const cli_context *context) {
+    ld_error error;
+    g_auto(GStrv) urls = chosen_urls(context, &error);
+    if (!urls)
+        return cli_report(&error);
     g_autofree char *allow = cli_allow_option ? g_strjoinv(" ", cli_allow_option) : NULL;
     refresh_request request = {.store = context->store,
-                               .urls = (const char **)context->arguments,
-                               .url_count = (size_t)context->argument_count,
+                               .urls = (const char **)urls,
+                               .url_count = g_strv_length(urls),
                                .source = source,
                                .every = every,
                                .allow = allow,
@@ -39,7 +63,6 @@ const cli_command cli_refresh = {
     .name = "refresh",
     .arguments = "URL...",
     .summary = "Fetch these sources, and replace their statements",
-    .least_arguments = 1,
     .most_arguments = -1,
     .reports = true,
     .options = options,

@@ -38,8 +38,8 @@ static bool answer_search(const cli_context *context, query_context *queries, ba
         return print_table(queries, data, request, error);
     g_autoptr(search_answer) answer = search_run(queries, data, request, error);
     cli_answer_style style = {query_prefixes(queries), request->offset, wants_styles(),
-                              !data->row_count};
-    if (answer && context->json)
+                              data->row_count ? NULL : context->data};
+    if (answer && (context->json || cli_query_option(&options, "format")))
         search_answer_json(answer, out);
     else if (answer)
         cli_show_answer(answer, &style, out);

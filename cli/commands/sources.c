@@ -38,7 +38,9 @@ static void print_source(void *context, const char *source, const store_source *
     if (record->every_ms)
         printf("  every %s", ld_format_duration(record->every_ms).text);
     puts(record->stale ? "  STALE" : "");
-    for (size_t i = 0; page->url && i < record->event_count; i++)
+    /* In a list, the last fetch says why a source is stale. */
+    size_t shown = page->url ? record->event_count : record->stale && record->event_count;
+    for (size_t i = 0; i < shown; i++)
         print_event(&record->events[i]);
 }
 

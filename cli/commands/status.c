@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/place.h"
 #include "cluster/feed.h"
 #include "importer/service/reports.h"
 
@@ -46,16 +47,30 @@ static void print_json(const cli_context *context, queue *connection,
     cli_print(ld_buf_span(&out));
 }
 
+static void print_other_stores(const cli_context *context) {
+    g_auto(GStrv) names = store_names(context->data);
+    bool any = false;
+    for (char **name = names; *name; name++)
+        if (strcmp(*name, context->store) != 0) {
+            printf("%s%s", any ? ", " : "others    ", *name);
+            any = true;
+        }
+    if (any)
+        puts("; --store chooses one");
+}
+
 static void print_text(const cli_context *context, queue *connection,
                        const store_summary *summary) {
     printf("data      %s\n", context->data);
     printf("store     %s\nquads     %" PRIu64 "\n", context->store, summary->totals.quads);
     printf("sources   %" PRIu64 " stored, %" PRId64 " scheduled, %" PRId64 " stale\n",
            summary->totals.sources, summary->scheduled, summary->stale);
+    print_other_stores(context);
     g_auto(ld_buf) lag = {0};
     cluster_lag_text(&summary->lag, &lag);
     if (lag.size)
         printf("cluster   %s\n", ld_buf_text(&lag));
+    bool under_systemd = g_strcmp0(context->config, CLI_SYSTEM_SETTINGS) == 0;
     queue_status status;
     bool redis_answers;
     g_auto(GStrv) problems = report_problems(connection, &status, &redis_answers);
@@ -70,10 +85,13 @@ static void print_text(const cli_context *context, queue *connection,
                    status.jobs[state], queue_state_name(state));
         putchar('\n');
     } else {
-        puts("services  not running; lodeseek up starts them");
+        printf("services  not running; %s starts them\n",
+               under_systemd ? "systemctl restart lodeseek.target" : "lodeseek up");
     }
     for (char **problem = problems + !redis_answers; *problem; problem++)
         printf("problem   %s\n", *problem);
+    if (under_systemd && *problems)
+        puts("log       journalctl -u 'lodeseek-*'");
 }
 
 static int run(const cli_context *context) {

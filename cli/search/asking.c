@@ -20,6 +20,13 @@ void cli_query_options_declare(cli_query_options *options, const search_paramete
     }
 }
 
+const char *cli_query_option(const cli_query_options *options, const char *name) {
+    for (size_t i = 0; options->parameters[i].name; i++)
+        if (strcmp(options->parameters[i].name, name) == 0)
+            return options->values[i];
+    return NULL;
+}
+
 static bool read_request(const cli_query_options *options, const char *query,
                          search_request *request, ld_error *error) {
     const search_parameter *parameters = options->parameters;
@@ -43,7 +50,7 @@ int cli_ask(const cli_context *context, const cli_query_options *options, cli_an
     g_auto(ld_buf) out = {0};
     if (!data || !answer(context, queries, data, &request, &out, &error))
         return cli_report(&error);
-    if (context->json && out.size)
+    if (out.size && out.data[out.size - 1] != '\n')
         ld_buf_put_byte(&out, '\n');
     fwrite(ld_buf_text(&out), 1, out.size, stdout);
     return CLI_DONE;

@@ -19,6 +19,8 @@ typedef struct {
 /* One option for each parameter but the first, if that is the query. Call it before the command
  * line is parsed. */
 void cli_query_options_declare(cli_query_options *options, const search_parameter *parameters);
+/* The value given for this parameter, or NULL. */
+const char *cli_query_option(const cli_query_options *options, const char *name);
 
 /* Appends the answer to `out`, as JSON if the context says so. */
 typedef bool cli_answerer(const cli_context *context, query_context *queries, backend *data,

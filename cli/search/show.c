@@ -152,10 +152,13 @@ static void put_total(page *self, const search_answer *answer) {
         put_data(self, BOLD, answer->relaxed);
         put(self, "\n");
     }
-    if (!answer->total)
-        put(self, self->style->store_is_empty
-                      ? "No hits: this store is empty. Add data with lodeseek load or refresh.\n"
-                      : "No hits\n");
+    if (self->style->empty_folder)
+        ld_buf_printf(
+            self->out,
+            "No hits: this store in %s is empty. Add data with lodeseek load or refresh.\n",
+            self->style->empty_folder);
+    else if (!answer->total)
+        put(self, "No hits\n");
     else
         ld_buf_printf(self->out, "%s%" PRIu64 " hit%s in %.1f ms\n",
                       answer->total_exact ? "" : "At least ", answer->total,

@@ -80,6 +80,8 @@ static int finish_jobs(const cli_context *context, cli_session *session, queue_j
         cli_session_warn_if_idle(session);
     else if (!wait_for(session, jobs, &error))
         return cli_report(&error);
+    if (wait && jobs->count && jobs->jobs->every_ms > 0 && cli_session_is_alone(session))
+        ld_warn("the schedule is kept, but runs only while lodeseek up or the services do");
     int status = CLI_DONE;
     g_auto(ld_buf) out = {0};
     for (const queue_job *job = jobs->jobs; job < jobs->jobs + jobs->count; job++) {

@@ -191,6 +191,10 @@ bool cli_session_wait(cli_session *session, queue_jobs *jobs, cli_session_progre
     return true;
 }
 
+bool cli_session_is_alone(const cli_session *session) {
+    return session->own != NULL;
+}
+
 void cli_session_warn_if_idle(cli_session *session) {
     if (!is_running(session, IMPORTER_LOCK) && !is_running(session, SUPERVISOR_UP_LOCK))
         ld_warn("no services are running, so the work waits for the next lodeseek up");

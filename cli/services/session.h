@@ -31,5 +31,7 @@ typedef void cli_session_progress(void *context, const queue_jobs *unfinished, s
  * may be NULL. LD_CANCELLED after Ctrl-C. */
 bool cli_session_wait(cli_session *session, queue_jobs *jobs, cli_session_progress *progress,
                       void *context, ld_error *error);
+/* Whether the services end with this command. */
+bool cli_session_is_alone(const cli_session *session);
 /* For a command that does not wait: warns if nothing will work on its jobs for now. */
 void cli_session_warn_if_idle(cli_session *session);

@@ -42,7 +42,7 @@ char *request_source_for(const char *url, const char *source, ld_error *error) {
 
 bool request_parse_every(const char *text, int64_t *every_ms, ld_error *error) {
     ld_error cause;
-    if (!ld_parse_setting(LD_SETTING_DURATION, text, every_ms, &cause))
+    if (!ld_parse_setting(LD_SETTING_PERIOD, text, every_ms, &cause))
         return ld_fail(error, LD_USAGE, "every: %s", cause.message);
     if (!*every_ms)
         *every_ms = QUEUE_EVERY_NEVER;

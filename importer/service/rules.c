@@ -6,12 +6,16 @@
 #define DAY_MS (24 * HOUR_MS)
 
 refresh_rules rules_from(const ld_settings *settings) {
+    /* As a number, never is 0, which here would mean at once. */
+    bool confirms =
+        g_ascii_strcasecmp(ld_settings_text(settings, "refresh", "confirm_after"), "never") != 0;
     return (refresh_rules){
         .attempts = ld_settings_number(settings, "refresh", "attempts"),
         .backoff_ms = ld_settings_number(settings, "refresh", "backoff"),
         .recheck_ms = ld_settings_number(settings, "refresh", "recheck"),
         .missing_after_ms = ld_settings_number(settings, "refresh", "missing_after"),
-        .confirm_fetches = ld_settings_number(settings, "refresh", "confirm_fetches"),
+        .confirm_fetches =
+            confirms ? ld_settings_number(settings, "refresh", "confirm_fetches") : 0,
         .confirm_after_ms = ld_settings_number(settings, "refresh", "confirm_after"),
     };
 }

@@ -42,7 +42,9 @@ static void declare(catalog_txn *txn, const dataset *declared) {
     g_auto(source_record) record = {0};
     record_get(txn, declared->source, &record);
     int64_t now_ms = g_get_real_time() / 1000;
-    if (g_strcmp0(record.url, declared->url) != 0)
+    /* New settings may mend what has never worked, as by giving its password. */
+    bool never_fetched = record.stale && !record.content_us;
+    if (g_strcmp0(record.url, declared->url) != 0 || never_fetched)
         record.due_ms = now_ms;
     else if (record.every_ms != declared->every_ms)
         record.due_ms =

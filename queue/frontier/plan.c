@@ -101,7 +101,7 @@ bool crawl_plan_set(crawl_plan *plan, const char *name, const char *value, ld_er
         return parsed;
     }
     if (g_str_equal(key, "every")) {
-        bool parsed = parse(key, LD_SETTING_DURATION, value, &number, error);
+        bool parsed = parse(key, LD_SETTING_PERIOD, value, &number, error);
         plan->every_ms = number ? number : QUEUE_EVERY_NEVER;
         return parsed;
     }

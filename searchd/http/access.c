@@ -1,9 +1,9 @@
 /* Tokens, and what each may do. */
+#include "base/text.h"
 #include "base/token.h"
 #include "searchd/http/server.h"
 
 enum {
-    LEAST_SECRET_BYTES = 16,
     DIGEST_BYTES = 32,
 };
 
@@ -20,9 +20,9 @@ struct http_grant {
     char **prefixes;
 };
 
-static void digest_of(const char *secret, uint8_t digest[DIGEST_BYTES]) {
+static void digest_of(ld_span secret, uint8_t digest[DIGEST_BYTES]) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(sum, (const guchar *)secret, -1);
+    g_checksum_update(sum, (const guchar *)secret.data, (gssize)secret.size);
     gsize size = DIGEST_BYTES;
     g_checksum_get_digest(sum, digest, &size);
 }
@@ -39,7 +39,7 @@ static http_grant *add_grant(http_server *server, grant_kind kind, const char *s
     http_grant *grant = g_new0(http_grant, 1);
     grant->kind = kind;
     grant->store = g_strdup(name_of_store);
-    digest_of(secret, grant->digest);
+    digest_of(ld_span_of(secret), grant->digest);
     g_ptr_array_add(server->grants, grant);
     return grant;
 }
@@ -58,9 +58,9 @@ static bool add_section(http_server *server, grant_kind kind, const char *sectio
         g_hash_table_add(server->private_stores, g_strdup(name));
     if (kind == GRANT_READ && !secret)
         return true;
-    if (!secret || strlen(secret) < LEAST_SECRET_BYTES)
+    if (!secret || strlen(secret) < LD_SECRET_LEAST_BYTES)
         return ld_fail(error, LD_USAGE, "[%s] needs a secret of %d characters or more", section,
-                       LEAST_SECRET_BYTES);
+                       LD_SECRET_LEAST_BYTES);
     http_grant *grant = add_grant(server, kind, secret, name);
     if (kind == GRANT_READ)
         return true;
@@ -92,7 +92,8 @@ bool http_load_grants(http_server *server, ld_error *error) {
 static void collect_grants(http_request *request, const char *secret) {
     const GPtrArray *known = request->server->grants;
     uint8_t digest[DIGEST_BYTES];
-    digest_of(secret + strspn(secret, " "), digest);
+    /* $(cat token) sends whatever an editor put around it. */
+    digest_of(ld_span_trim(ld_span_unmarked(ld_span_trim(ld_span_of(secret)))), digest);
     request->grants = LD_ARENA_NEW(&request->arena, const http_grant *, known->len);
     for (guint i = 0; i < known->len; i++) {
         const http_grant *grant = known->pdata[i];

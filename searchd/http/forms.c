@@ -1,5 +1,6 @@
 /* Request bodies that hold parameters. */
 #include "base/text.h"
+#include "base/url_list.h"
 #include "searchd/http/server.h"
 
 #include <jansson.h>
@@ -43,17 +44,11 @@ static bool read_json(http_request *request, ld_span body, ld_error *error) {
 }
 
 static bool read_uri_list(http_request *request, ld_span body, ld_error *error) {
-    while (body.size) {
-        size_t size = 0;
-        while (size < body.size && body.data[size] != '\n' && body.data[size] != '\r')
-            size++;
-        ld_span line = ld_span_trim((ld_span){body.data, size});
-        if (line.size && line.data[0] != '#' &&
-            !http_add_parameter(request, LD_SPAN("url"), line, error))
+    g_auto(GStrv) urls = ld_url_list_read(body, error);
+    for (char **url = urls; url && *url; url++)
+        if (!http_add_parameter(request, LD_SPAN("url"), ld_span_of(*url), error))
             return false;
-        body = ld_span_from(body, MIN(size + 1, body.size));
-    }
-    return true;
+    return urls != NULL;
 }
 
 static bool read_urlencoded(http_request *request, ld_span body, ld_error *error) {
@@ -76,9 +71,7 @@ static bool read_urlencoded(http_request *request, ld_span body, ld_error *error
 
 bool http_read_form(http_request *request, ld_error *error) {
     const char *type = http_body_type(request);
-    ld_span body = http_body(request);
-    ld_span_take(&body, LD_SPAN("\xEF\xBB\xBF"));
-    body = ld_span_trim(body);
+    ld_span whole = ld_span_unmarked(http_body(request)), body = ld_span_trim(whole);
     if (!body.size)
         return true;
     if (!g_utf8_validate_len(body.data, body.size, NULL))
@@ -87,7 +80,7 @@ bool http_read_form(http_request *request, ld_error *error) {
     if (body.data[0] == '{' || g_str_has_suffix(type, "json"))
         return read_json(request, body, error);
     if (strcmp(type, "text/uri-list") == 0 || strcmp(type, "text/plain") == 0)
-        return read_uri_list(request, body, error);
+        return read_uri_list(request, whole, error);
     if (!*type || strcmp(type, "application/x-www-form-urlencoded") == 0)
         return read_urlencoded(request, body, error);
     return http_refuse(request, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, error,

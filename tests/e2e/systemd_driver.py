@@ -59,10 +59,22 @@ with Site() as site:
     run("lodeseek", "load", "--store", "new", str(private / "c.nt"))
     run("lodeseek", "refresh", "--store", "new", site.put("/d.nt", triples("daisy")))
     assert client.hits("cedar", store="new") and client.hits("daisy", store="new")
+    # The second backup is root's, as if it had been brought from another machine.
+    run("lodeseek", "backup", "/run/backups/first")
+    run("cp", "-r", "/run/backups/first", "/run/backups/second")
+    for backup in "/run/backups/first", "/run/backups/second":
+        run("lodeseek", "stores", "--drop", "new")
+        run("lodeseek", "--data", backup, "backup", str(DATA), "--store", "new")
+        assert client.hits("cedar", store="new")
     assert {path.owner() for path in DATA.rglob("*")} == {"lodeseek"}
     assert [show(unit, "NRestarts") for unit in UNITS] == ["1", "1", "2", "1"]
 
+other_user = subprocess.run(["lodeseek", "stores"], user=1000, extra_groups=[], group=1000,
+                            env={**os.environ, "HOME": "/tmp"}, capture_output=True, text=True)
+assert "for the services' data use sudo" in other_user.stderr
+
 run("/DEBIAN/prerm", "remove")
+assert "systemctl restart lodeseek.target" in run("lodeseek", "status", "--data", str(DATA))
 assert [show(unit, "ActiveState") for unit in UNITS] == ["inactive"] * 4
 assert [show(unit, "Result") for unit in UNITS] == ["success"] * 4
 print("the driver has finished")

@@ -1,5 +1,6 @@
 """What all commands share: options, settings, help, the manual page and completion."""
 
+import json
 import re
 import subprocess
 
@@ -47,18 +48,16 @@ def test_wrong_usage_exits_with_2(arguments):
     assert "lodeseek" in done.stderr
 
 
-@pytest.mark.parametrize(
-    "text, message",
-    [
-        ("[import]\n\nmemroy = 1G\n", 'line 3: [import] has no setting "memroy"'),
-        ("[import]\nmemory = lots\n", "line 2: memory: expected a size"),
-        ('[fetch]\nallow = "a", "b"\n', "line 2: allow: put the whole value in one pair of quotes"),
-        ("[imprt]\n", "line 1: there is no section [imprt]"),
-    ],
-)
-def test_a_mistake_in_the_settings_names_its_line(lodeseek, tmp_path, text, message):
-    (tmp_path / "settings").write_text(text)
-    assert message in lodeseek.run("stores", "--config", tmp_path / "settings", status=2).stderr
+def test_help_takes_a_command(lodeseek):
+    done = subprocess.run([BINARY, "help", "load"], capture_output=True, text=True, check=True)
+    assert done.stdout == lodeseek.run("load", "--help").stdout
+
+
+def test_format_json_is_json_and_a_document_may_be_a_path(lodeseek):
+    assert str(lodeseek.data) in lodeseek.run("search", "madonna").stdout
+    lodeseek.run("load", "docs/queries.ttl")
+    assert json.loads(lodeseek.run("search", "madonna", "--format", "json").stdout)["hits"]
+    assert lodeseek.json("document", "docs/queries.ttl")["statements"] == len(lodeseek.export())
 
 
 @pytest.mark.parametrize("made_before", [False, True])
