@@ -10,6 +10,7 @@ foreach(file ${unit_tests})
 endforeach()
 
 add_subdirectory(fuzz)
+add_subdirectory(tsan)
 
 file(GLOB e2e_tests CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(file ${e2e_tests})

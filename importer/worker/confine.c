@@ -78,7 +78,7 @@ bool worker_confine(uint64_t memory, ld_error *error) {
     json_object_seed(0);
     load_character_sets();
     lower_limit(RLIMIT_CORE, 0);
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     memory = RLIM_INFINITY; /* the sanitizer's shadow counts as data */
 #endif
     lower_limit(RLIMIT_DATA, memory);

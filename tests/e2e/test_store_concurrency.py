@@ -2,10 +2,12 @@
 
 import itertools
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from conftest import Lodeseek
+from services import Site, Up
 from store_files import document, exported, load_text, total
 
 LARGE = "http://example.org/large"
@@ -70,3 +72,28 @@ def test_checks_and_backups_see_whole_commits(lodeseek, tmp_path):
             if writer.poll() is not None:
                 break
     assert writer.returncode == 0
+
+
+def test_readers_see_whole_versions_while_the_services_write(lodeseek):
+    def version(turn):
+        types = (f"<http://example.org/e{n}> a <http://example.org/Beast> .\n" for n in range(300))
+        return document(300, f"walrus w{turn}") + "".join(types)
+
+    def read(writing):
+        while not writing.done():
+            for query in ("walrus", "wal* type:beast", "(knows:(type:beast))"):
+                assert up.get("/search", q=query, count="exact", facets="type")["total"] == 300
+            assert len(up.get("/entity", iri="http://example.org/e9")["statements"]) == 3
+            assert up.get("/suggest", q="walr")["suggestions"]
+            assert up.get("/stats")["quads"] >= 900
+
+    def write():
+        for turn in range(1, 12):
+            assert up.refresh(site.put("/a.ttl", version(turn)))["state"] == "done"
+            up.request("PUT", "/graphs?default", f"<urn:a> <urn:p> {turn} .")
+
+    with Site() as site, Up(lodeseek) as up, ThreadPoolExecutor(4) as threads:
+        up.refresh(site.put("/a.ttl", version(0)))
+        writing = threads.submit(write)
+        for task in [threads.submit(read, writing) for _ in range(3)] + [writing]:
+            task.result()
