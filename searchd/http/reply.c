@@ -2,6 +2,8 @@
 #include "base/log.h"
 #include "searchd/http/server.h"
 
+#include <sys/socket.h>
+
 enum {
     STREAM_BLOCK = 64 * 1024
 };
@@ -104,16 +106,38 @@ static bool next_piece(http_request *request) {
     return true;
 }
 
-static ssize_t read_stream(void *context, G_GNUC_UNUSED uint64_t position, char *out, size_t room) {
+static int socket_of(const http_request *request) {
+    return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
+        ->connect_fd;
+}
+
+/* HTTP/1.0, which nginx speaks by default, takes a plain close for the end of a body. So until a
+ * stream is whole, closing its socket resets it, even if the process is killed. */
+static void reset_on_close(const http_request *request, bool resets) {
+    struct linger linger = {.l_onoff = resets};
+    setsockopt(socket_of(request), SOL_SOCKET, SO_LINGER, &linger, sizeof linger);
+}
+
+/* The library would shut the socket down politely before closing it. */
+static void reset_now(const http_request *request) {
+    (void)connect(socket_of(request), &(struct sockaddr){AF_UNSPEC}, sizeof(struct sockaddr));
+}
+
+static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room) {
     http_request *request = context;
+    if (!position)
+        reset_on_close(request, true);
     if (request->stream_sent == request->reply.size && request->stream_has_more &&
         !next_piece(request)) {
         log_failure(request);
+        reset_now(request);
         return MHD_CONTENT_READER_END_WITH_ERROR;
     }
     size_t size = MIN(room, request->reply.size - request->stream_sent);
-    if (!size)
+    if (!size) {
+        reset_on_close(request, false);
         return MHD_CONTENT_READER_END_OF_STREAM;
+    }
     memcpy(out, request->reply.data + request->stream_sent, size);
     request->stream_sent += size;
     return (ssize_t)size;

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import signal
 
 import pytest
 
@@ -89,3 +90,19 @@ def test_mistakes_are_named(served):
         ({"format": "csv", "columns": ",".join("floors" + "." * n for n in range(65))}, "64"),
     ]:
         assert cause in api.get("/search", status=400, q="tower", **parameters)["detail"]
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
+def test_a_table_that_is_cut_short_never_looks_whole(lodeseek, how):
+    text = "".join(f'<urn:e{n}> <urn:name> "row"; <urn:note> "{n:08000}" .\n' for n in range(2000))
+    lodeseek.run("load", "--source", "urn:x:s", "-", stdin=text)
+    request = b"GET /search?q=row&format=csv&columns=note HTTP/1.0\r\n\r\n"
+    with Api(lodeseek) as api:
+        with api.connect(request) as client, client.makefile("rb") as reply:
+            assert reply.read().count(b",row,") == 2000
+        with api.connect(request) as client, client.makefile("rb") as reply:
+            assert b" 200 " in reply.readline()
+            assert reply.read(4096)
+            api.kill("searchd", how)
+            with pytest.raises(ConnectionResetError):
+                reply.read()
