@@ -88,7 +88,9 @@ static void bzip2_end(codec_state *state) {
 }
 
 static bool xz_start(codec_state *state) {
-    return lzma_stream_decoder(&state->xz, UINT64_C(1) << WINDOW_LOG_MAX, 0) == LZMA_OK;
+    /* This limit counts the decoder's tables as well as its window. */
+    return lzma_stream_decoder(&state->xz, (UINT64_C(1) << WINDOW_LOG_MAX) + (1 << 20), 0) ==
+           LZMA_OK;
 }
 
 static codec_step xz_step(codec_state *state, codec_window *window) {
