@@ -1,6 +1,8 @@
 #include "base/memory.h"
 
+#include <glib.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -10,4 +12,17 @@ void ld_prefer_huge_pages(void *memory, size_t size) {
     /* Rounded outwards: advice on only part of a mapping splits it, and realloc then copies. */
     size_t before = (uintptr_t)memory % (size_t)getpagesize();
     madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
+}
+
+static void on_fatal(const char *domain, GLogLevelFlags level, const char *message, void *unused) {
+    if (strstr(message, "failed to allocate") || strstr(message, "creating thread"))
+        fputs("lodeseek: out of memory or threads; --memory, or [import] memory and threads in the "
+              "settings, make an import use less\n",
+              stderr);
+    else
+        g_log_default_handler(domain, level, message, unused);
+}
+
+void ld_explain_lack_of_memory(void) {
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal, NULL);
 }

@@ -1,4 +1,5 @@
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/owner.h"
 #include "base/version.h"
 #include "cli/command.h"
@@ -116,6 +117,7 @@ static int run(const cli_command *command, GPtrArray *arguments) {
 static void prepare_process(void) {
     /* Arguments and messages are UTF-8 whatever the caller's locale, and numbers stay plain. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    ld_explain_lack_of_memory();
     /* A file size limit then fails the write, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
     struct rlimit files;

@@ -265,3 +265,23 @@ def test_years_and_dates_sort_on_one_line(store, sort, order):
     assert store.ranked("*", f"--sort={sort}") == [*"abcde"[::order], "text", "none"]
     page = store.answer("*", f"--sort={sort}", "--limit=1", "--offset=2")
     assert (page["total"], labels(page)) == (7, ["c"])
+
+
+def test_a_total_that_is_only_a_lower_bound_says_so(store):
+    store.state("".join(f':e{n} rdfs:label "walrus {"x " * (n % 9)}" .' for n in range(9000)))
+    quick, exact = store.answer("walrus"), store.answer("walrus", "--count=exact")
+    assert not quick["total_exact"] and 1000 < quick["total"] < 9000
+    assert (exact["total"], exact["total_exact"]) == (9000, True)
+    assert "At least" in store.run("search", "walrus").stdout
+
+
+def test_a_huge_literal_and_a_long_iri_match(store):
+    long = "x" * 100000
+    store.state(f':a :text "{"filler " * 150000}needle" . :{long} rdfs:label "long" ; :p :a .')
+    assert store.found('"filler needle"') == "a"
+    assert store.found("long") == store.found(f"links:<{EX}a>") == long
+
+
+def test_the_words_of_an_iri_serve_as_its_label(store):
+    store.state(":Paul_McCartney :p 1 .")
+    assert labels(store.answer("mccartney")) == ["Paul McCartney"]

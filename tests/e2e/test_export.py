@@ -50,6 +50,15 @@ def test_an_export_loads_again_to_the_same_statements(lodeseek, tmp_path):
     assert copy.export() == lodeseek.export() and len(copy.export()) == 101
 
 
+def test_a_file_with_an_awkward_name_exports_what_loads_again(lodeseek, tmp_path):
+    path = tmp_path / "my café <1>.ttl"
+    path.write_text("<#it> <urn:p> <née> .")
+    lodeseek.run("load", path)
+    copy = Lodeseek(tmp_path / "copy")
+    load_text(copy, TWO, lodeseek.run("export").stdout, "--strict")
+    assert copy.export() == lodeseek.export() and len(copy.export()) == 1
+
+
 def test_the_bytes_do_not_depend_on_the_number_of_threads(lodeseek, tmp_path):
     wide = "".join(f'<http://example.org/e500> <urn:p> "{n:0200}" .\n' for n in range(30000))
     load_text(lodeseek, ONE, document(3000, "walrus") + wide)

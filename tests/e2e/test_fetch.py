@@ -38,6 +38,16 @@ def test_relative_iris_resolve_against_the_url_that_answered(lodeseek, site):
     assert accept.startswith("application/n-triples") and accept.endswith("*/*;q=0.1")
 
 
+@pytest.mark.parametrize("kind", ["text/plain", "application/n-triples", "text/html"])
+def test_the_content_overrules_the_media_type(lodeseek, site, kind):
+    turtle = "@prefix : <urn:> . :a :p :b ."
+    xml = """<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+        <r:Bag r:about="urn:c"/></r:RDF>"""
+    headers = {"Content-Type": kind}
+    refresh(lodeseek, site.put("/a", turtle, 200, headers), site.put("/c", xml, 200, headers))
+    assert [line.split()[0] for line in lodeseek.export()] == ["<urn:a>", "<urn:c>"]
+
+
 def test_bad_redirects_and_sizes_fail_at_once(lodeseek, site, tmp_path):
     (tmp_path / "own.nt").write_text(triples("own"))
     with Up(lodeseek, settings="[fetch]\nmax_size = 1K\n") as up:
