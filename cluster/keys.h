@@ -30,6 +30,7 @@ enum {
 
 #define VALUE_END "$"
 #define NAME_MARK "=n"
+#define LENGTH_MARK "=%u" /* the number of positions */
 #define NO_WORDS "="
 #define SITE_MARK "site..................." /* as long as a property's */
 /* It sorts before any text, so that a listing can start just before a term. */

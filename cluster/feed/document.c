@@ -86,6 +86,8 @@ static void add_places(document_writer *self, field_set set, ld_span mark, bool 
     const analysis_words *split = &self->words;
     ld_buf_put_span(&self->key, mark);
     ld_buf_put_text(&self->key, is_name ? " " NAME_MARK : "");
+    if (set == SET_TEXT)
+        ld_buf_printf(&self->key, " " LENGTH_MARK, MAX(split->positions, 1));
     for (size_t i = 0; i < split->count; i++) {
         bool is_stacked = i && split->words[i].position == split->words[i - 1].position;
         ld_buf_put_byte(&self->key, is_stacked ? '|' : ' ');

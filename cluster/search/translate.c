@@ -95,9 +95,10 @@ static json_t *span_near(json_t *spans, int slop, bool in_order) {
                      in_order);
 }
 
-/* One value of the field has all the words, and one of the marks if there are any. */
+/* One value of the field has all the words, one of the marks if there are any, and that many
+ * positions unless `length` is 0. */
 static json_t *in_one_value(translator *self, const char *field, const json_t *marks,
-                            const tree_word *words, size_t count, bool is_phrase) {
+                            const tree_word *words, size_t count, bool is_phrase, uint32_t length) {
     json_t *spans = json_array();
     for (size_t i = 0; i < count; i++) {
         if (is_phrase && words[i].position != words[0].position + i)
@@ -108,6 +109,9 @@ static json_t *in_one_value(translator *self, const char *field, const json_t *m
         spans = json_pack("[o]", span_near(spans, 0, true));
     if (marks)
         json_array_append_new(spans, span_of_any(field, marks));
+    if (length)
+        json_array_append_new(spans,
+                              dsl_leaf("span_term", field, json_sprintf(LENGTH_MARK, length)));
     if (json_array_size(spans) == 1)
         return dsl_bool("filter", spans);
     return json_pack("{s{soso}}", "span_not", "include", span_near(spans, INT32_MAX / 2, false),
@@ -149,8 +153,6 @@ static json_t *scored_word(translator *self, const tree_word *word, float weight
 static json_t *text_query(translator *self, const tree_node *node) {
     static const ld_span wordless = {NO_WORDS, sizeof NO_WORDS - 1};
     static const tree_word no_word = {{&wordless, 1}, 0};
-    if (node->value_positions)
-        ld_fail(&self->failure, LD_LIMIT, "the cluster cannot search for a value by its length");
     if (node->scope == TREE_IN_PROPERTY && !node->properties.count)
         return dsl_none();
     bool is_term = node->scope == TREE_IN_TERM_NAME;
@@ -165,10 +167,11 @@ static json_t *text_query(translator *self, const tree_node *node) {
         marks = translate_marks(node->properties, node->stated_only);
     else if (node->scope != TREE_IN_ANY_VALUE)
         marks = json_pack("[s]", NAME_MARK);
-    if (node->word_count != 1 || (marks && !is_term))
+    if (node->word_count != 1 || node->value_positions || (marks && !is_term))
         json_array_append_new(filters, in_one_value(self, "text", marks,
                                                     node->word_count ? node->words : &no_word,
-                                                    MAX(node->word_count, 1), node->is_phrase));
+                                                    MAX(node->word_count, 1), node->is_phrase,
+                                                    node->value_positions));
     return json_pack("{s{soso}}", "bool", "must", scored, "filter", filters);
 }
 
@@ -205,7 +208,7 @@ static json_t *link_query(translator *self, const tree_node *node) {
                 "the cluster cannot search stated links by their words without a property");
     if (link->word_count)
         json_array_append_new(
-            ways, in_one_value(self, "linked", marks, link->words, link->word_count, false));
+            ways, in_one_value(self, "linked", marks, link->words, link->word_count, false, 0));
     return dsl_any("bool", "should", ways);
 }
 

@@ -1,6 +1,6 @@
 """Crawlers on machines of their own: network namespaces joined by a bridge. Needs root.
 
-    PYTHONPATH=tests/e2e /usr/bin/python3 -m pytest tests/cluster/test_crawlers.py
+    scripts/test cluster -k test_crawlers
 """
 
 import ctypes

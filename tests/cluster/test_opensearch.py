@@ -95,6 +95,7 @@ def random_query(dice, depth=2):
     leaves = [
         a, f"{a} {b}", f'"{a} {b}"', f"{a[:2]}*", f"(note:{a} {b})", f'(note:"{a} {b}")',
         f"(height>{number})", f"(height:{number}..{number + 40})", f"(born<{1850 + abs(number)})",
+        f'(note="{a} {b}")', f'(note="{a}")',
         f"(type:{a})", f"(knows:{a} {b})", "(knows:*)", f"links:<{EX}n{abs(number) % 60}>",
         "site:example.org", "site:other.test", f"source:<{EX}data>",
     ]

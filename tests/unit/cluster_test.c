@@ -71,8 +71,8 @@ static void test_queries(void) {
                  "'exclude':{'span_term':{'text':'$'}}");
     assert_refused((tree_node){TREE_TEXT, .words = words, .word_count = 3, .is_phrase = true},
                    "gaps");
-    assert_refused((tree_node){TREE_TEXT, .words = words, .word_count = 1, .value_positions = 1},
-                   "length");
+    assert_query((tree_node){TREE_TEXT, .words = words, .word_count = 1, .value_positions = 1},
+                 "{'span_term':{'text':'=1'}}");
     assert_refused((tree_node){TREE_SUBJECT, .subjects = {stems, CLUSTER_MAX_TERMS + 1}}, "limit");
 }
 
@@ -122,7 +122,7 @@ static void check_document(store *target) {
     g_assert_true(document_write(writer, view, doc, &line, NULL));
     g_autoptr(json_t) document = json_loadb(line.data, line.size, 0, NULL);
     g_assert_true(ld_span_ends(reply_text(json_array_get(reply_at(document, "text"), 1)),
-                               LD_SPAN("S =n deja vu $")));
+                               LD_SPAN("S =n =2 deja vu $")));
     gsize size = 0;
     g_autofree char *bytes =
         (char *)g_base64_decode(reply_text(reply_at(document, "row")).data, &size);
