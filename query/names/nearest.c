@@ -185,6 +185,12 @@ tree_set terms_nearest(session *self, term_family family, ld_span text, size_t l
             widen_to_mistakes(&search, typed.folded[i], &typed.words[i]);
         collect(&search, typed.words, count);
     }
+    /* Data often shortens a word, as latitude to lat. */
+    if (count == 1 && !search.found.count) {
+        search.stems = (span_list){0};
+        widen_to_completions(&search, typed.folded[0], typed.words);
+        collect(&search, typed.words, 1);
+    }
     if (count > 1 && !search.found.count)
         for (size_t i = 0; i < count; i++)
             collect(&search, &typed.words[i], 1);

@@ -27,8 +27,15 @@ export function opening(prose, length) {
 }
 
 // 8.917E8 as 891,700,000; anything else as it is.
-export const plainNumber = value => (/^-?\d\.\d{1,14}E\d{1,2}$/i.test(value) ?
+const plainNumber = value => (/^-?\d\.\d{1,14}E\d{1,2}$/i.test(value) ?
   Number(value).toLocaleString('en', {maximumFractionDigits: 15}) : value);
+
+// The year -0027 as 27 BC, as a query may write it, and 0014 as AD 14.
+const plainYear = value => value.replace(/^(-?)0+([1-9]\d*)$|^-(\d+)$/,
+  (all, minus, short, long) => (minus || long ? `${short || long} BC` : `AD ${short}`));
+
+export const plainValue = (value, datatype) =>
+  (datatype.endsWith('#gYear') ? plainYear : plainNumber)(value);
 
 export const isAmount = value => /^-?\d{1,9}(\.\d+)?$|^-?\d{4}-\d\d-\d\d/.test(value);
 

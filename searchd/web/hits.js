@@ -1,7 +1,7 @@
 // Results as a list, and the panel about the likeliest entity.
 import {read} from './api.js';
 import {h, joined, later, text} from './dom.js';
-import {bareIri, count, cut, grouped, lastPart, opening, plainNumber} from './format.js';
+import {bareIri, count, cut, grouped, lastPart, opening, plainValue} from './format.js';
 import {documentAddress, entityAddress, entityLink, linkedEntities, linkedProse, sourceLink,
   termAddress, typeChips} from './links.js';
 import {picture} from './pictures.js';
@@ -21,7 +21,7 @@ function highlighted({snippet, highlights = []}) {
 }
 
 export const factValue = ({value, label, datatype}) => (label ? entityLink({iri: value, label}) :
-  text(cut(datatype ? plainNumber(value) : value, 120)));
+  text(cut(datatype ? plainValue(value, datatype) : value, 120)));
 
 function facts(name, list) {
   const groups = grouped(list, fact => fact.property_label || lastPart(fact.property));

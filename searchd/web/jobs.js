@@ -33,13 +33,17 @@ function progress({crawl, state}) {
   crawl.waiting > 0 && `, ${number(crawl.waiting)} to go`);
 }
 
+const failures = ({failed, examples}) => Object.entries(failed).map(([reason, total]) =>
+  h('p.note', `${number(total)} failed, `,
+    text(examples[reason] ? `such as ${examples[reason]}` : reason)));
+
 function jobRow(job, perform) {
   const buttons = actionsOf(job).map(([label, action]) => h('button.plain', {
     type: 'button', 'aria-label': `${label}: job ${job.id}`, onclick: () => perform(action),
   }, label));
   return h('tr',
     h('th', {scope: 'row'}, job.kind !== 'refresh' && h('small', job.kind, ' '),
-      text(cut(job.url, 90)), progress(job),
+      text(cut(job.url, 90)), progress(job), job.crawl && !job.error && failures(job.crawl),
       (job.error || job.warning) && h('p.note', text(job.error || job.warning))),
     h('td', badge(job.state)), h('td.figure', number(job.quads)),
     h('td.figure', job.skipped > 0 && number(job.skipped)), h('td.buttons', buttons));

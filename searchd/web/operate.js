@@ -1,5 +1,5 @@
 // The operator's page: add sources, start crawls, and watch the queue.
-import {forgetToken, get, hasToken, post} from './api.js';
+import {forgetToken, get, hasToken, request} from './api.js';
 import {button, field, form, h, problem, replace, section} from './dom.js';
 import {figures} from './figures.js';
 import {count, number} from './format.js';
@@ -38,7 +38,9 @@ function healthFigures({status, problems, queue, crawlers, importers}) {
 
 function addForm(title, path, updateAll, ...fields) {
   async function submit(values) {
-    const {jobs} = await post(path, Object.assign(values, {url: values.url.trim().split(/\s+/)}));
+    const options = {method: 'POST', headers: {'Content-Type': 'text/uri-list'}, body: values.url};
+    delete values.url;
+    const {jobs} = await (await request(path, values, options)).json();
     updateAll();
     return h('p.note', `${count(jobs.length, 'job')} accepted.`);
   }
@@ -49,7 +51,7 @@ function addForm(title, path, updateAll, ...fields) {
 }
 
 const numberField = (label, name, step = 1) =>
-  field(label, h('input', {name, type: 'number', min: 0, step, placeholder: 'default'}));
+  field(label, h('input', {name, type: 'number', min: 0, step, placeholder: 'usual'}));
 
 function signOut() {
   forgetToken();

@@ -48,6 +48,11 @@ export function understanding(place, answer) {
 async function looserSearches(place, answer, signal) {
   const options = answer.understood.slice(0, 5).map(({clause}) =>
     [['Without ', h('code', text(clause))], {q: without(place.q, clause)}]);
+  for (const {clause, properties = []} of answer.understood.slice(0, 5)) {
+    const [, words] = /^\([^:<>=]+:([^():<>*]+)\)$/.exec(clause) || [];
+    const q = place.q.replace(clause, () => words);
+    if (words && !properties.length) options.push([['As words: ', h('code', text(q))], {q}]);
+  }
   if (place.about) options.push(['In the whole store', {about: ''}]);
   if (place.relax) options.push(['With near spellings', {relax: ''}]);
   const items = await Promise.all(options.map(async ([label, changes]) => {

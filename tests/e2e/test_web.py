@@ -143,6 +143,9 @@ def test_mistakes_and_empty_results_lead_on(page):
     page.visit(q="davos (floors>999)")
     page.press("Without")
     assert page.query() == "davos"
+    page.visit(q="(resort:davos)")
+    page.press("As words")
+    assert page.query() == "davos"
     page.visit(q="sanatorum")
     page.sees("sanatorium", ".notice")
 
@@ -260,7 +263,8 @@ def test_operating_sources(page, api, site):
     page.find("[name=token]").clear()
     sign_in(page, api.token)
     url = site.put("/feed.nt", status=404)
-    page.find(".add textarea").send_keys(url, Keys.TAB, "Daily", Keys.TAB, Keys.ENTER)
+    page.find(".add textarea").send_keys(f"# Ours\n{url}  # news\n")
+    page.keys(Keys.TAB, "Daily", Keys.TAB, Keys.ENTER)
     page.sees("failed", ".badge")
     site.put("/feed.nt", triples("feed", 20_000) + "broken line\n")
     page.press("Retry")
@@ -289,6 +293,9 @@ def test_operating_a_crawl(page, api, site):
     page.press("Cancel")
     page.sees("cancelled", ".badge")
     release.set()
+    seeds = {"urls": [site.put("/good", triples("good")), site.url + "/absent"], "delay": 0}
+    api.call("POST", "/crawl", seeds, status=202)
+    page.sees(f"1 failed, such as {site.url}/absent")
 
 
 def test_an_empty_store_says_how_to_fill_it(chromium, lodeseek):
@@ -304,6 +311,11 @@ def test_browsing_real_data(page, store, real_data):
     page.press("Next")
     page.find(".hit h2 a").send_keys(Keys.ENTER)
     page.sees("lat", ".part")
+    page.visit(q="(type:mint) (latitude>40)", store="coins")
+    page.sees("Did you mean lat?")
+    page.visit(q="Augustus", store="coins")
+    page.sees("27 BC", "dd")
+    page.sees("AD 14", "dd")
 
 
 PAGES = [{}, {"q": "magic mountain"}, {"q": "odd OR tower", "by": "floors"}, {"q": "(floors>)"},
