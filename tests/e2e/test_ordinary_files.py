@@ -1,5 +1,6 @@
-"""Settings, lists of URLs and tokens, as people type them and their editors save them."""
+"""Settings, lists of URLs, tokens and passwords, as people type and save them."""
 
+import base64
 import os
 import subprocess
 from pathlib import Path
@@ -125,6 +126,16 @@ def test_a_token_and_headings_written_by_hand(lodeseek):
         up.get("/search", q="madonna", store="drafts", token=False, status=401)
         for sent in secret, "\xef\xbb\xbf" + secret:
             assert up.hits("madonna", store="drafts", token=sent)
+
+
+def test_a_password_file_from_windows(lodeseek):
+    with Site() as site:
+        configure(lodeseek, f"[cluster]\nurls = {site.url}\nsearch = yes\n"
+                            "user = ann\npassword_file = password.txt\n")
+        (lodeseek.data / "password.txt").write_bytes(SAVED["windows"]("süß #1\n"))
+        lodeseek.run("search", "madonna", status=1)
+        sent = site.requests[0].headers["Authorization"].split()[1]
+        assert base64.b64decode(sent).decode() == "ann:süß #1"
 
 
 def test_mended_settings_are_tried_at_once(lodeseek):
