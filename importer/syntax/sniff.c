@@ -51,11 +51,19 @@ static bool is_markup(ld_span text, rdf_format hint) {
     return (g_ascii_isspace(name.data[name.size]) && holds(tag, "=")) || holds(text, closing);
 }
 
+/* An entity's value may hold tags. */
+static ld_span skip_quoted(ld_span text) {
+    while (text.size && text.data[0] != '"' && text.data[0] != '\'')
+        text = ld_span_from(text, 1);
+    return text.size ? skip_past(ld_span_from(text, 1), (char[]){text.data[0], '\0'}) : text;
+}
+
 /* Declarations inside a DOCTYPE are skipped one by one, like those before it. */
 static ld_span root_element(ld_span text) {
     while (text.size && !tag_name(text).size) {
-        text =
-            ld_span_starts(text, LD_SPAN("<!--")) ? skip_past(text, "-->") : ld_span_from(text, 1);
+        text = ld_span_starts(text, LD_SPAN("<!--"))       ? skip_past(text, "-->")
+               : ld_span_starts(text, LD_SPAN("<!ENTITY")) ? skip_quoted(text)
+                                                           : ld_span_from(text, 1);
         const char *next = memchr(text.data, '<', text.size);
         text = ld_span_from(text, next ? (size_t)(next - text.data) : text.size);
     }

@@ -122,7 +122,9 @@ static parser *parser_for(rdf_format format) {
         return parse_turtle;
     if (format_is_page(format))
         return parse_page;
-    return format == FORMAT_JSONLD ? parse_jsonld : parse_xml;
+    if (format == FORMAT_FEED)
+        return parse_feed;
+    return format == FORMAT_JSONLD ? parse_jsonld : parse_rdfxml;
 }
 
 static void serve_one(void) {

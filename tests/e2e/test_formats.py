@@ -16,6 +16,11 @@ TURTLE = '@prefix e: <http://e.org/> .\n<#s> e:p "é" .\n'
 RDFXML = f'<rdf:RDF {RDF}><rdf:Description rdf:ID="s"><e:p>é</e:p></rdf:Description></rdf:RDF>'
 JSONLD = '{"@id": "#s", "http://e.org/p": "é"}'
 RDFA = '<html><p about="#s" property="http://e.org/p">é</html>'
+DOUBLING = '<!ENTITY a0 "">' + "".join(f'<!ENTITY a{i + 1} "&a{i};&a{i};">' for i in range(40))
+
+
+def with_entities(declarations, text):
+    return f"<!DOCTYPE rdf:RDF [{declarations}]>" + RDFXML.replace("é", text)
 
 
 @pytest.fixture
@@ -139,6 +144,12 @@ def test_written_and_generated_labels_stay_apart(read):
     [
         ("cut.ttl", TURTLE + "<#t> e:p [ e:q", "cut off"),
         ("cut.rdf", RDFXML[:-12], "cut off"),
+        ("deep.rdf", f"<rdf:RDF {RDF}>" + "<e:T><e:p>" * 200000, "nested"),
+        ("flat.rdf", with_entities(f'<!ENTITY a "{"x" * 50000}">', "&a;" * 5000), "entities"),
+        ("tree.rdf", with_entities(DOUBLING, "&a40;"), "entities"),
+        ("attribute.rdf", with_entities(DOUBLING, '<e:T e:p="&a40;"/>'), "entities"),
+        ("loop.rdf", with_entities('<!ENTITY a "&a;">', "&a;"), "loop"),
+        ("undeclared.rdf", "\n\n<?xml version='1.0'?>\n" + RDFXML.replace("é", "&x;"), "line 4"),
         ("cut.jsonld", JSONLD[:-3], "cut off"),
         ("rule.n3", TURTLE + "{ ?x e:p ?y } => { ?y e:p ?x } .\n", "plain graph"),
         ("deep.ttl", "<a:s> <a:p> " + "[ <a:p> " * 200000, "nested"),
@@ -169,8 +180,81 @@ def test_one_parser_reads_every_syntax_in_turn(lodeseek, tmp_path):
 def test_xml_entities_read_no_file(read, tmp_path):
     (tmp_path / "secret").write_text("hidden")
     entities = f'<!ENTITY in "é"><!ENTITY out SYSTEM "file://{tmp_path}/secret">'
-    report = read(f"<!DOCTYPE rdf:RDF [{entities}]>" + RDFXML.replace("é", "&in;&out;"))
+    entities += f'<!ENTITY % more SYSTEM "file://{tmp_path}/secret">%more;'
+    assert read(with_entities(entities, "&in;&out;"))["statements"] == {FACT}
+
+
+def test_an_xml_entity_may_hold_elements(read):
+    entity = "<!ENTITY e 'http://e.org/'><!ENTITY t '<e:T rdf:about=\"&e;?a&amp;b\"/>'>"
+    report = read(with_entities(entity, "&t;</e:p><e:q>&t;</e:q><e:p>é"), "--strict")
+    node = "<http://e.org/?a&b>"
+    assert report["statements"] == {
+        FACT,
+        (*FACT[:2], node),
+        (FACT[0], "<http://e.org/q>", node),
+        (node, TYPE, "<http://e.org/T>"),
+    }
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "US-ASCII", "Shift_JIS", "no-such-set"])
+def test_xml_that_is_not_in_its_character_set_fails(read, encoding):
+    text = f'<?xml version="1.0" encoding="{encoding}"?>' + RDFXML.replace("é", "\xff")
+    assert "line 1" in read(text.encode("latin-1"), status=1)["error"]
+
+
+def test_an_xml_literal_may_be_long(lodeseek, tmp_path):
+    text = RDFXML.replace("é", f"<![CDATA[{'-' * 11_000_000}]]>")
+    (tmp_path / "a.rdf").write_text(text)
+    lodeseek.run("load", tmp_path / "a.rdf")
+    assert lodeseek.export()[0].split()[2] == f'"{"-" * 11_000_000}"'
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "<p>x</p>",
+        "<missing:p><e:T/></missing:p>",
+        "<rdf:Description><e:T/></rdf:Description>",
+        '<e:q rdf:resource="a:o" rdf:nodeID="o"/>',
+        '<e:p note="x">é</e:p>',
+        '<e:p e:note="x">é</e:p>',
+        '<e:p rdf:bagID="b">é</e:p>',
+        "stray <e:p>é</e:p>",
+    ],
+)
+def test_a_fault_in_rdfxml_costs_only_itself(read, fault):
+    text = RDFXML.replace("<e:p>", f"\n{fault}\n<e:p>")
+    report = read(text)
     assert report["statements"] == {FACT}
+    assert [problem["line"] for problem in report["problems"]] == [2]
+    assert "line 2" in read(text, "--strict", status=1)["error"]
+
+
+def test_odd_names_in_rdfxml_keep_their_plain_meaning(read):
+    nodes = '<e:T ID="1" xmlns:é="http://é.org/"><e:1st resource="#s"/></e:T>'
+    nodes += '<e:T rdf:ID="1" xmlns:é="http://é.org/" xml:lang="en_GB" é:p="v"/>'
+    report = read(f"<rdf:RDF {RDF}>{nodes}</rdf:RDF>")
+    assert report["skipped"] == 0
+    assert report["statements"] == {
+        (f"<{BASE}#1>", TYPE, "<http://e.org/T>"),
+        (f"<{BASE}#1>", "<http://e.org/1st>", FACT[0]),
+        (f"<{BASE}#1>", "<http://é.org/p>", '"v"@en-gb'),
+    }
+
+
+def test_an_xml_literal_is_canonical(read):
+    written = (
+        """<b xmlns="a:" xmlns:unused="b:" z='"' e:a="&#9;" a="&lt;>" xml:lang="en">"""
+        """<i xmlns=""/><e:i><![CDATA[<&>]]></e:i></b><!-- c --><?p  i?><e:i/>"""
+    )
+    canonical = (
+        '<b xmlns="a:" xmlns:e="http://e.org/" a="&lt;>" z="&quot;" e:a="&#x9;" xml:lang="en">'
+        '<i xmlns=""></i><e:i>&lt;&amp;&gt;</e:i></b><!-- c --><?p i?>'
+        '<e:i xmlns:e="http://e.org/"></e:i>'
+    )
+    report = read(RDFXML.replace(">é", f' rdf:parseType="Literal">{written}'), "--strict")
+    literal = f'"{canonical}"^^' + TYPE.replace("#type", "#XMLLiteral")
+    assert report["statements"] == {(*FACT[:2], literal)}
 
 
 def test_a_feed_gives_its_items(read):

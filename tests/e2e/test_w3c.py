@@ -11,7 +11,6 @@ EXCEPTIONS = {
     "n-quads": {EMPTY: "nt-syntax-file-01.nq"},
     "turtle": {EMPTY: "turtle-syntax-file-01.ttl"},
     "trig": {EMPTY: "trig-syntax-file-01.trig"},
-    "xml": {"raptor2 ignores xml:lang on property attributes": "rdfms-xmllang/test006.rdf"},
     "jsonld": {
         "they need JSON-LD 1.0's rules": "c029 e014 e026 e071 e115 e116 ep02 er21 er24 er32 er42 "
         "tn01",

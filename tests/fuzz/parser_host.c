@@ -5,11 +5,19 @@ static ld_span unread;
 void host_parse(parser *parse, rdf_format format, ld_span document) {
     unread = document;
     parse_job job = {.format = format,
+                     .strict = document.size % 4 == 0,
                      .wants_links = true,
                      .base = "http://example.org/dir/doc",
                      .media_type = ""};
     ld_error error = {0};
     g_assert_true(parse(&job, &error) || error.status != LD_OK);
+}
+
+/* In small parts, so that their edges fall everywhere. */
+ld_span parse_read(void) {
+    ld_span part = {unread.data, MIN(unread.size, 61)};
+    unread = ld_span_from(unread, part.size);
+    return part;
 }
 
 bool parse_read_whole(G_GNUC_UNUSED const parse_job *job, ld_buf *out,

@@ -1,5 +1,5 @@
-/* RDF/XML, RSS and Atom, by raptor2. Its return values say little, so its messages decide. */
-#include "importer/parsers/parser.h"
+/* RSS and Atom, by raptor2. Its return values say little, so its messages decide. */
+#include "importer/parsers/xml/rdf_names.h"
 
 #include <libxml/parser.h>
 #include <raptor2.h>
@@ -12,7 +12,7 @@ typedef struct {
     raptor_parser *parser;
     ld_buf terms[4];
     ld_error *error;
-} xml_reader;
+} feed_reader;
 
 static xmlParserInputPtr load_no_entity(const char *url, const char *id, xmlParserCtxtPtr context) {
     (void)url, (void)id, (void)context;
@@ -41,21 +41,12 @@ static ld_span text_of_uri(raptor_uri *uri) {
 static ld_span node_of(const raptor_term *term, ld_buf *out) {
     if (term->type == RAPTOR_TERM_TYPE_URI)
         return text_of_uri(term->value.uri);
-    const char *label = (const char *)term->value.blank.string;
-    out->size = 0;
-    ld_buf_put_text(out, *label == *GENERATED ? "_:g" : "_:n");
-    /* What N-Quads does not allow in a label is escaped. */
-    for (label += *label == *GENERATED; *label; label++) {
-        if (g_ascii_isalnum(*label) || *label == '-')
-            ld_buf_put_byte(out, *label);
-        else
-            ld_buf_printf(out, "_%02x", (uint8_t)*label);
-    }
+    rdf_named_blank(ld_span_of((const char *)term->value.blank.string), out);
     return ld_buf_span(out);
 }
 
 static void on_statement(void *context, raptor_statement *statement) {
-    xml_reader *self = context;
+    feed_reader *self = context;
     const raptor_term *object = statement->object;
     if (!statement->subject || !statement->predicate || !object ||
         statement->subject->type == RAPTOR_TERM_TYPE_LITERAL ||
@@ -78,10 +69,8 @@ static void on_statement(void *context, raptor_statement *statement) {
 }
 
 static void on_message(void *context, raptor_log_message *message) {
-    xml_reader *self = context;
-    /* raptor2 only warns of this old attribute, and drops what it stands on. */
-    bool loses = message->level >= RAPTOR_LOG_LEVEL_ERROR || strstr(message->text, "aboutEach");
-    if (!loses || self->error->status != LD_OK)
+    feed_reader *self = context;
+    if (message->level < RAPTOR_LOG_LEVEL_ERROR || self->error->status != LD_OK)
         return;
     const raptor_locator *place =
         message->locator ? message->locator : raptor_parser_get_locator(self->parser);
@@ -94,24 +83,8 @@ static void on_message(void *context, raptor_log_message *message) {
         parse_skip((uint64_t)line, "%s", message->text);
 }
 
-/* Editors leave blank lines before the declaration, and save UTF-8 under one that says otherwise.
- */
-static ld_span skip_false_declaration(ld_span head, bool marked_utf8) {
-    size_t start = 0;
-    while (start < head.size && g_ascii_isspace(head.data[start]))
-        start++;
-    ld_span rest = ld_span_from(head, start);
-    const char *end = memmem(rest.data, rest.size, "?>", 2);
-    if (!ld_span_starts(rest, LD_SPAN("<?xml ")) || !end)
-        return head;
-    g_autofree char *declaration = g_ascii_strdown(rest.data, end - rest.data);
-    return marked_utf8 || strstr(declaration, "utf-16")
-               ? ld_span_from(rest, (size_t)(end + 2 - rest.data))
-               : rest;
-}
-
-static void feed_parser(xml_reader *self) {
-    ld_span bytes = skip_false_declaration(parse_read(), self->job->marked_utf8);
+static void read_chunks(feed_reader *self) {
+    ld_span bytes = xml_skip_false_declaration(parse_read(), self->job->marked_utf8);
     for (; self->error->status == LD_OK; bytes = parse_read()) {
         if (raptor_parser_parse_chunk(self->parser, (const unsigned char *)bytes.data, bytes.size,
                                       !bytes.size) &&
@@ -122,13 +95,13 @@ static void feed_parser(xml_reader *self) {
     }
 }
 
-bool parse_xml(const parse_job *job, ld_error *error) {
+bool parse_feed(const parse_job *job, ld_error *error) {
     raptor_world *world = the_world();
-    xml_reader self = {.job = job, .error = error};
+    feed_reader self = {.job = job, .error = error};
     error->status = LD_OK;
     raptor_world_set_log_handler(world, &self, on_message);
     raptor_world_set_generate_bnodeid_parameters(world, GENERATED, 1);
-    self.parser = raptor_new_parser(world, job->format == FORMAT_FEED ? "rss-tag-soup" : "rdfxml");
+    self.parser = raptor_new_parser(world, "rss-tag-soup");
     raptor_parser_set_option(self.parser, RAPTOR_OPTION_NO_NET, NULL, 1);
     raptor_parser_set_option(self.parser, RAPTOR_OPTION_NO_FILE, NULL, 1);
     raptor_parser_set_option(self.parser, RAPTOR_OPTION_LOAD_EXTERNAL_ENTITIES, NULL, 0);
@@ -136,7 +109,7 @@ bool parse_xml(const parse_job *job, ld_error *error) {
     raptor_parser_set_statement_handler(self.parser, &self, on_statement);
     raptor_uri *base = raptor_new_uri(world, (const unsigned char *)job->base);
     if (base && raptor_parser_parse_start(self.parser, base) == 0)
-        feed_parser(&self);
+        read_chunks(&self);
     else
         ld_fail(error, LD_BAD_INPUT, "it has no base IRI");
     raptor_free_parser(self.parser);

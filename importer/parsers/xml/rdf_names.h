@@ -1,0 +1,36 @@
+/* What a name means to RDF/XML's grammar. */
+#pragma once
+
+#include "importer/parsers/xml/events.h"
+
+typedef enum {
+    /* Attributes that the grammar reads. */
+    NAME_ABOUT,
+    NAME_RESOURCE,
+    NAME_DATATYPE,
+    NAME_NODE_ID,
+    NAME_ID,
+    NAME_PARSE_TYPE,
+    NAME_LANGUAGE,
+    NAME_BASE,
+    NAME_ATTRIBUTE_COUNT,
+
+    NAME_PLAIN, /* any class or property but those below */
+    NAME_TYPE,
+    NAME_LI,
+    NAME_DESCRIPTION,
+    NAME_RDF,
+    NAME_ABOUT_EACH, /* withdrawn from RDF, as the next is */
+    NAME_BAG_ID,
+    NAME_RESERVED, /* another attribute of XML's own */
+    NAME_UNBOUND,  /* it has no namespace */
+} name_kind;
+
+name_kind rdf_element_kind(const xml_name *name);
+/* Early documents write about, ID and their like with no prefix. */
+name_kind rdf_attribute_kind(const xml_name *name);
+
+/* Writes over `out` the blank node that an rdf:nodeID names. */
+void rdf_named_blank(ld_span name, ld_buf *out);
+/* The same for one with no name, which differs from all of those. */
+void rdf_numbered_blank(uint64_t number, ld_buf *out);
