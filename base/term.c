@@ -37,14 +37,14 @@ bool ld_same_site(ld_span source, ld_span other) {
            g_ascii_strncasecmp(host.data, other_host.data, host.size) == 0;
 }
 
-static inline bool escaped_in_literal(uint8_t byte) {
-    return (byte < 0x20) | (byte == '"') | (byte == '\\') | (byte == 0x7f);
-}
+/* Of a byte, or of a vector of them. */
+#define ESCAPED_IN_LITERAL(byte)                                                                   \
+    (((byte) < 0x20) | ((byte) == '"') | ((byte) == '\\') | ((byte) == 0x7f))
+#define ESCAPED_IN_IRI(byte)                                                                       \
+    (((byte) <= 0x20) | ((byte) == '"') | ((byte) == '\\') | ((byte) == '<') | ((byte) == '>') |   \
+     ((byte) == '^') | ((byte) == '`') | (((byte) >= '{') & ((byte) <= '}')))
 
-static inline bool escaped_in_iri(uint8_t byte) {
-    return (byte <= 0x20) | (byte == '"') | (byte == '\\') | (byte == '<') | (byte == '>') |
-           (byte == '^') | (byte == '`') | ((uint8_t)(byte - '{') < 3);
-}
+typedef uint8_t byte_block __attribute__((vector_size(16)));
 
 static void put_escape(ld_buf *out, uint8_t byte, bool in_literal) {
     static const char plain[] = "\b\t\n\f\r\"\\";
@@ -55,16 +55,28 @@ static void put_escape(ld_buf *out, uint8_t byte, bool in_literal) {
         ld_buf_printf(out, "\\u%04X", byte);
 }
 
+/* Escapes are rare, so a text is first tested in blocks, of which the last two may overlap. */
+static inline bool may_need_escapes(ld_span text, bool in_literal) {
+    byte_block block, found = {0};
+    if (text.size < sizeof block)
+        return true;
+    for (size_t at = 0; at < text.size; at += sizeof block) {
+        memcpy(&block, text.data + MIN(at, text.size - sizeof block), sizeof block);
+        found |= (byte_block)(in_literal ? ESCAPED_IN_LITERAL(block) : ESCAPED_IN_IRI(block));
+    }
+    uint64_t halves[2];
+    memcpy(halves, &found, sizeof halves);
+    return halves[0] || halves[1];
+}
+
 static inline void put_escaped(ld_buf *out, ld_span text, bool in_literal) {
-    /* Escapes are rare, and a loop with no exit is vectorised. */
-    uint8_t any = 0;
-    for (size_t i = 0; i < text.size; i++)
-        any |= in_literal ? escaped_in_literal(text.data[i]) : escaped_in_iri(text.data[i]);
+    bool any = may_need_escapes(text, in_literal);
     size_t copied = 0;
     for (size_t i = 0; any && i < text.size; i++) {
-        if (in_literal ? escaped_in_literal(text.data[i]) : escaped_in_iri(text.data[i])) {
+        uint8_t byte = (uint8_t)text.data[i];
+        if (in_literal ? ESCAPED_IN_LITERAL(byte) : ESCAPED_IN_IRI(byte)) {
             ld_buf_put(out, text.data + copied, i - copied);
-            put_escape(out, text.data[i], in_literal);
+            put_escape(out, byte, in_literal);
             copied = i + 1;
         }
     }
