@@ -7,6 +7,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+enum {
+    KNOWN_TERMS_BYTES = 4 << 20
+};
+
+/* Small sources mostly use the same few terms, so each is analysed once. */
+typedef struct {
+    ld_span namespace, words;
+} known_term;
+
 typedef struct {
     const job *change;
     job *summaries;
@@ -14,6 +23,7 @@ typedef struct {
     index_feed *feed;
     ld_buf slots;    /* change_slot */
     ld_table counts; /* of one source: a fact's property to an int64_t */
+    ld_table known;
     ld_buf key, used_words, defined_words;
 } summarising;
 
@@ -54,6 +64,20 @@ static void add_words(ld_buf *words, ld_span term) {
     ld_buf_put_byte(words, '\n');
 }
 
+/* It lasts until the next call. */
+static const known_term *know(summarising *self, ld_span term) {
+    if (ld_table_memory(&self->known) > KNOWN_TERMS_BYTES)
+        ld_table_free(&self->known);
+    known_term *known = ld_table_add(&self->known, term);
+    if (!known->words.size) {
+        self->key.size = 0;
+        add_words(&self->key, term);
+        *known = (known_term){ld_iri_namespace(ld_table_text(&self->known, known)),
+                              ld_arena_copy(&self->known.entries, ld_buf_span(&self->key))};
+    }
+    return known;
+}
+
 /* `homes` counts the terms defined in each namespace. */
 static void choose_home(summarising *self, const ld_table *homes) {
     const int64_t *most = NULL;
@@ -76,14 +100,16 @@ static void derive_facts(summarising *self) {
         document_fact fact = document_property_fact(ld_table_text(&self->counts, count), &term);
         if (*count <= 0 || fact == DOCUMENT_TYPED)
             continue;
-        *count_of(self, DOCUMENT_NAMESPACE, ld_iri_namespace(term)) += *count;
-        add_words(fact == DOCUMENT_DEFINES ? &self->defined_words : &self->used_words, term);
+        const known_term *known = know(self, term);
+        *count_of(self, DOCUMENT_NAMESPACE, known->namespace) += *count;
+        ld_buf_put_span(fact == DOCUMENT_DEFINES ? &self->defined_words : &self->used_words,
+                        known->words);
         if (fact == DOCUMENT_PROPERTY)
             *count_of(self, DOCUMENT_STATEMENTS, LD_SPAN("")) += *count;
         defining += fact == DOCUMENT_DEFINES ? *count : 0;
         defined += fact == DOCUMENT_DEFINES;
         if (fact == DOCUMENT_DEFINES)
-            ++*(int64_t *)ld_table_add(&homes, ld_iri_namespace(term));
+            ++*(int64_t *)ld_table_add(&homes, known->namespace);
     }
     choose_home(self, &homes);
     if (2 * defining >= *count_of(self, DOCUMENT_TYPED, LD_SPAN("")))
@@ -168,7 +194,8 @@ bool summaries_write(job *change, job *summaries, ld_error *error) {
                         .summaries = summaries,
                         .rows = row_reader_new(),
                         .feed = feed_new(summaries->atoms, summaries->input, 0, 0),
-                        .counts = LD_TABLE_OF(int64_t)};
+                        .counts = LD_TABLE_OF(int64_t),
+                        .known = LD_TABLE_OF(known_term)};
     g_autoptr(sorter) subjects = job_subjects_new(summaries);
     bool written = feed_summaries(&self, subjects, error) && sorter_finish(subjects, error) &&
                    sorter_finish(summaries->input, error);
@@ -178,6 +205,7 @@ bool summaries_write(job *change, job *summaries, ld_error *error) {
     row_reader_free(self.rows);
     feed_free(self.feed);
     ld_table_free(&self.counts);
+    ld_table_free(&self.known);
     ld_buf_free(&self.slots);
     ld_buf_free(&self.key);
     ld_buf_free(&self.used_words);
