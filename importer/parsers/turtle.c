@@ -58,9 +58,7 @@ static void note_brace(turtle_reader *self, uint8_t brace, uint8_t before) {
     self->closed |= brace == '}';
 }
 
-static size_t next_byte(void *out, size_t size, size_t count, void *context) {
-    (void)size, (void)count;
-    turtle_reader *self = context;
+G_GNUC_NO_INLINE static size_t next_noted_byte(turtle_reader *self, void *out) {
     if (G_UNLIKELY(self->error->status != LD_OK || (!self->input.size && !refill(self))))
         return 0;
     /* serd looks one byte ahead, so a line has ended only when the byte after its break is read. */
@@ -75,6 +73,20 @@ static size_t next_byte(void *out, size_t size, size_t count, void *context) {
         insert(self, LD_SPAN(LABEL_MARK));
         self->marked_any = true;
     }
+    return 1;
+}
+
+static size_t next_byte(void *out, size_t size, size_t count, void *context) {
+    (void)size, (void)count;
+    static const bool is_noted[256] = {['{'] = true, ['}'] = true, ['B'] = true};
+    turtle_reader *self = context;
+    const char *at = self->input.data;
+    if (G_UNLIKELY(!self->input.size || is_noted[(uint8_t)*at] || (uint8_t)self->recent <= '\r' ||
+                   self->error->status != LD_OK))
+        return next_noted_byte(self, out);
+    self->input = ld_span_from(self->input, 1);
+    self->recent = self->recent << 8 | (uint8_t)*at;
+    *(char *)out = *at;
     return 1;
 }
 
