@@ -92,9 +92,8 @@ static uint64_t given_size(const ingest_document *document) {
 }
 
 static uint64_t recipe_of(const batch_run *run, const import_job *job, rdf_format format) {
-    bool uses_contexts = format == FORMAT_JSONLD || format_is_page(format);
     return fingerprint_recipe(job->document) +
-           (uses_contexts ? context_shelf_hash(run->owner->contexts) : 0);
+           (format_uses_contexts(format) ? context_shelf_hash(run->owner->contexts) : 0);
 }
 
 static bool may_be_unchanged(const batch_run *run, const import_job *job) {

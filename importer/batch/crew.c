@@ -52,6 +52,7 @@ static void *run_lane(void *context) {
         g_queue_push_head(&crew->spare_pieces, piece);
     }
     g_mutex_unlock(&crew->lock);
+    lane_parse_bundle(lane);
     return NULL;
 }
 
@@ -126,6 +127,8 @@ bool crew_read(const ingester *owner, import_job *const *jobs, size_t count, ind
             g_thread_join(lanes[i].thread);
         scanner_free(&lanes[i].scanner);
         ld_buf_free(&lanes[i].text);
+        ld_buf_free(&lanes[i].bundle);
+        ld_buf_free(&lanes[i].bundled_texts);
     }
     g_queue_clear_full(&crew.spare_pieces, free_piece);
     return crew.failure.status == LD_OK || ld_fail_as(error, &crew.failure);

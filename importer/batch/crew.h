@@ -44,6 +44,8 @@ typedef struct {
     index_feed *feed; /* NULL if nothing is stored */
     scanner scanner;
     ld_buf text;
+    ld_buf bundle;        /* import_file: those that wait for a parser */
+    ld_buf bundled_texts; /* their bytes, sized */
     GThread *thread;
 } import_lane;
 
@@ -60,8 +62,10 @@ void lane_fail_batch(import_lane *lane, const ld_error *error);
 /* What lanes do. Failures go to the job. */
 void lane_read_body(import_lane *lane, import_job *job, const ingest_body *body);
 void lane_read_piece(import_lane *lane, const import_piece *piece);
-/* `rest` may be NULL. */
+/* `rest` may be NULL. Waking a parser costs more than parsing a small file, so such files wait in
+ * the lane's bundle until that is full, or lane_parse_bundle is called. */
 void lane_parse(import_lane *lane, const import_file *file, ld_span head, stream *rest);
+void lane_parse_bundle(import_lane *lane);
 /* Records what a file has turned out to be. */
 void file_is_rdf(const import_file *file);
 void file_is_other(const import_file *file, const char *instead);

@@ -3,7 +3,9 @@
 #include "importer/batch/keys.h"
 
 enum {
-    EXCERPT_BYTES = 160
+    EXCERPT_BYTES = 160,
+    BUNDLE_BYTES = 256 << 10,
+    BUNDLE_FILES = 64,
 };
 
 typedef struct {
@@ -14,6 +16,7 @@ typedef struct {
     uint64_t line;
     uint64_t quads;
     bool skipped_any;
+    char *safe_base;
 } file_reading;
 
 void file_is_rdf(const import_file *file) {
@@ -140,43 +143,82 @@ static const char *what_else(const import_file *file, bool parsed) {
     return NULL;
 }
 
-void lane_parse(import_lane *lane, const import_file *file, ld_span head, stream *rest) {
-    import_job *job = file->job;
-    const ingest_document *document = job->document;
-    file_reading reading = {.lane = lane, .file = file};
+static worker_job plan_parsing(file_reading *reading, ld_span head, stream *rest) {
+    const import_file *file = reading->file;
+    const ingest_document *document = file->job->document;
+    const ingester *owner = reading->lane->ingester;
     const char *base = file->body->base ? file->body->base : document->source;
-    g_autofree char *safe_base = file->body->base_may_hold_keys ? url_with_keys_hidden(base) : NULL;
-    worker_job work = {.format = file->format,
-                       .strict = document->strict,
-                       .marked_utf8 = file->marked_utf8,
-                       .base = safe_base ? safe_base : base,
-                       .media_type = file->body->media_type,
-                       .head = head,
-                       .rest = rest,
-                       .limits = &lane->ingester->limits,
-                       .contexts = lane->ingester->contexts,
-                       .only_fresh_contexts = document->fetches_contexts,
-                       .context = &reading,
-                       .interrupted = reading_interrupted,
-                       .quads = scan_text,
-                       .problem = skip,
-                       .link = document->observer.link ? report_link : NULL};
-    ld_error error;
-    bool parsed = worker_parse(lane->ingester->workers, &work, &error);
-    bool judged = parsed || error.status == LD_BAD_INPUT;
+    reading->safe_base = file->body->base_may_hold_keys ? url_with_keys_hidden(base) : NULL;
+    return (worker_job){.format = file->format,
+                        .strict = document->strict,
+                        .marked_utf8 = file->marked_utf8,
+                        .base = reading->safe_base ? reading->safe_base : base,
+                        .media_type = file->body->media_type,
+                        .head = head,
+                        .rest = rest,
+                        .limits = &owner->limits,
+                        .contexts = owner->contexts,
+                        .only_fresh_contexts = document->fetches_contexts,
+                        .context = reading,
+                        .interrupted = reading_interrupted,
+                        .quads = scan_text,
+                        .problem = skip,
+                        .link = document->observer.link ? report_link : NULL};
+}
+
+static void finish_parsing(file_reading *reading, worker_job *work) {
+    const import_file *file = reading->file;
+    import_job *job = file->job;
+    bool judged = work->parsed || work->error.status == LD_BAD_INPUT;
     const char *instead =
-        judged && !reading.quads && !reading.skipped_any ? what_else(file, parsed) : NULL;
-    if (work.cut_off)
+        judged && !reading->quads && !reading->skipped_any ? what_else(file, work->parsed) : NULL;
+    if (work->cut_off)
         job->cut_off = true;
-    if (work.missing_context)
-        job_need_context(job, work.missing_context);
+    if (work->missing_context)
+        job_need_context(job, work->missing_context);
     else if (instead)
         file_is_other(file, instead);
-    else if (!parsed)
-        job_fail(job, file->name, &error);
+    else if (!work->parsed)
+        job_fail(job, file->name, &work->error);
     if (!instead)
         file_is_rdf(file);
-    g_free(work.missing_context);
+    g_free(work->missing_context);
+    g_free(reading->safe_base);
+}
+
+void lane_parse(import_lane *lane, const import_file *file, ld_span head, stream *rest) {
+    if ((rest && !rest->ended) || head.size > BUNDLE_BYTES || format_uses_contexts(file->format)) {
+        file_reading reading = {.lane = lane, .file = file};
+        worker_job work = plan_parsing(&reading, head, rest);
+        worker_parse(lane->ingester->workers, &work, 1);
+        finish_parsing(&reading, &work);
+        return;
+    }
+    import_file *kept = LD_BUF_PUSH(&lane->bundle, import_file);
+    *kept = *file;
+    kept->name = g_strdup(file->name);
+    ld_buf_put_sized(&lane->bundled_texts, head);
+    if (lane->bundled_texts.size > BUNDLE_BYTES ||
+        LD_BUF_COUNT(&lane->bundle, import_file) == BUNDLE_FILES)
+        lane_parse_bundle(lane);
+}
+
+void lane_parse_bundle(import_lane *lane) {
+    import_file *files = LD_BUF_ITEMS(&lane->bundle, import_file);
+    size_t count = LD_BUF_COUNT(&lane->bundle, import_file);
+    g_autofree file_reading *readings = g_new(file_reading, count);
+    g_autofree worker_job *work = g_new(worker_job, count);
+    ld_reader texts = ld_reader_of(ld_buf_span(&lane->bundled_texts));
+    for (size_t i = 0; i < count; i++) {
+        readings[i] = (file_reading){.lane = lane, .file = &files[i]};
+        work[i] = plan_parsing(&readings[i], ld_read_sized(&texts), NULL);
+    }
+    worker_parse(lane->ingester->workers, work, count);
+    for (size_t i = 0; i < count; i++) {
+        finish_parsing(&readings[i], &work[i]);
+        g_free(files[i].name);
+    }
+    lane->bundle.size = lane->bundled_texts.size = 0;
 }
 
 void lane_read_piece(import_lane *lane, const import_piece *piece) {

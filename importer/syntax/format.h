@@ -36,6 +36,10 @@ static inline bool format_is_page(rdf_format format) {
     return format == FORMAT_HTML || format == FORMAT_XHTML;
 }
 
+static inline bool format_uses_contexts(rdf_format format) {
+    return format == FORMAT_JSONLD || format_is_page(format);
+}
+
 typedef struct {
     ld_span head; /* the file's first bytes, without a byte order mark */
     bool whole;   /* there are no more */

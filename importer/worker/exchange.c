@@ -1,5 +1,5 @@
-/* One document's passage through a parser process. Sending and receiving go on side by side, so
- * that the parser works while its earlier output is scanned. */
+/* Documents' passage through a parser process. Sending and receiving go on side by side, so that
+ * the parser works while its earlier output is scanned. */
 #include "importer/worker/pool.h"
 
 #include <inttypes.h>
@@ -17,7 +17,6 @@ enum {
 typedef struct {
     worker *worker;
     worker_job *job;
-    size_t sent; /* of the outbox */
     bool input_ended;
     uint64_t input_bytes, output_bytes;
     bool ended; /* the parser gave its verdict */
@@ -36,7 +35,6 @@ static void queue_input(exchange *self, ld_span bytes, bool last) {
 static void queue_job(exchange *self) {
     const worker_job *job = self->job;
     ld_buf *out = &self->worker->outbox;
-    out->size = 0;
     size_t frame = frame_begin(out, FRAME_JOB);
     ld_buf_put_varint(out, job->format);
     ld_buf_put_varint(out, job->strict);
@@ -52,8 +50,8 @@ static void queue_job(exchange *self) {
 /* Sends as much as the socket takes without waiting. */
 static bool send_more(exchange *self, ld_error *error) {
     ld_buf *out = &self->worker->outbox;
-    if (self->sent == out->size) {
-        out->size = self->sent = 0;
+    if (self->worker->sent == out->size) {
+        out->size = self->worker->sent = 0;
         if (self->input_ended)
             return true;
         g_auto(ld_buf) input = {0};
@@ -62,9 +60,9 @@ static bool send_more(exchange *self, ld_error *error) {
         queue_input(self, ld_buf_span(&input), self->job->rest->ended);
     }
     /* A parser that has died is noticed by the next read. */
-    ssize_t sent = send(self->worker->socket, out->data + self->sent, out->size - self->sent,
-                        MSG_DONTWAIT | MSG_NOSIGNAL);
-    self->sent += (size_t)MAX(sent, 0);
+    ssize_t sent = send(self->worker->socket, out->data + self->worker->sent,
+                        out->size - self->worker->sent, MSG_DONTWAIT | MSG_NOSIGNAL);
+    self->worker->sent += (size_t)MAX(sent, 0);
     return true;
 }
 
@@ -121,6 +119,14 @@ static bool handle_frame(exchange *self, frame_kind kind, ld_span payload, ld_er
     return true;
 }
 
+static bool handle_frames(exchange *self, ld_error *error) {
+    frame_kind kind;
+    for (ld_span payload; !self->ended && frame_take(&self->worker->inbox, &kind, &payload);)
+        if (!handle_frame(self, kind, payload, error))
+            return false;
+    return true;
+}
+
 static bool receive_more(exchange *self, ld_error *error) {
     frame_inbox *inbox = &self->worker->inbox;
     if (!frame_receive(inbox, self->worker->socket)) {
@@ -133,19 +139,16 @@ static bool receive_more(exchange *self, ld_error *error) {
         return ld_fail(error, LD_LIMIT,
                        "a statement is over %" PRIu64 " bytes, the limit that max_line sets",
                        max_line);
-    frame_kind kind;
-    for (ld_span payload; !self->ended && frame_take(inbox, &kind, &payload);)
-        if (!handle_frame(self, kind, payload, error))
-            return false;
-    return true;
+    return handle_frames(self, error);
 }
 
 static bool has_more_to_send(const exchange *self) {
-    return !self->input_ended || self->sent < self->worker->outbox.size;
+    return !self->input_ended || self->worker->sent < self->worker->outbox.size;
 }
 
 static bool converse(exchange *self, ld_error *error) {
-    queue_job(self);
+    if (!handle_frames(self, error))
+        return false;
     struct pollfd socket = {.fd = self->worker->socket, .revents = POLLOUT};
     while (!self->ended) {
         if (self->job->interrupted(self->job->context))
@@ -183,18 +186,48 @@ static bool explain_death(const worker_job *job, int status, ld_error *error) {
     }
 }
 
-bool worker_parse(worker_pool *pool, worker_job *job, ld_error *error) {
-    exchange self = {.worker = worker_take(pool, error), .job = job};
-    if (!self.worker)
-        return false;
-    bool parsed = converse(&self, error);
-    self.worker->bytes_parsed += self.input_bytes;
-    if (self.ended && !has_more_to_send(&self)) {
-        worker_give_back(pool, self.worker);
-        return parsed;
-    }
-    int status = worker_end(self.worker);
-    if (!self.ended)
+/* Ends the process, which was left in the middle of a document. False if it died of what may have
+ * been a later one: it holds back its answers to short documents, to send them together. */
+static bool abandon(exchange *self, bool is_last) {
+    worker_job *job = self->job;
+    int status = worker_end(self->worker);
+    if (!self->ended)
         g_clear_pointer(&job->missing_context, g_free);
-    return self.died ? explain_death(job, status, error) : parsed;
+    if (self->died)
+        explain_death(job, status, &job->error);
+    return !self->died || is_last || self->output_bytes;
+}
+
+/* Gives the jobs to one process, and returns how many have a result. `*in_doubt` is set if one of
+ * the others killed it. */
+static size_t parse_together(worker_pool *pool, worker_job *jobs, size_t count, bool *in_doubt) {
+    if (jobs->interrupted(jobs->context))
+        return ld_fail(&jobs->error, LD_CANCELLED, "cancelled"), 1;
+    worker *process = worker_take(pool, &jobs->error);
+    if (!process)
+        return 1;
+    process->outbox.size = process->sent = 0;
+    g_autofree exchange *exchanges = g_new(exchange, count);
+    for (size_t i = 0; i < count; i++) {
+        exchanges[i] = (exchange){.worker = process, .job = &jobs[i]};
+        queue_job(&exchanges[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        exchange *self = &exchanges[i];
+        bool is_last = i + 1 == count;
+        jobs[i].parsed = converse(self, &jobs[i].error);
+        process->bytes_parsed += self->input_bytes;
+        if (!self->ended || (is_last && has_more_to_send(self))) {
+            *in_doubt |= !abandon(self, is_last);
+            return *in_doubt && !is_last ? i : i + 1;
+        }
+    }
+    worker_give_back(pool, process);
+    return count;
+}
+
+void worker_parse(worker_pool *pool, worker_job *jobs, size_t count) {
+    bool singly = false;
+    for (size_t done = 0; done < count;)
+        done += parse_together(pool, jobs + done, singly ? 1 : count - done, &singly);
 }

@@ -14,6 +14,7 @@ typedef struct {
     int socket;
     frame_inbox inbox;
     ld_buf outbox;
+    size_t sent; /* of the outbox */
     uint64_t bytes_parsed;
 } worker;
 
@@ -49,9 +50,12 @@ typedef struct {
     void (*link)(void *context, ingest_link_kind kind, ld_span url, ld_span media_type);
 
     /* Results. */
+    bool parsed;
+    ld_error error; /* unless it is parsed */
     bool cut_off;
     char *missing_context; /* the cause of a failure, if it is set; the caller frees it */
 } worker_job;
 
-/* Has one document parsed. A crash fails only this call. */
-bool worker_parse(worker_pool *pool, worker_job *job, ld_error *error);
+/* Has documents parsed in turn. A crash fails only the one that caused it. If there are several,
+ * they are sent at once, so none may have a `rest` or use contexts. */
+void worker_parse(worker_pool *pool, worker_job *jobs, size_t count);

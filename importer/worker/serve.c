@@ -19,6 +19,7 @@ static bool input_ended;
 static ld_buf outbox;
 static bool quads_open; /* the outbox ends with an unfinished FRAME_QUADS, at `quads_frame` */
 static size_t quads_frame;
+static bool answer_begun; /* some of this document's frames have been sent */
 
 static void close_quads(void) {
     if (quads_open)
@@ -31,6 +32,7 @@ static void flush(void) {
     if (!ld_write_all(STDIN_FILENO, ld_buf_span(&outbox), "the importer", NULL))
         _exit(0);
     outbox.size = 0;
+    answer_begun = true;
 }
 
 static size_t begin(frame_kind kind) {
@@ -137,7 +139,7 @@ static void serve_one(void) {
     job.max_document = ld_read_varint(&reader);
     g_autofree char *base = job.base = ld_span_dup(ld_read_sized(&reader));
     g_autofree char *media_type = job.media_type = ld_span_dup(ld_read_rest(&reader));
-    input_ended = false;
+    input_ended = answer_begun = false;
     ld_error error = {0};
     bool parsed = parser_for(job.format)(&job, &error);
     /* A failure is reported at once, so that the rest of a large document need not be sent. */
@@ -147,7 +149,9 @@ static void serve_one(void) {
     ld_buf_put_varint(&outbox, parsed ? LD_OK : error.status);
     ld_buf_put_text(&outbox, parsed ? "" : error.message);
     frame_end(&outbox, frame);
-    flush();
+    /* While more documents wait, whole answers are held back, to wake the importer less often. */
+    if (!parsed || answer_begun || inbox.used == inbox.bytes.size)
+        flush();
     while (parse_read().size)
         continue;
 }

@@ -220,6 +220,21 @@ def test_limits_are_named(lodeseek, load):
     assert "layers" in load(long, status=1)["error"]
 
 
+def test_a_small_file_that_kills_its_parser_fails_alone(lodeseek, tmp_path):
+    if b"__asan_init" in Path(lodeseek.command()[0]).read_bytes():
+        pytest.skip("a sanitizer build has no limit on memory")
+    configure(lodeseek, "parser_memory = 32M\nthreads = 1")
+    texts = [f"@base <a:> . <s> <p> {number}, ! .\n<s> <p> <o> .\n" for number in range(100)]
+    prefixes = "".join(f"@prefix p{number}:<>." for number in range(1900))
+    texts[5] = texts[99] = f"@base <a:{'x' * 30000}> .\n{prefixes}"
+    (tmp_path / "in").mkdir()
+    for number, text in enumerate(texts):
+        (tmp_path / "in" / f"{number:02}.ttl").write_text(text)
+    reports = lodeseek.json("load", tmp_path / "in", status=1)["sources"]
+    assert "parser_memory" in reports.pop()["error"] and "parser_memory" in reports.pop(5)["error"]
+    assert [(each["read"], each["skipped"]) for each in reports] == [(2, 1)] * 98
+
+
 def until(condition):
     deadline = time.monotonic() + 60
     while not (result := condition()):
