@@ -231,14 +231,14 @@ def test_a_fault_in_rdfxml_costs_only_itself(read, fault):
 
 
 def test_odd_names_in_rdfxml_keep_their_plain_meaning(read):
-    nodes = '<e:T ID="1" xmlns:é="http://é.org/"><e:1st resource="#s"/></e:T>'
-    nodes += '<e:T rdf:ID="1" xmlns:é="http://é.org/" xml:lang="en_GB" é:p="v"/>'
+    nodes = '<e:T ID="1" xmlns:é="http://é.org/"><e:1st resource="\n #s "/></e:T>'
+    nodes += '<e:T rdf:ID="1" xmlns:é="http://é.org/" xml:lang="en_GB" é:p=" v  w"/>'
     report = read(f"<rdf:RDF {RDF}>{nodes}</rdf:RDF>")
     assert report["skipped"] == 0
     assert report["statements"] == {
         (f"<{BASE}#1>", TYPE, "<http://e.org/T>"),
         (f"<{BASE}#1>", "<http://e.org/1st>", FACT[0]),
-        (f"<{BASE}#1>", "<http://é.org/p>", '"v"@en-gb'),
+        (f"<{BASE}#1>", "<http://é.org/p>", '" v  w"@en-gb'),
     }
 
 

@@ -35,7 +35,7 @@ typedef struct {
     ld_buf statement; /* the IRI that rdf:ID gives to a property's statement */
 } element;
 
-/* An attribute that is absent has no data. */
+/* Without the spaces that hands and templates leave around them. One that is absent has no data. */
 typedef struct {
     ld_span of[NAME_ATTRIBUTE_COUNT];
 } syntax_attributes;
@@ -108,8 +108,9 @@ static void emit_property_attributes(rdfxml_reader *self, const element *at) {
         ld_span predicate = ld_read_sized(&reader);
         ld_span value = ld_read_sized(&reader);
         emit(ld_buf_span(&at->node), predicate,
-             ld_span_equal(predicate, RDF("type")) ? node_term(resolve(at, value, &self->scratch))
-                                                   : (ld_term){value, at->language, true});
+             ld_span_equal(predicate, RDF("type"))
+                 ? node_term(resolve(at, ld_span_trim(value), &self->scratch))
+                 : (ld_term){value, at->language, true});
     }
     self->properties.size = 0;
 }
@@ -133,7 +134,7 @@ static bool read_attributes(rdfxml_reader *self, const xml_tag *tag, element *at
         const xml_attribute *attribute = &tag->attributes[i];
         name_kind kind = rdf_attribute_kind(&attribute->name);
         if (kind < NAME_ATTRIBUTE_COUNT) {
-            syntax->of[kind] = attribute->value;
+            syntax->of[kind] = ld_span_trim(attribute->value);
         } else if (kind == NAME_PLAIN || kind == NAME_TYPE) {
             ld_buf_put_sized(&self->properties, kind == NAME_TYPE
                                                     ? RDF("type")
