@@ -136,7 +136,8 @@ def test_written_and_generated_labels_stay_apart(read):
     assert len({quad[0] for quad in report["statements"]}) == 3
     assert '"_:B1"' in {quad[2] for quad in report["statements"]}
     nodes = '<e:T rdf:nodeID="genid1"/><e:T/><e:T rdf:nodeID="a."/>'
-    assert read(f"<rdf:RDF {RDF}>{nodes}</rdf:RDF>")["quads"] == 3
+    nodes += '<e:T rdf:nodeID=""/>' * 2
+    assert read(f"<rdf:RDF {RDF}>{nodes}</rdf:RDF>")["quads"] == 5
 
 
 @pytest.mark.parametrize(
@@ -148,6 +149,7 @@ def test_written_and_generated_labels_stay_apart(read):
         ("flat.rdf", with_entities(f'<!ENTITY a "{"x" * 50000}">', "&a;" * 5000), "entities"),
         ("tree.rdf", with_entities(DOUBLING, "&a40;"), "entities"),
         ("attribute.rdf", with_entities(DOUBLING, '<e:T e:p="&a40;"/>'), "entities"),
+        ("dtd.rdf", with_entities(f'<!ENTITY % a "{" " * 50000}">' + "%a; " * 999, ""), "entities"),
         ("loop.rdf", with_entities('<!ENTITY a "&a;">', "&a;"), "loop"),
         ("undeclared.rdf", "\n\n<?xml version='1.0'?>\n" + RDFXML.replace("é", "&x;"), "line 4"),
         ("cut.jsonld", JSONLD[:-3], "cut off"),
@@ -216,6 +218,7 @@ def test_an_xml_literal_may_be_long(lodeseek, tmp_path):
         "<missing:p><e:T/></missing:p>",
         "<rdf:Description><e:T/></rdf:Description>",
         '<e:q rdf:resource="a:o" rdf:nodeID="o"/>',
+        '<e:q rdf:about="a:o"/>',
         '<e:p note="x">é</e:p>',
         '<e:p e:note="x">é</e:p>',
         '<e:p rdf:bagID="b">é</e:p>',

@@ -168,20 +168,23 @@ static void resolve_id(rdfxml_reader *self, const element *at, ld_span id, ld_bu
         report(self, "an rdf:ID is used twice");
 }
 
-/* Leaves the element's node empty if it has neither. */
-static void name_node(const rdfxml_reader *self, element *at, ld_span reference, ld_span label) {
-    if (reference.data) {
-        resolve(at, reference, &at->node);
-    } else if (label.data) {
-        check_name(self, label);
-        rdf_named_blank(label, &at->node);
-    }
-}
-
 static ld_span node_of(rdfxml_reader *self, element *at) {
     if (!at->node.size)
         rdf_numbered_blank(++self->blanks, &at->node);
     return ld_buf_span(&at->node);
+}
+
+/* Leaves the element's node empty if it has neither. */
+static void name_node(rdfxml_reader *self, element *at, ld_span reference, ld_span label) {
+    if (reference.data) {
+        resolve(at, reference, &at->node);
+    } else if (label.data) {
+        check_name(self, label);
+        if (label.size)
+            rdf_named_blank(label, &at->node);
+        else
+            node_of(self, at);
+    }
 }
 
 static void extend_list(const element *list, ld_span rest) {
@@ -249,7 +252,7 @@ static bool start_property(rdfxml_reader *self, const xml_name *name, name_kind 
         return report(self,
                       "a property may have only one of rdf:resource, rdf:nodeID and rdf:parseType");
     if (given[NAME_ABOUT].data)
-        report(self, "a property cannot have rdf:about");
+        return report(self, "a property cannot have rdf:about");
     at->subject = ld_buf_span(&outer->node);
     at->holds = HOLDS_VALUE;
     if (given[NAME_ID].data)
