@@ -6,7 +6,7 @@
 
 enum {
     CLAIM_BATCH = 200,
-    MAX_CONTEXT_BYTES = 16 << 20,
+    MAX_CONTEXT_BYTES = 8 << 20,
     /* Fetching waits while this many bodies are ahead of the importers. */
     MAX_BACKLOG_ITEMS = 5000,
     SLOW_US = 2 * G_USEC_PER_SEC,

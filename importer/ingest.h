@@ -37,6 +37,7 @@ typedef struct ingest_body {
     const char *format;      /* a name from ingest_format_names, which overrules the content */
     bool base_may_hold_keys; /* a user gave it, so its credentials are kept out of IRIs */
     bool may_be_other;       /* if it is not RDF, it is skipped and does not fail its document */
+    bool must_be_plain;      /* compression and archives fail it */
     /* More of the same source. Each body has its own blank nodes. */
     const struct ingest_body *next;
 } ingest_body;

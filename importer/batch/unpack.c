@@ -152,6 +152,9 @@ static bool read_archive(import_lane *lane, const import_file *outer, stream *ar
 
 static bool read_file(import_lane *lane, import_file *file, stream *input, unsigned depth,
                       ld_error *error) {
+    if (depth && file->body->must_be_plain)
+        return ld_fail(error, LD_LIMIT,
+                       "it is packed; send it plain, or with Content-Encoding: gzip");
     if (depth > IMPORT_MAX_PACKING_DEPTH)
         return ld_fail(error, LD_LIMIT, "it is packed in over %d layers, which is the limit",
                        IMPORT_MAX_PACKING_DEPTH);

@@ -6,7 +6,8 @@
 
 enum {
     CONNECTION_MEMORY = 128 * 1024, /* bounds the request line and headers */
-    SPARE_CONNECTIONS = 64,         /* past the limit, these are told why they are refused */
+    MAX_URL_PARAMETERS = 1000,
+    SPARE_CONNECTIONS = 64, /* past the limit, these are told why they are refused */
 };
 
 static http_client *client_of(struct MHD_Connection *connection) {
@@ -24,6 +25,29 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     }
 }
 
+/* Closing a socket with unread bytes resets it, and many clients then lose the reply. So the body
+ * of a refused request is read and dropped, for a moment. */
+static void refuse_after_body(http_request *request) {
+    request->failed = true;
+    g_auto(ld_buf) problem = {0};
+    http_put_problem(request, &problem);
+    http_client_refused(client_of(request->connection), http_problem_status(request),
+                        ld_buf_span(&problem));
+}
+
+/* The library lists them in the connection's memory, and hangs up in silence when that is full. */
+static void refuse_many_parameters(http_request *request) {
+    size_t count = 1;
+    for (const char *at = request->query; (at = strchr(at, '&')); at++)
+        count++;
+    if (count <= MAX_URL_PARAMETERS)
+        return;
+    http_refuse(request, MHD_HTTP_URI_TOO_LONG, &request->error,
+                "a URL may hold at most %d parameters", MAX_URL_PARAMETERS);
+    refuse_after_body(request);
+    http_client_cut_off(client_of(request->connection));
+}
+
 static void *on_request_line(void *server, const char *target, struct MHD_Connection *connection) {
     http_client_sending(client_of(connection));
     http_request *request = g_new0(http_request, 1);
@@ -35,6 +59,7 @@ static void *on_request_line(void *server, const char *target, struct MHD_Connec
     request->headers = g_array_new(false, false, sizeof(http_pair));
     request->upload.file = -1;
     request->status = MHD_HTTP_OK;
+    refuse_many_parameters(request);
     return request;
 }
 
@@ -89,22 +114,14 @@ static enum MHD_Result answer(http_request *request) {
     return result;
 }
 
-/* Closing a socket with unread bytes resets it, and many clients then lose the reply. So the body
- * of a refused request is read and dropped, for a moment. */
-static void refuse_after_body(http_request *request) {
-    request->failed = true;
-    g_auto(ld_buf) problem = {0};
-    http_put_problem(request, &problem);
-    http_client_refused(client_of(request->connection), http_problem_status(request),
-                        ld_buf_span(&problem));
-}
-
 static enum MHD_Result on_request(G_GNUC_UNUSED void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method,
                                   G_GNUC_UNUSED const char *version, const char *piece,
                                   size_t *piece_size, void **state) {
     http_request *request = *state;
     if (!request->method) {
+        if (request->failed)
+            return MHD_NO;
         request->method = method;
         if (admit(request, path, &request->error))
             return MHD_YES;

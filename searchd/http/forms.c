@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "base/url_list.h"
 #include "searchd/http/server.h"
+#include "searchd/json_size.h"
 
 #include <jansson.h>
 
@@ -27,6 +28,8 @@ static bool add_json_member(http_request *request, const char *key, const json_t
 }
 
 static bool read_json(http_request *request, ld_span body, ld_error *error) {
+    if (!http_check_json_size(body, error))
+        return http_refuse(request, MHD_HTTP_CONTENT_TOO_LARGE, error, "%s", error->message);
     json_error_t failure;
     json_auto_t *object = json_loadb(body.data, body.size, JSON_REJECT_DUPLICATES, &failure);
     if (!object)

@@ -128,3 +128,8 @@ void http_client_refused(http_client *client, unsigned status, ld_span problem) 
     set_farewell(client, closing_reply(status, problem));
     client->deadline_us = g_get_monotonic_time() + REFUSAL_GRACE_US;
 }
+
+void http_client_cut_off(http_client *client) {
+    client->deadline_us = INT64_MAX;
+    cut_off(client);
+}

@@ -26,3 +26,5 @@ void http_client_progress(http_client *client, size_t bytes);
 /* Its request is refused, but the library cannot reply in mid-body: if the body does not end
  * shortly, the sweep sends this problem document itself. */
 void http_client_refused(http_client *client, unsigned status, ld_span problem);
+/* Sends that document now, and hangs up. */
+void http_client_cut_off(http_client *client);

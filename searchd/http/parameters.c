@@ -1,9 +1,6 @@
 /* Parameters from the path, the query string and the body, checked against the route. */
 #include "searchd/http/server.h"
-
-enum {
-    MAX_PARAMETERS = 100000
-};
+#include "searchd/json_size.h"
 
 const http_parameter http_store_parameter = {.name = "store",
                                              .help = "The store to use; default unless given."};
@@ -42,9 +39,9 @@ bool http_add_parameter(http_request *request, ld_span name, ld_span value, ld_e
     /* Forms send the fields that were left blank. */
     if (!value.size && (!declared->required || declared->plural))
         return true;
-    if (request->parameters->len == MAX_PARAMETERS)
+    if (request->parameters->len == HTTP_MAX_VALUES)
         return http_refuse(request, MHD_HTTP_CONTENT_TOO_LARGE, error,
-                           "a request may hold at most %d values", MAX_PARAMETERS);
+                           "a request may hold at most %d values", HTTP_MAX_VALUES);
     http_pair pair = {declared->name, http_keep(request, value)};
     const char *earlier = declared->plural ? NULL : http_text(request, pair.name);
     if (earlier)

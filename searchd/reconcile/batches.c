@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "query/sets.h"
+#include "searchd/json_size.h"
 
 #include <jansson.h>
 
@@ -10,6 +11,8 @@ enum {
 };
 
 static json_t *parse_object(const char *name, const char *text, ld_error *error) {
+    if (!http_check_json_size(ld_span_of(text), error))
+        return NULL;
     json_error_t failure;
     json_t *value = json_loads(text, JSON_REJECT_DUPLICATES, &failure);
     if (json_is_object(value))

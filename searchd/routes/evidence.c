@@ -3,7 +3,9 @@
 #include "searchd/reading.h"
 
 static bool find_evidence(http_request *request, ld_error *error) {
+    /* Anyone may ask, and packing would get round [server] max_request. */
     ingest_body body = {.bytes = http_body(request),
+                        .must_be_plain = true,
                         .media_type = http_header(request, "Content-Type"),
                         .format = http_text(request, "format")};
     if (!http_store(request, error) || (body.format && !ingest_check_format(body.format, error)))

@@ -1,5 +1,6 @@
 """Evidence by molecules, judged by brute force on small random graphs."""
 
+import gzip
 import itertools
 import random
 
@@ -239,3 +240,6 @@ def test_the_route_hides_folders_and_takes_skolem_iris(lodeseek, tmp_path):
                  "sources": sources}
             ]
         api.call("POST", "/evidence", "not RDF at all", status=400)
+        packed = gzip.compress(graph.encode())
+        assert "packed" in api.call("POST", "/evidence", packed, status=400)["detail"]
+        assert api.request("POST", "/evidence", packed, {"Content-Encoding": "gzip"})[0] == 200

@@ -232,6 +232,13 @@ def test_bad_bodies(api, body, headers, status, cause):
     assert actual == status and cause in json.loads(reply)["detail"]
 
 
+def test_a_url_of_too_many_parameters_is_told_so(api):
+    assert api.request("GET", "/search?q=a" + "&q=a" * 999)[0] == 200
+    for count in (1000, 5000):
+        status, _, reply = api.request("GET", "/search?q=a" + "&q=a" * count)
+        assert status == 414 and b"1000 parameters" in reply
+
+
 @pytest.mark.parametrize("expect", [[], ["Expect: 100-continue"]])
 def test_an_oversized_body_is_refused_before_it_is_sent(api, expect):
     assert reply_of(api.connect(post_head(api, "Content-Length: 9000000000", *expect)))[0] == 413

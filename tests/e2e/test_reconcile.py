@@ -212,6 +212,8 @@ def test_mistakes_are_named(service):
         ({"queries": {"q0": {"query": "a", "type": 3}}}, "type"),
         ({"queries": {"q0": {"query": "a", "properties": [{"v": 1}]}}}, "pid"),
         ({"queries": {str(n): {"query": "a"} for n in range(1001)}}, "1000"),
+        ({"queries": {"q0": [{}] * 100001}}, "100000 values"),
+        ({"queries": {"q0": {"type": '\\",{' * 100001}}}, "q0"),
         ({"extend": {"ids": ["a"]}}, "properties"),
         ({"callback": "steal"}, "callback"),
     ]:
