@@ -59,6 +59,7 @@ typedef struct {
     /* or, if there are any words, to any IRI that has them all in its own words. */
     const tree_word *words;
     size_t word_count;
+    bool is_sorted; /* the objects are in order, which can make a large set quicker */
 } tree_link;
 
 /* Both ends are included, and may be infinite. For an open end use nextafter. */

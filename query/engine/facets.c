@@ -3,6 +3,7 @@
 #include "query/engine/facets.h"
 
 #include "base/table.h"
+#include "query/engine/objects.h"
 
 typedef struct {
     uint64_t count;
@@ -115,12 +116,13 @@ static void count_rows(counter *self, const scope *in, property_set properties,
 }
 
 static int compare_objects(const void *a, const void *b) {
-    uint32_t left = ((const facet_object *)a)->ordinal, right = ((const facet_object *)b)->ordinal;
+    uint32_t left = ((const property_object *)a)->ordinal,
+             right = ((const property_object *)b)->ordinal;
     return (left > right) - (left < right);
 }
 
-static void count_objects(counter *self, const scope *in, const facet_object *objects, size_t count,
-                          const uint64_t *matches) {
+static void count_objects(counter *self, const scope *in, const property_object *objects,
+                          size_t count, const uint64_t *matches) {
     g_auto(ld_buf) lists = {0};
     g_auto(dictionary_cursor) nodes;
     dictionary_open(&nodes, in->file, SECTION_NODES);
@@ -148,9 +150,9 @@ static property_set count_links(counter *self, const scope *in, property_set pro
             (uint64_t)property->columns[VALUE_NUMBER].count + property->columns[VALUE_TIME].count;
         if (explained == property->statements)
             continue;
-        g_autoptr(GBytes) found = facet_objects(in, property->id);
+        g_autoptr(GBytes) found = objects_of(in, property->id);
         size_t size = 0;
-        const facet_object *linked = g_bytes_get_data(found, &size);
+        const property_object *linked = g_bytes_get_data(found, &size);
         for (size_t i = 0; i < size / sizeof *linked; i++)
             explained += linked[i].docs.count;
         ld_buf_put(&objects, linked, size);
@@ -158,10 +160,10 @@ static property_set count_links(counter *self, const scope *in, property_set pro
         if (explained != property->statements)
             with_text[with_text_count++] = *property;
     }
-    size_t count = LD_BUF_COUNT(&objects, facet_object);
+    size_t count = LD_BUF_COUNT(&objects, property_object);
     if (with_links > 1)
-        qsort(objects.data, count, sizeof(facet_object), compare_objects);
-    count_objects(self, in, LD_BUF_ITEMS(&objects, facet_object), count, matches);
+        qsort(objects.data, count, sizeof(property_object), compare_objects);
+    count_objects(self, in, LD_BUF_ITEMS(&objects, property_object), count, matches);
     return (property_set){with_text, with_text_count};
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "query/engine/match/matcher.h"
-#include "query/engine/memo.h"
 
 /* The counts live as long as the back end. Follow it with call_check. */
 backend_facet_counts facet_count(call *work, const backend_facet *facet, uint64_t *const *matches);
@@ -20,13 +19,3 @@ static inline bool facet_has(const scope *in, const uint64_t *matches, uint32_t 
 /* `properties` has a set for each segment. */
 void facet_count_ranges(call *work, const property_set *properties, uint64_t *const *matches,
                         size_t limit, backend_facet_counts *counts);
-
-/* What one property links to in one segment. The index has no such list, so it comes from a scan of
- * the segment's nodes, and is kept for later requests. */
-typedef struct {
-    uint32_t ordinal; /* in SECTION_NODES; rising */
-    memo_list docs;
-} facet_object;
-
-/* An array of facet_object, which the caller releases. It is cut short if the work runs out. */
-GBytes *facet_objects(const scope *in, uint32_t property_id);

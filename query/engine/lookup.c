@@ -1,5 +1,7 @@
 #include "query/engine/lookup.h"
 
+#include "query/engine/objects.h"
+
 /* The cursor is at the first key that is not below some earlier text. A prefix's stems are nearly
  * consecutive keys, so this one or the next usually settles a later text. */
 static bool find_later(dictionary_cursor *terms, ld_span key) {
@@ -68,15 +70,20 @@ typedef struct {
     ld_buf *lists;
 } link_search;
 
+static property_set properties_of(link_search *search) {
+    const tree_node *node = search->node;
+    if (!search->has_properties)
+        search->properties = scope_properties(search->in, node->properties, node->stated_only);
+    search->has_properties = true;
+    return search->properties;
+}
+
 static bool wants_property(link_search *search, uint32_t id) {
     const tree_node *node = search->node;
     if (!node->properties.count)
         return row_symbol_at(search->in->file, id).flavour <=
                (node->stated_only ? ROW_STATED : ROW_COPIED);
-    if (!search->has_properties)
-        search->properties = scope_properties(search->in, node->properties, node->stated_only);
-    search->has_properties = true;
-    return property_set_has(search->properties, id);
+    return property_set_has(properties_of(search), id);
 }
 
 static void add_links(link_search *search, const dictionary_cursor *object) {
@@ -91,6 +98,27 @@ static void add_links(link_search *search, const dictionary_cursor *object) {
     }
 }
 
+/* A large join is quicker from the properties' side. Finding their objects reads every node once,
+ * which is worth it only if the look-ups would read most of their blocks anyway. */
+static bool join_from_properties(link_search *search, uint32_t node_count) {
+    enum {
+        MOST_SCANS = 3
+    };
+    const tree_node *node = search->node;
+    tree_set objects = node->link.objects;
+    if (!node->link.is_sorted || !node->properties.count || objects.count < node_count / 32)
+        return false;
+    property_set properties = properties_of(search);
+    uint64_t statements = 0;
+    for (size_t i = 0; i < properties.count; i++)
+        statements += properties.items[i].statements;
+    if (properties.count > MOST_SCANS || statements / 4 > objects.count)
+        return false;
+    for (size_t i = 0; i < properties.count; i++)
+        objects_among(search->in, properties.items[i].id, objects, search->lists);
+    return true;
+}
+
 void lookup_links(const scope *in, const tree_node *node, ld_buf *lists) {
     const tree_link *link = &node->link;
     if (!link->objects.count && !link->word_count)
@@ -98,7 +126,8 @@ void lookup_links(const scope *in, const tree_node *node, ld_buf *lists) {
     link_search search = {.in = in, .node = node, .lists = lists};
     g_auto(dictionary_cursor) nodes;
     dictionary_open(&nodes, in->file, SECTION_NODES);
-    for (size_t i = 0; i < link->objects.count && call_spend(in->call, WORK_LOOKUP); i++)
+    size_t count = join_from_properties(&search, nodes.key_count) ? 0 : link->objects.count;
+    for (size_t i = 0; i < count && call_spend(in->call, WORK_LOOKUP); i++)
         if (dictionary_find(&nodes, link->objects.items[i]))
             add_links(&search, &nodes);
 

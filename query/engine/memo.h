@@ -8,6 +8,7 @@
 
 typedef enum {
     MEMO_OBJECTS, /* of a property */
+    MEMO_OBJECT_NAMES,
     MEMO_CLASSES, /* the lists of a set of them */
 } memo_kind;
 

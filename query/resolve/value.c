@@ -158,8 +158,11 @@ const tree_node *resolve_value(resolution *self, tree_set properties, const synt
     case TEST_IRI:
         return resolve_probe(self,
                              link_to(self, properties, spellings_of(self->access, clause->iri)));
-    case TEST_JOIN:
-        return resolve_probe(self, link_to(self, properties, resolve_join(self, clause)));
+    case TEST_JOIN: {
+        tree_node *link = link_to(self, properties, resolve_join(self, clause));
+        link->link.is_sorted = true;
+        return resolve_probe(self, link);
+    }
     default:
         return clause->is_whole ? with_whole_text(self, properties, clause->text)
                                 : with_words(self, properties, clause);

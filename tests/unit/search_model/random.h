@@ -4,6 +4,7 @@
 #include "base/vocabulary.h"
 #include "index/analysis.h"
 #include "index/change.h"
+#include "query/sets.h"
 #include "query/tree.h"
 #include "store/rows.h"
 
@@ -138,8 +139,11 @@ static const tree_word *any_words(dice *self, unsigned count) {
 
 static tree_link any_link(dice *self) {
     unsigned word_count = below(self, 3) ? 0 : 1 + below(self, 2);
-    return (tree_link){any_set(self, skewed(self, 40), any_target), any_words(self, word_count),
-                       word_count};
+    bool is_sorted = below(self, 2);
+    span_list targets = {0};
+    span_list_add_all(&targets, &self->arena, any_set(self, skewed(self, 400), any_target));
+    return (tree_link){is_sorted ? span_list_sorted(&targets) : span_list_items(&targets),
+                       any_words(self, word_count), word_count, is_sorted};
 }
 
 static tree_range any_range(dice *self) {
