@@ -17,7 +17,9 @@ char *ld_buf_grow(ld_buf *buf, size_t extra) {
         buf->overflowed = true;
         return NULL;
     }
-    size_t capacity = MAX(buf->size + extra + 1, buf->capacity + buf->capacity / 2 + 64);
+    /* A limit on memory counts spare room too, and a large buffer grows without being copied. */
+    size_t step = MAX(MIN(buf->capacity / 2, 4 << 20), buf->capacity / 16) + 64;
+    size_t capacity = MAX(buf->size + extra + 1, buf->capacity + step);
     buf->capacity = buf->limit ? MIN(capacity, buf->limit + 1) : capacity;
     buf->data = g_realloc(buf->data, buf->capacity);
     ld_prefer_huge_pages(buf->data, buf->capacity);
