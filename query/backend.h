@@ -165,6 +165,11 @@ struct backend_rows {
 /* Work is counted in steps of about the cost of reading one posting. */
 #define BACKEND_DEFAULT_WORK UINT64_C(400000000)
 
+/* An ordinary facet or join costs in proportion to the data, so a large store allows more. */
+static inline uint64_t backend_work_for(uint64_t rows) {
+    return CLAMP(rows * 800, BACKEND_DEFAULT_WORK, 10 * BACKEND_DEFAULT_WORK);
+}
+
 struct backend {
     uint64_t commit;
     uint64_t identity;   /* equal only for the same data: the key for a cache of resolved names */

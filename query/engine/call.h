@@ -47,6 +47,7 @@ struct call {
     size_t scope_count;
     row_reader *reader; /* made by call_reader */
     ld_error *damage;   /* NULL while none is known */
+    size_t held_bytes;
 };
 
 void call_begin(call *self, backend *owner);
@@ -65,9 +66,12 @@ bool call_is_sound(call *self);
 bool call_check(call *self, ld_error *error);
 row_reader *call_reader(call *self);
 
+/* Spends on memory that the call keeps. Too much of it uses up the work, whatever its limit. */
+void call_hold(call *self, size_t bytes);
+
 /* Not cleared. */
 static inline void *call_alloc(call *self, size_t size) {
-    call_spend(self, size);
+    call_hold(self, size);
     return ld_arena_alloc(&self->arena, size);
 }
 #define CALL_NEW(self, type, count)                                                                \

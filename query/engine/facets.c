@@ -22,8 +22,13 @@ static tally *tally_of(counter *self, ld_term value) {
     ld_buf_put_byte(&self->key, value.is_literal);
     ld_buf_put_sized(&self->key, value.tag);
     ld_buf_put_span(&self->key, value.text);
-    call_spend(self->call, 2 * WORK_KEY + self->key.size);
-    return ld_table_add(&self->tallies, ld_buf_span(&self->key));
+    tally *counted = ld_table_add(&self->tallies, ld_buf_span(&self->key));
+    size_t cost = 2 * WORK_KEY + self->key.size;
+    if (counted->count)
+        call_spend(self->call, cost);
+    else
+        call_hold(self->call, cost);
+    return counted;
 }
 
 static ld_term value_of(ld_span key) {

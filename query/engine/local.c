@@ -102,7 +102,7 @@ backend *backend_open_snapshot(const store_snapshot *snapshot) {
     self->base = (backend){.commit = snapshot->commit,
                            .identity = identity_of(snapshot),
                            .row_count = snapshot->row_count,
-                           .work_limit = BACKEND_DEFAULT_WORK,
+                           .work_limit = backend_work_for(snapshot->row_count),
                            .search = local_search,
                            .each = local_each,
                            .links = local_links,
