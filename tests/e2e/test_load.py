@@ -221,7 +221,7 @@ def test_limits_are_named(lodeseek, load):
 
 
 def test_a_small_file_that_kills_its_parser_fails_alone(lodeseek, tmp_path):
-    if b"__asan_init" in Path(lodeseek.command()[0]).read_bytes():
+    if b"san_init" in Path(lodeseek.command()[0]).read_bytes():
         pytest.skip("a sanitizer build has no limit on memory")
     configure(lodeseek, "parser_memory = 32M\nthreads = 1")
     texts = [f"@base <a:> . <s> <p> {number}, ! .\n<s> <p> <o> .\n" for number in range(100)]
