@@ -41,7 +41,8 @@ bool postings_open_block(postings_cursor *cursor, uint32_t block) {
             ld_read_bytes(&reader, postings_packed_size(cursor->size, POSTINGS_IMPACT_WIDTH)).data;
     cursor->positions = reader.at;
     cursor->block_end = reader.end;
-    if (reader.failed || (is_bitmap ? span >= POSTINGS_BITMAP_BITS : cursor->width > 32))
+    if (reader.failed ||
+        (is_bitmap ? !cursor->table || span >= POSTINGS_BITMAP_BITS : cursor->width > 32))
         return give_up(cursor);
     return true;
 }

@@ -65,7 +65,8 @@ kernel_find_in_bitmap(const char *bits, uint32_t first, uint32_t last, const uin
     uint32_t i = 0, found = 0;
     while (i < count && docs[i] < first)
         i++;
-    for (; i < count && docs[i] <= last; i++) {
+    /* One comparison also stops at a doc that is out of order, as from a damaged list. */
+    for (; i < count && docs[i] - first <= last - first; i++) {
         size_t bit = docs[i] - first;
         uint64_t up_to_it = ld_load_u64(bits + bit / 64 * 8) << (63 - bit % 64);
         hits[found] = (postings_hit){i, before[bit / 64] + __builtin_popcountll(up_to_it) - 1};

@@ -130,8 +130,17 @@ static void test_round_trip(void) {
     g_assert_true(ld_remove_tree(folder, NULL));
 }
 
+static void test_docs_out_of_order(void) {
+    const char bits[8] = {1};
+    const uint32_t docs[] = {100, 3};
+    postings_hit hits[G_N_ELEMENTS(docs)];
+    postings_found found = postings_kernels_get()->find_in_bitmap(bits, 100, 107, docs, 2, hits);
+    g_assert_true(found.taken == 1 && found.found == 1);
+}
+
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/postings/round-trip", test_round_trip);
+    g_test_add_func("/postings/docs-out-of-order", test_docs_out_of_order);
     return g_test_run();
 }
