@@ -3,6 +3,8 @@
 
 #include "base/span.h"
 
+#define LD_UTF8_MARK "\xEF\xBB\xBF" /* a byte order mark */
+
 static inline ld_span ld_span_trim(ld_span text) {
     while (text.size && g_ascii_isspace(text.data[0]))
         text = ld_span_from(text, 1);
@@ -21,7 +23,7 @@ static inline bool ld_span_take(ld_span *text, ld_span prefix) {
 
 /* Without a leading byte order mark. */
 static inline ld_span ld_span_unmarked(ld_span text) {
-    ld_span_take(&text, LD_SPAN("\xEF\xBB\xBF"));
+    ld_span_take(&text, LD_SPAN(LD_UTF8_MARK));
     return text;
 }
 

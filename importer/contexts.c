@@ -24,8 +24,7 @@ struct context_shelf {
 static bool check_context(const char *name, ld_span *body, ld_error *error) {
     if (body->size > MAX_CONTEXT_BYTES)
         return ld_fail(error, LD_LIMIT, "the context %s is over the limit of 8 MiB", name);
-    if (ld_span_starts(*body, LD_SPAN(UTF8_MARK)))
-        *body = ld_span_from(*body, strlen(UTF8_MARK));
+    *body = ld_span_unmarked(*body);
     json_error_t failure;
     json_auto_t *document = json_loadb(body->data, body->size, JSON_DECODE_INT_AS_REAL, &failure);
     return json_object_get(document, "@context") ||

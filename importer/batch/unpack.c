@@ -99,10 +99,10 @@ static rdf_format identify(const import_file *file, ld_span head, bool whole,
 /* The lane's buffer holds the head. */
 static bool read_plain(import_lane *lane, import_file *file, stream *input, ld_error *error) {
     ld_buf *text = &lane->text;
-    file->marked_utf8 = ld_span_starts(ld_buf_span(text), LD_SPAN(UTF8_MARK));
+    file->marked_utf8 = ld_span_starts(ld_buf_span(text), LD_SPAN(LD_UTF8_MARK));
     if (file->marked_utf8) {
-        text->size -= strlen(UTF8_MARK);
-        memmove(text->data, text->data + strlen(UTF8_MARK), text->size);
+        text->size -= strlen(LD_UTF8_MARK);
+        memmove(text->data, text->data + strlen(LD_UTF8_MARK), text->size);
     }
     const char *instead = NULL;
     file->format = identify(file, ld_buf_span(text), input->ended, &instead);

@@ -1,5 +1,6 @@
 /* Turtle, TriG and plain N3, by serd. It is given a byte at a time, so that the line of each
  * statement is known. */
+#include "base/text.h"
 #include "base/vocabulary.h"
 #include "importer/parsers/parser.h"
 #include "importer/syntax/iri.h"
@@ -58,9 +59,23 @@ static void note_brace(turtle_reader *self, uint8_t brace, uint8_t before) {
     self->closed |= brace == '}';
 }
 
+/* Files that were joined end to end keep their byte order marks. What follows one tells it from a
+ * character in a long string. */
+static void pass_mark_of_joined_file(turtle_reader *self) {
+    static const char *const starts[] = {"@prefix ", "@base ", "PREFIX ", "BASE ", "#"};
+    ld_span rest = self->input;
+    if (self->job->strict || !ld_span_take(&rest, LD_SPAN(LD_UTF8_MARK)))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (ld_span_starts(rest, ld_span_of(starts[i])))
+            self->input = rest;
+}
+
 G_GNUC_NO_INLINE static size_t next_noted_byte(turtle_reader *self, void *out) {
     if (G_UNLIKELY(self->error->status != LD_OK || (!self->input.size && !refill(self))))
         return 0;
+    if ((uint8_t)self->recent == '\n')
+        pass_mark_of_joined_file(self);
     /* serd looks one byte ahead, so a line has ended only when the byte after its break is read. */
     uint8_t byte = *(uint8_t *)out = (uint8_t)*self->input.data++;
     uint8_t before = (uint8_t)self->recent;

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "base/reader.h"
+#include "base/text.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
-
-#define UTF8_MARK "\xef\xbb\xbf"
 
 static inline bool is_line_break(char byte) {
     return byte == '\n' || byte == '\r';

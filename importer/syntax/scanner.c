@@ -253,7 +253,7 @@ scan_result scanner_next(scanner *self, ld_quad *quad) {
         const char *at = line;
         if (G_UNLIKELY(*at != '<')) {
             /* Joined files keep their byte order marks. */
-            at = skip_blanks(memcmp(at, UTF8_MARK, 3) == 0 ? at + 3 : at);
+            at = skip_blanks(memcmp(at, LD_UTF8_MARK, 3) == 0 ? at + 3 : at);
             if (*at == '#' || is_line_break(*at)) {
                 self->at = skip_line(at) + 1;
                 continue;

@@ -147,3 +147,11 @@ def test_mended_settings_are_tried_at_once(lodeseek):
         with Up(lodeseek) as up:
             until(lambda: up.hits("apple"))
         assert "runs only while" in lodeseek.run("refresh", url, "--every", "1d").stderr
+
+
+@pytest.mark.parametrize("start", ["", "# A comment\n"])
+def test_turtle_files_joined_with_their_marks(lodeseek, tmp_path, start):
+    text = '\ufeff{}@prefix : <urn:{}:> .\r\n:a :b """x\n\ufeffy""" .\r\n'
+    (tmp_path / "all.ttl").write_bytes("".join(text.format(start, name) for name in "pq").encode())
+    assert "skipped" not in lodeseek.run("load", tmp_path / "all.ttl", "--source", "urn:s").stderr
+    assert lodeseek.export() == [f'<urn:{n}:a> <urn:{n}:b> "x\\n\ufeffy" <urn:s> .' for n in "pq"]

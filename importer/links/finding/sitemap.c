@@ -77,7 +77,7 @@ static void read_lines(ld_span text, sitemap_visitor *visit, void *context) {
 
 static ld_span content_of(const ld_buf *bytes) {
     ld_span text = ld_buf_span(bytes);
-    ld_span_take(&text, LD_SPAN("\xef\xbb\xbf"));
+    text = ld_span_unmarked(text);
     return ld_span_trim(text);
 }
 
