@@ -54,8 +54,14 @@ static void push(best_hits *self, best_hit *hit) {
 
 static void admit(best_hits *self, best_hit *hit) {
     bool is_full = self->count == self->limit;
-    if (is_full && (!best_hits_worst(self) || !is_worse(self, self->hits, hit)))
+    /* A tie with another segment's hit reads both subjects, which the last loser can spare. */
+    if (is_full && !self->is_sorted && self->loser.in == hit->in &&
+        is_worse(self, hit, &self->loser))
         return;
+    if (is_full && (!best_hits_worst(self) || !is_worse(self, self->hits, hit))) {
+        self->loser = *hit;
+        return;
+    }
     call_spend(self->call, WORK_KEY + hit->key.text.size);
     if (hit->key.kind == SORT_TEXT)
         hit->key.text = ld_arena_copy(&self->call->arena, hit->key.text);

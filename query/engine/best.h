@@ -18,6 +18,7 @@ typedef struct {
     best_hit *hits;
     size_t count, limit;
     bool is_sorted, descending;
+    best_hit loser; /* the last that was not admitted */
 } best_hits;
 
 best_hits best_hits_new(call *owner, const backend_request *request);
