@@ -1,6 +1,7 @@
 """Loads a corpus and one a tenth of its size, with default settings, under a memory limit.
 
-The last column is the time for each statement, against the smaller load's.
+The last column is the time for each statement, against the smaller load's. The larger corpus may not
+fit in the page cache, so both are read from the disk.
 """
 
 import argparse
@@ -19,7 +20,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
     loads = []
     for size in (options.size // 10, options.size):
         folder = corpus.generated(size)
-        corpus.read_through(folder)
+        corpus.uncache(folder)
         lodeseek = workspace.lodeseek()
         done = measure(["prlimit", f"--data={options.limit}", *lodeseek.command("load", folder)])
         loads.append(stores.describe_load(f"{size:,}", lodeseek, done))

@@ -80,3 +80,9 @@ def read_through(folder: Path) -> int:
             while block := file.read(1 << 20):
                 lines += block.count(b"\n")
     return lines
+
+
+def uncache(folder: Path) -> None:
+    for path in files(folder):
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

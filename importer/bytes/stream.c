@@ -8,7 +8,9 @@
 
 enum {
     DRAIN_BYTES = 64 << 10,
-    INTERRUPT_CHECK_MS = 100
+    INTERRUPT_CHECK_MS = 100,
+    LARGE_FILE_BYTES = 1 << 30,
+    UNCACHE_BYTES = 64 << 20,
 };
 
 void stream_free(stream *self) {
@@ -72,7 +74,7 @@ typedef struct {
     stream stream;
     const ingest_body *body;
     int fd;
-    uint64_t position;
+    uint64_t position, uncached;
     XXH3_state_t *hash;
 } body_stream;
 
@@ -117,12 +119,23 @@ static ssize_t read_body(const body_stream *self, char *out, size_t size, ld_err
     return got;
 }
 
+/* A dump is read once. Left in the page cache, a large one would push out the store that is being
+ * searched, and the import's own sorted runs. */
+static void uncache_behind(body_stream *self) {
+    if (self->body->origin != INGEST_FROM_FILE || self->position < LARGE_FILE_BYTES ||
+        self->position - self->uncached < UNCACHE_BYTES)
+        return;
+    posix_fadvise(self->fd, 0, (off_t)self->position, POSIX_FADV_DONTNEED);
+    self->uncached = self->position;
+}
+
 static ssize_t pull_body(stream *base, char *out, size_t size, ld_error *error) {
     body_stream *self = (body_stream *)base;
     ssize_t got = read_body(self, out, size, error);
     if (got > 0) {
         XXH3_128bits_update(self->hash, out, (size_t)got);
         self->position += (size_t)got;
+        uncache_behind(self);
         base->meter->given += (size_t)got;
         if (base->meter->progress)
             *base->meter->progress += (size_t)got;
