@@ -47,6 +47,19 @@ static void *checked(void *memory) {
     return memory;
 }
 
+/* When GLib cannot allocate even its message about a failed allocation, it recurses until the stack
+ * is full. */
+static void on_fault(int number) {
+    raise(errno == ENOMEM ? SIGUSR1 : number);
+}
+
+static void tell_exhaustion_from_crashes(void) {
+    static char stack[64 << 10];
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_handler = on_fault, .sa_flags = SA_ONSTACK | SA_RESETHAND};
+    sigaction(SIGSEGV, &action, NULL);
+}
+
 static void *allocate(size_t size) {
     return checked(malloc(MAX(size, 1)));
 }
@@ -78,6 +91,7 @@ bool worker_confine(uint64_t memory, ld_error *error) {
     json_object_seed(0);
     load_character_sets();
     lower_limit(RLIMIT_CORE, 0);
+    tell_exhaustion_from_crashes();
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
     memory = RLIM_INFINITY; /* the sanitizer's shadow counts as data */
 #endif
