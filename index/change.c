@@ -8,6 +8,7 @@
 #include "store/sources.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 /* A change within both bounds takes a fraction of a second, and holds the commit lock throughout.
  * Any other is large. */
@@ -23,12 +24,19 @@ struct index_change {
     ld_buf slots; /* change_slot */
 };
 
+/* A small machine also runs the services, and needs its page cache. */
+static size_t default_memory(void) {
+    size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)getpagesize();
+    return MIN(machine / 2, (size_t)1200 << 20);
+}
+
 index_options index_options_from(const ld_settings *settings) {
     cpu_set_t allowed;
     int64_t threads = ld_settings_number(settings, "import", "threads");
     if (!threads && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
         threads = CPU_COUNT(&allowed);
-    return (index_options){.memory = (size_t)ld_settings_number(settings, "import", "memory"),
+    size_t memory = (size_t)ld_settings_number(settings, "import", "memory");
+    return (index_options){.memory = memory ? memory : default_memory(),
                            .threads = (unsigned)CLAMP(threads, 1, 64)};
 }
 
