@@ -2,6 +2,27 @@
 #include "searchd/rdf.h"
 #include "searchd/reading.h"
 
+#include <semaphore.h>
+
+/* Anyone may ask, and each parse may take [import] parser_memory. */
+enum {
+    PARSES_AT_ONCE = 4
+};
+static sem_t turns;
+
+__attribute__((constructor)) static void make_turns(void) {
+    sem_init(&turns, 0, PARSES_AT_ONCE);
+}
+
+static evidence_graph *read_in_turn(ingester *parser, const char *base, const ingest_body *body,
+                                    ld_error *error) {
+    while (sem_wait(&turns) != 0)
+        continue;
+    evidence_graph *graph = evidence_read(parser, base, body, error);
+    sem_post(&turns);
+    return graph;
+}
+
 static bool find_evidence(http_request *request, ld_error *error) {
     /* Anyone may ask, and packing would get round [server] max_request. */
     ingest_body body = {.bytes = http_body(request),
@@ -16,7 +37,7 @@ static bool find_evidence(http_request *request, ld_error *error) {
         .source_context = request};
     g_autofree char *base = g_strconcat(http_base_url(request), "/evidence", NULL);
     ingester *parser = http_ingester(request, error);
-    g_autoptr(evidence_graph) graph = parser ? evidence_read(parser, base, &body, error) : NULL;
+    g_autoptr(evidence_graph) graph = parser ? read_in_turn(parser, base, &body, error) : NULL;
     g_autoptr(backend) data = graph ? http_open_backend(request, error) : NULL;
     g_autoptr(evidence_answer) answer = data ? evidence_find(data, graph, &asked, error) : NULL;
     if (answer)
