@@ -46,10 +46,6 @@ void queue_worker_free(queue_worker *worker) {
     g_free(worker);
 }
 
-const char *queue_worker_name(const queue_worker *worker) {
-    return worker->name;
-}
-
 static void retire_pack_if_due(queue_worker *worker) {
     if (worker->pack && !worker->undelivered &&
         (spool_file_size(worker->pack) > PACK_BYTES ||

@@ -12,9 +12,6 @@ queue_worker *queue_worker_new(queue *connection, const char *role);
 void queue_worker_free(queue_worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(queue_worker, queue_worker_free)
 
-/* Unique to this run of this process. Scripts test it with alive(name). */
-const char *queue_worker_name(const queue_worker *worker);
-
 enum {
     QUEUE_BEAT_MS = 1000
 };
