@@ -1,7 +1,7 @@
 #include "query/engine/memo.h"
 
 enum {
-    MOST_BYTES = 64 << 20, /* past this, it starts again */
+    MOST_BYTES = 256 << 20, /* past this, it starts again */
     ENTRY_BYTES = 200,
 };
 
