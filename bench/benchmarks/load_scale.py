@@ -1,7 +1,7 @@
 """Loads a corpus and one a tenth of its size, with default settings, under a memory limit.
 
-The last column is the time for each statement, against the smaller load's. The larger corpus may not
-fit in the page cache, so both are read from the disk.
+The last column is the time for each statement, against the smaller load's. The larger corpus may
+not fit in the page cache, so both are read from the disk.
 """
 
 import argparse
