@@ -11,7 +11,7 @@ import threading
 
 import pytest
 from clustering import Copy, Proxy, Searchd, certificate, entities
-from conftest import ROOT
+from conftest import ROOT, real_data  # noqa: F401 (a fixture)
 from harness.opensearch_nodes import Nodes
 from searching import EX
 from services import Site, Up, triples, until
@@ -126,7 +126,7 @@ def test_random_queries_through_changes_merges_and_deletions(copy):
                     "(type:poet)", sort=order, limit=1000)
 
 
-def test_real_data(copy, real_data):
+def test_real_data(copy, real_data):  # noqa: F811
     copy.run("load", real_data("nomisma"))
     copy.run("cluster", "build")
     with copy.servers() as (local, remote):
