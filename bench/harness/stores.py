@@ -123,8 +123,8 @@ def add_peers_option(parser: argparse.ArgumentParser, *default: str) -> None:
 def load_everywhere(workspace: Workspace, corpus: Path, peers: list[str]) -> list[Load]:
     """lodeseek's comes first. No store is kept.
 
-    A short load feels a shared host's bad moments more than a long one does, so lodeseek's is the
-    median of one before the peers and two after.
+    A short load feels a shared host's bad moments more than a long one does, so beside peers
+    lodeseek's is the median of one before them and two after.
     """
 
     def load_ours() -> Load:
@@ -138,8 +138,9 @@ def load_everywhere(workspace: Workspace, corpus: Path, peers: list[str]) -> lis
         folder = workspace.folder(peer)
         theirs.append(PEERS[peer](folder, corpus))
         shutil.rmtree(folder)
-    ours += [load_ours(), load_ours()]
-    return [sorted(ours, key=lambda load: load.seconds)[1], *theirs]
+    if peers:
+        ours += [load_ours(), load_ours()]
+    return [sorted(ours, key=lambda load: load.seconds)[len(ours) // 2], *theirs]
 
 
 def print_loads(title: str, loads: list[Load], per_statement: bool = False) -> None:
