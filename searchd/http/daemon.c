@@ -10,18 +10,49 @@ enum {
     SPARE_CONNECTIONS = 64, /* past the limit, these are told why they are refused */
 };
 
-static http_client *client_of(struct MHD_Connection *connection) {
+/* The connection owns its request, since the library does not report the end of one that it
+ * refuses by itself. */
+typedef struct {
+    http_client *client;
+    http_request *request;
+} connection_state;
+
+static connection_state *state_of(struct MHD_Connection *connection) {
     return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 }
 
-static void on_connection(void *context, struct MHD_Connection *connection, void **client,
+static http_client *client_of(struct MHD_Connection *connection) {
+    return state_of(connection)->client;
+}
+
+static void end_request(connection_state *state) {
+    http_request *request = g_steal_pointer(&state->request);
+    if (!request)
+        return;
+    if (request->stream.finish)
+        request->stream.finish(request->stream.context);
+    g_clear_pointer(&request->json, ld_json_free);
+    g_clear_pointer(&request->store, http_stores_release);
+    http_upload_free(&request->upload);
+    ld_buf_free(&request->reply);
+    g_array_unref(request->parameters);
+    g_array_unref(request->headers);
+    ld_arena_free(&request->arena);
+    g_free(request);
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **kept,
                           enum MHD_ConnectionNotificationCode event) {
     const http_server *server = context;
+    connection_state *state = *kept;
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
         int fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-        *client = http_client_add(server->pacer, fd);
+        *kept = state = g_new0(connection_state, 1);
+        state->client = http_client_add(server->pacer, fd);
     } else {
-        http_client_remove(*client);
+        end_request(state);
+        http_client_remove(state->client);
+        g_free(state);
     }
 }
 
@@ -50,7 +81,8 @@ static void refuse_many_parameters(http_request *request) {
 
 static void *on_request_line(void *server, const char *target, struct MHD_Connection *connection) {
     http_client_sending(client_of(connection));
-    http_request *request = g_new0(http_request, 1);
+    end_request(state_of(connection));
+    http_request *request = state_of(connection)->request = g_new0(http_request, 1);
     const char *query = strchr(target, '?');
     request->server = server;
     request->connection = connection;
@@ -64,21 +96,10 @@ static void *on_request_line(void *server, const char *target, struct MHD_Connec
 }
 
 static void on_request_end(G_GNUC_UNUSED void *context, struct MHD_Connection *connection,
-                           void **state, G_GNUC_UNUSED enum MHD_RequestTerminationCode reason) {
+                           void **request, G_GNUC_UNUSED enum MHD_RequestTerminationCode reason) {
     http_client_idle(client_of(connection));
-    http_request *request = g_steal_pointer(state);
-    if (!request)
-        return;
-    if (request->stream.finish)
-        request->stream.finish(request->stream.context);
-    g_clear_pointer(&request->json, ld_json_free);
-    g_clear_pointer(&request->store, http_stores_release);
-    http_upload_free(&request->upload);
-    ld_buf_free(&request->reply);
-    g_array_unref(request->parameters);
-    g_array_unref(request->headers);
-    ld_arena_free(&request->arena);
-    g_free(request);
+    end_request(state_of(connection));
+    *request = NULL;
 }
 
 static bool admit(http_request *request, const char *path, ld_error *error) {
