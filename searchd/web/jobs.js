@@ -33,7 +33,8 @@ function progress({crawl, state}) {
   crawl.waiting > 0 && `, ${number(crawl.waiting)} to go`);
 }
 
-const failures = ({failed, examples}) => Object.entries(failed).map(([reason, total]) =>
+// Examples come only with the token.
+const failures = ({failed, examples = {}}) => Object.entries(failed).map(([reason, total]) =>
   h('p.note', `${number(total)} failed, `,
     text(examples[reason] ? `such as ${examples[reason]}` : reason)));
 
