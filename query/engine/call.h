@@ -66,7 +66,7 @@ bool call_is_sound(call *self);
 bool call_check(call *self, ld_error *error);
 row_reader *call_reader(call *self);
 
-/* Spends on memory that the call keeps. Too much of it uses up the work, whatever its limit. */
+/* Spends on memory that the call keeps. Too much uses up the work, unless that has no limit. */
 void call_hold(call *self, size_t bytes);
 
 /* Not cleared. */
