@@ -103,6 +103,8 @@ const char *http_base_url(http_request *request);
 
 const char *http_data_folder(const http_request *request);
 const ld_settings *http_settings(const http_request *request);
+/* [server] title, as plain text that is never empty. */
+const char *http_site_title(const http_request *request);
 /* Whether the client has left or the service is stopping; a handler that waits must ask often. */
 bool http_is_abandoned(const http_request *request);
 /* Set when the service is stopping. */

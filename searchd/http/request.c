@@ -19,6 +19,11 @@ const ld_settings *http_settings(const http_request *request) {
     return request->server->settings;
 }
 
+const char *http_site_title(const http_request *request) {
+    const char *title = ld_settings_text(request->server->settings, "server", "title");
+    return title && *title ? title : "lodeseek";
+}
+
 const atomic_bool *http_stop_flag(const http_request *request) {
     return request->server->stop;
 }
