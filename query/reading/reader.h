@@ -22,6 +22,11 @@ typedef struct {
     unsigned trials;
 } reader;
 
+/* ---- signs.c: whether words that have matches are worth reading ---- */
+
+bool asks_for_more(session *access, const sentence *words, uint64_t matches);
+bool is_plural_class(session *access, const token *word);
+
 /* ---- trial.c: trying a clause on the store ---- */
 
 typedef struct {

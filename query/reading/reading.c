@@ -3,47 +3,6 @@
 #include "query/names/bearers.h"
 #include "query/reading/reader.h"
 
-enum {
-    FEW_MATCHES = 10
-};
-
-static bool is_question(const sentence *words) {
-    for (size_t i = 0; i < words->count; i++) {
-        const word_meaning *meaning = words->tokens[i].meaning;
-        if (meaning && meaning->sense >= SENSE_WHICH && meaning->sense <= SENSE_HOW_MANY)
-            return true;
-        if (!words->tokens[i].is_small)
-            return meaning &&
-                   memchr(words->tokens[i].folded.data, ' ', words->tokens[i].folded.size) &&
-                   meaning->sense == SENSE_PROPERTY;
-    }
-    return false;
-}
-
-static bool is_plural_class(session *access, const token *word) {
-    return token_is_plural(word) && classes_headed_by(access, word->text).count;
-}
-
-/* Words that have matches are left alone, unless something in them asks for more. */
-static bool asks_for_more(session *access, const sentence *words, uint64_t matches) {
-    if (!words->count)
-        return false;
-    const token *last = &words->tokens[words->count - 1];
-    bool ends_in_plural = !last->is_capital && token_is_plural(last);
-    for (size_t i = 0; i < words->count; i++) {
-        const token *word = &words->tokens[i];
-        if ((word->meaning && word->meaning->sense > SENSE_AND) || is_plural_class(access, word) ||
-            (word->is_capital && (matches < FEW_MATCHES || ends_in_plural)))
-            return true;
-    }
-    return false;
-}
-
-bool words_ask_for_more(session *access, ld_span query) {
-    sentence words = sentence_of(access, query);
-    return asks_for_more(access, &words, FEW_MATCHES);
-}
-
 typedef struct {
     typed_words typed;
     bool *is_in_class; /* for each word */
@@ -119,7 +78,7 @@ static plain_reading read_sentence(const resolution *typed, sentence words, uint
                    .typed = typed,
                    .words = words,
                    .filter = filter_of(typed, words.filters),
-                   .is_question = is_question(&words),
+                   .is_question = sentence_is_question(&words),
                    .trees = LD_TABLE_OF(const tree_node *)};
     plain_reading found = read_fact(&self);
     if (!found.query.size) {

@@ -188,6 +188,18 @@ bool sentence_has(const sentence *self, word_sense sense) {
     return false;
 }
 
+bool sentence_is_question(const sentence *self) {
+    for (size_t i = 0; i < self->count; i++) {
+        const token *word = &self->tokens[i];
+        if (word->meaning && word->meaning->sense >= SENSE_WHICH &&
+            word->meaning->sense <= SENSE_HOW_MANY)
+            return true;
+        if (!word->is_small)
+            return sentence_has_at(self, i, SENSE_PROPERTY) && strchr(word->folded.data, ' ');
+    }
+    return false;
+}
+
 bool token_is_plural(const token *word) {
     ld_span text = word->folded;
     return (ld_span_ends(text, LD_SPAN("s")) && !ld_span_equal(analysis_stem(text), text)) ||

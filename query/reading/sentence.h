@@ -46,6 +46,8 @@ bool sentence_has_at(const sentence *self, size_t at, word_sense sense);
 /* Whether it is an everyday word for a property that only leads to a value, as in "born in". */
 bool sentence_has_verb_at(const sentence *self, size_t at);
 bool sentence_has(const sentence *self, word_sense sense);
+/* Whether it opens with a word such as "which", or a phrase such as "how tall". */
+bool sentence_is_question(const sentence *self);
 
 /* By its English ending. */
 bool token_is_plural(const token *word);

@@ -1,0 +1,88 @@
+/* Words that have matches are left alone, unless something in them asks for more. Nearly every
+ * search of several words comes here, so these tests use only the lexicon and cached names. */
+#include "query/names/bearers.h"
+#include "query/reading/reader.h"
+
+enum {
+    FEW_MATCHES = 10
+};
+
+bool is_plural_class(session *access, const token *word) {
+    return token_is_plural(word) && classes_headed_by(access, word->text).count;
+}
+
+static bool is_name(session *access, const sentence *words, size_t first, size_t end) {
+    while (first < end && words->tokens[first].is_small)
+        first++;
+    while (first < end && words->tokens[end - 1].is_small)
+        end--;
+    return first < end && bearers_of(access, sentence_text(access, words, first, end)).count;
+}
+
+static bool is_class(session *access, const token *word) {
+    return (word->meaning && word->meaning->sense == SENSE_CLASS) ||
+           (!word->is_small && classes_headed_by(access, word->text).count);
+}
+
+static bool is_number_at(const sentence *words, size_t at) {
+    return at < words->count && g_ascii_isdigit(words->tokens[at].text.data[0]);
+}
+
+/* Without capitals, the words must have the shape of a question around this one. */
+static bool shapes_a_question(session *access, const sentence *words, size_t at) {
+    const token *word = &words->tokens[at];
+    bool is_inside = at && at + 1 < words->count;
+    switch (word->meaning ? word->meaning->sense : SENSE_FILLER) {
+    case SENSE_CLASS: /* "women painters" */
+        return words->language != LEXICON_ENGLISH || token_is_plural(word);
+    case SENSE_SUPERLATIVE: /* "tallest building" */
+        return at + 1 < words->count && !word[1].is_small;
+    case SENSE_PROPERTY: /* "born in vienna", "einstein born", "born 1879" */
+    case SENSE_RELATION:
+        return is_name(access, words, at + 1, words->count) || is_name(access, words, 0, at) ||
+               is_number_at(words, at + 1);
+    case SENSE_BY: /* "painting by moran" */
+        return is_inside && is_class(access, word - 1);
+    case SENSE_OF: /* "capital of hungary" */
+        return is_inside && !word[-1].is_small && names_a_clause(access, word[-1].text) &&
+               is_name(access, words, at + 1, words->count);
+    case SENSE_IN: /* "built in the 1880s", "more than 100 floors" */
+    case SENSE_BETWEEN:
+    case SENSE_COMPARISON:
+        return is_number_at(words, at + 1 + sentence_has_at(words, at + 1, SENSE_ARTICLE));
+    default:
+        return false;
+    }
+}
+
+bool asks_for_more(session *access, const sentence *words, uint64_t matches) {
+    size_t content = 0;
+    bool has_capital = false, is_steered = false;
+    for (size_t i = 0; i < words->count; i++) {
+        const token *word = &words->tokens[i];
+        content += !word->is_small;
+        has_capital |= word->is_capital;
+        is_steered |= word->meaning && word->meaning->sense > SENSE_AND;
+    }
+    if (!content)
+        return false;
+    const token *last = &words->tokens[words->count - 1];
+    if (has_capital &&
+        (is_steered || matches < FEW_MATCHES || (!last->is_capital && token_is_plural(last))))
+        return true;
+    if (sentence_is_question(words))
+        return true;
+    for (size_t i = 0; content > 1 && i < words->count; i++)
+        if (is_plural_class(access, &words->tokens[i]) || shapes_a_question(access, words, i))
+            return true;
+    return false;
+}
+
+bool words_ask_for_more(session *access, ld_span query) {
+    sentence words = sentence_of(access, query);
+    /* The last word may be unfinished, so any everyday word is sign enough. */
+    for (size_t i = 0; i < words.count; i++)
+        if (words.tokens[i].meaning && words.tokens[i].meaning->sense > SENSE_AND)
+            return true;
+    return asks_for_more(access, &words, FEW_MATCHES);
+}
