@@ -1,21 +1,27 @@
 /* REGEX and REPLACE, by PCRE2. Each call keeps the last pattern that it compiled. */
 #include "base/budget.h"
 #include "sparql/values/functions.h"
+#include "sparql/values/regex_syntax.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-/* A match is first given few steps, so that only a slow one need be counted against the budget. */
+/* PCRE2 counts steps afresh at each place where a match might start, and leaves out the characters
+ * that a repeat runs over, so its limit bounds the time only for a short text. Any other match runs
+ * a watched copy of the pattern, which reports each step to the request's budget. */
 enum {
     QUICK_STEPS = 2000,
+    QUICK_BYTES = 256,
     MOST_STEPS = 20000000,
-    MOST_HEAP_KIB = 16 << 10
+    MOST_HEAP_KIB = 16 << 10,
+    MOST_PATTERN_BYTES = 64 << 10
 };
 
 struct regex {
     ld_buf source, flags;
     bool is_literal;
-    pcre2_code *code; /* NULL if it is not valid */
+    pcre2_code *code;    /* NULL if it is not valid */
+    pcre2_code *watched; /* NULL until it is needed */
     pcre2_match_data *match;
     bool is_machine_code;
     struct regex *next;
@@ -24,11 +30,13 @@ struct regex {
 struct regex_state {
     pcre2_compile_context *compiling;
     pcre2_match_context *quick, *slow;
+    size_t last_position; /* of the watched match */
     struct regex *all;
 };
 
 static void forget(struct regex *regex) {
     g_clear_pointer(&regex->code, pcre2_code_free);
+    g_clear_pointer(&regex->watched, pcre2_code_free);
     g_clear_pointer(&regex->match, pcre2_match_data_free);
     ld_buf_free(&regex->source);
     ld_buf_free(&regex->flags);
@@ -44,6 +52,13 @@ void regex_state_free(struct regex_state *state) {
     pcre2_match_context_free(state->slow);
 }
 
+static int watch_step(pcre2_callout_block *step, void *context) {
+    struct regex_state *state = context;
+    size_t from = state->last_position, to = step->current_position;
+    state->last_position = to;
+    return ld_budget_spend(1 + MAX(from, to) - MIN(from, to)) ? 0 : PCRE2_ERROR_CALLOUT;
+}
+
 static struct regex_state *state_of(evaluator *self) {
     if (self->regexes)
         return self->regexes;
@@ -55,50 +70,50 @@ static struct regex_state *state_of(evaluator *self) {
     pcre2_set_match_limit(state->quick, QUICK_STEPS);
     pcre2_set_match_limit(state->slow, MOST_STEPS);
     pcre2_set_heap_limit(state->slow, MOST_HEAP_KIB);
+    pcre2_set_callout(state->slow, watch_step, state);
     return self->regexes = state;
 }
 
-/* XPath's flag x, unlike Perl's, knows no comments. */
-static ld_span without_spaces(evaluator *self, ld_span source) {
-    bool in_class = false, is_escaped = false;
-    for (size_t i = 0; i < source.size; i++) {
-        char c = source.data[i];
-        if (!in_class && g_ascii_isspace(c))
-            continue;
-        ld_buf_put_byte(&self->buffer, (uint8_t)c);
-        if (!is_escaped && (c == '[' || c == ']'))
-            in_class = c == '[';
-        is_escaped = !is_escaped && c == '\\';
-    }
-    return take_buffer(self);
-}
-
-static void compile(evaluator *self, struct regex *regex, ld_span source, ld_span flags) {
-    forget(regex);
-    ld_buf_put_span(&regex->source, source);
-    ld_buf_put_span(&regex->flags, flags);
+/* NULL if the pattern is not valid. One that is too large for PCRE2 fails the query. */
+static pcre2_code *code_of(evaluator *self, struct regex *regex, uint32_t options) {
+    ld_span source = ld_buf_span(&regex->source);
     const char *letters = ld_buf_text(&regex->flags);
-    if (strspn(letters, "smixq") < flags.size || !ld_budget_spend(5000 + 100 * source.size))
-        return;
-    regex->is_literal = strchr(letters, 'q');
-    uint32_t options = PCRE2_UTF | (strchr(letters, 'i') ? PCRE2_CASELESS : 0);
+    if (strspn(letters, "smixq") < regex->flags.size || !ld_budget_spend(5000 + 100 * source.size))
+        return NULL;
+    options |= PCRE2_UTF | (strchr(letters, 'i') ? PCRE2_CASELESS : 0);
     if (regex->is_literal)
         options |= PCRE2_LITERAL;
     else
         options |= PCRE2_UCP | PCRE2_DOLLAR_ENDONLY | PCRE2_NEVER_BACKSLASH_C |
                    (strchr(letters, 's') ? PCRE2_DOTALL : 0) |
                    (strchr(letters, 'm') ? PCRE2_MULTILINE : 0);
-    if (!regex->is_literal && strchr(letters, 'x'))
-        source = without_spaces(self, source);
-    int fault;
-    size_t offset;
-    regex->code = pcre2_compile((PCRE2_SPTR)source.data, source.size, options, &fault, &offset,
-                                self->regexes->compiling);
+    int fault = PCRE2_ERROR_PATTERN_TOO_LARGE;
+    pcre2_code *code = NULL;
+    if (source.size <= MOST_PATTERN_BYTES) {
+        g_autoptr(GString) pattern = regex->is_literal
+                                         ? g_string_new_len(source.data, (gssize)source.size)
+                                         : regex_translate(source, strchr(letters, 'x'));
+        code = pcre2_compile((PCRE2_SPTR)pattern->str, pattern->len, options, &fault, &(size_t){0},
+                             self->regexes->compiling);
+    }
+    if (code)
+        pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);
+    else if (fault == PCRE2_ERROR_PATTERN_TOO_LARGE)
+        ld_fail(&self->failure, LD_LIMIT,
+                "a regular expression is too large; cut it into several, joined by ||");
+    return code;
+}
+
+static void compile(evaluator *self, struct regex *regex, ld_span source, ld_span flags) {
+    forget(regex);
+    ld_buf_put_span(&regex->source, source);
+    ld_buf_put_span(&regex->flags, flags);
+    regex->is_literal = strchr(ld_buf_text(&regex->flags), 'q');
+    regex->code = code_of(self, regex, 0);
     if (!regex->code)
         return;
     regex->match = pcre2_match_data_create_from_pattern(regex->code, NULL);
     size_t machine_bytes = 0;
-    pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
     pcre2_pattern_info(regex->code, PCRE2_INFO_JITSIZE, &machine_bytes);
     regex->is_machine_code = machine_bytes > 0;
 }
@@ -125,23 +140,32 @@ static struct regex *regex_for(evaluator *self, formula *call, const operand *ar
     return regex->code && type_is_text(arguments->type) ? regex : NULL;
 }
 
-/* How many groups are set, the whole match included, or a PCRE2 error. */
-static int search(evaluator *self, struct regex *regex, ld_span text, size_t from) {
+static int search_watched(evaluator *self, struct regex *regex, ld_span text, size_t from) {
+    if (!regex->watched && !(regex->watched = code_of(self, regex, PCRE2_AUTO_CALLOUT)))
+        return PCRE2_ERROR_NULL;
+    self->regexes->last_position = from;
     PCRE2_SPTR bytes = (PCRE2_SPTR)text.data;
-    int found = (regex->is_machine_code ? pcre2_jit_match : pcre2_match)(
-        regex->code, bytes, text.size, from, PCRE2_NO_UTF_CHECK, regex->match,
-        self->regexes->quick);
-    if (found >= PCRE2_ERROR_NOMATCH || self->failure.status || !ld_budget_spend(MOST_STEPS))
-        return found;
-    found = pcre2_match(regex->code, bytes, text.size, from, PCRE2_NO_UTF_CHECK, regex->match,
-                        self->regexes->slow);
-    if (found == PCRE2_ERROR_JIT_STACKLIMIT)
-        found = pcre2_match(regex->code, bytes, text.size, from, PCRE2_NO_JIT | PCRE2_NO_UTF_CHECK,
+    int found = pcre2_match(regex->watched, bytes, text.size, from, PCRE2_NO_UTF_CHECK,
                             regex->match, self->regexes->slow);
-    if (found < PCRE2_ERROR_NOMATCH)
+    if (found == PCRE2_ERROR_JIT_STACKLIMIT)
+        found = pcre2_match(regex->watched, bytes, text.size, from,
+                            PCRE2_NO_JIT | PCRE2_NO_UTF_CHECK, regex->match, self->regexes->slow);
+    if (found < PCRE2_ERROR_NOMATCH && ld_budget_check(&self->failure))
         ld_fail(&self->failure, LD_LIMIT,
                 "a regular expression takes too many steps; avoid a repeat inside a repeat");
     return found;
+}
+
+/* How many groups are set, the whole match included, or a PCRE2 error. */
+static int search(evaluator *self, struct regex *regex, ld_span text, size_t from) {
+    int found = PCRE2_ERROR_MATCHLIMIT;
+    if (text.size <= QUICK_BYTES)
+        found = (regex->is_machine_code ? pcre2_jit_match : pcre2_match)(
+            regex->code, (PCRE2_SPTR)(text.size ? text.data : ""), text.size, from,
+            PCRE2_NO_UTF_CHECK, regex->match, self->regexes->quick);
+    return found >= PCRE2_ERROR_NOMATCH || self->failure.status
+               ? found
+               : search_watched(self, regex, text, from);
 }
 
 FUNCTION(apply_regex) {

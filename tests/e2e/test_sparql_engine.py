@@ -63,6 +63,15 @@ def rows(endpoint, query):
     ("UCASE('straße')", "STRASSE"),
     ("REGEX('ÉTÉ', '^\\\\w+é$', 'i')", "true"),
     ("REGEX('a', '(')", ""),
+    ("REGEX('', '')", "true"),
+    (r"REGEX('हिन्दी', '^\\w+$') && !REGEX('हिन्दी', '\\W')", "true"),
+    ("REPLACE('education', '[a-z-[aeiou-[u]]]+', '_')", "e_a_io_"),
+    (r"REPLACE('1a-b c', '\\i\\c*', '_')", "1_ _"),
+    (r"REPLACE('1a-b c', '[\\C1]', '_')", "_a-b_c"),
+    (r"REPLACE('aβ!', '\\p{IsGreek}|[^a\\P{IsBasicLatin}]', '_')", "a__"),
+    (r"REGEX('a', '\\p{IsNothing}')", ""),
+    (r"REGEX('a b', '^a \\ s b$', 'x')", "true"),
+    pytest.param(f"REPLACE('{'ab' * 300}c', '(ab)+', '$1')", "abc", id="a long text"),
     ("REPLACE('abc', 'x*', '-')", ""),
     ("REPLACE('abab', '(a)(b)', '$2$1$3')", "baba"),
     (f"ROUND(geof:distance('POINT(2.3522 48.8566)'^^{WKT}, 'Point(-0.1278 51.5074)'^^{WKT},"
@@ -109,6 +118,7 @@ def test_counting_does_not_list_the_solutions(endpoint):
     ("ASK { " + "FILTER (1) " * 5000 + "}", "at most 1000 patterns and filters in a row"),
     ("ASK { ?s :p " + "[], " * 5000 + "1 }", "at most 768 variables"),
     (f"ASK {{ FILTER REGEX('{'a' * 60}!b', '^(a+)+b') }}", "takes too many steps"),
+    (f"ASK {{ FILTER REGEX('a', '{'a|b' * 30000}') }}", "expression is too large"),
 ], ids=lambda text: text[:24])
 def test_refusals(endpoint, query, words):
     with pytest.raises(Refused) as refusal:
