@@ -1,6 +1,6 @@
 /* DATA/format holds the number of the newest format that anything in the folder may have. It rises
  * when older programs could misread what is stored. Each store tells its own format by its bytes.
- */
+ * The number is written twice, so that damage shows. Format 1 wrote it once. */
 #include "store/internal.h"
 
 #include <errno.h>
@@ -10,6 +10,10 @@
 enum {
     FORMAT_VERSION = 2
 };
+
+static char *text_of(long version) {
+    return g_strdup_printf("%ld %ld\n", version, version);
+}
 
 /* `*version` is 0 if there is no file. */
 static bool read_format(const char *data, long *version, ld_error *error) {
@@ -21,17 +25,19 @@ static bool read_format(const char *data, long *version, ld_error *error) {
         return g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT) ||
                ld_fail(error, LD_IO, "%s", failure->message);
     *version = strtol(text, NULL, 10);
-    if (*version > FORMAT_VERSION)
-        return ld_fail(error, LD_BAD_INPUT,
-                       "%s has format %ld, from a newer lodeseek; this one reads format %d", data,
-                       *version, FORMAT_VERSION);
-    return *version > 0 ||
-           ld_fail(error, LD_DAMAGED, "%s holds no format number; run lodeseek repair", path);
+    g_autofree char *once = g_strdup_printf("%ld\n", *version);
+    g_autofree char *twice = text_of(*version);
+    if (*version <= 0 || (strcmp(text, once) != 0 && strcmp(text, twice) != 0))
+        return ld_fail(error, LD_DAMAGED, "%s is damaged; run lodeseek repair", path);
+    return *version <= FORMAT_VERSION ||
+           ld_fail(error, LD_BAD_INPUT,
+                   "%s has format %ld, from a newer lodeseek; this one reads format %d", data,
+                   *version, FORMAT_VERSION);
 }
 
 static bool write_format(const char *data, ld_error *error) {
     g_autofree char *path = g_build_filename(data, "format", NULL);
-    g_autofree char *text = g_strdup_printf("%d\n", FORMAT_VERSION);
+    g_autofree char *text = text_of(FORMAT_VERSION);
     g_autoptr(GError) failure = NULL;
     GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE;
     return g_file_set_contents_full(path, text, -1, flags, 0666, &failure) ||

@@ -39,6 +39,9 @@ static bool show(cli_store_report *report, store *target, const repair_report *d
     show_sources(json, "lost_bodies",
                  "These sources lost their kept bodies, which the next refresh replaces",
                  done->lost_bodies);
+    show_sources(json, "lost_held_bodies",
+                 "These sources lost the bodies that were held; refresh them, and accept that job",
+                 done->lost_held_bodies);
     return true;
 }
 

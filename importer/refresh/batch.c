@@ -122,7 +122,7 @@ static void plan_refresh(batch *self, catalog_txn *txn, step *part) {
         decide(part, source_deleted);
     } else if (item->outcome == QUEUE_NOT_MODIFIED &&
                (!vouches_for_store(txn, entry, &record) ||
-                body_is_damaged(self->target, job->source))) {
+                body_is_damaged(self->target, job->source, false))) {
         decide(part, (queue_verdict){.action = QUEUE_REFETCH});
         if (!job->etag && !job->modified)
             task_fail(part->task, "the server answered 304 to a request with no condition");

@@ -160,8 +160,8 @@ static ld_status verify(const char *path, const uint8_t *hash, ld_error *error) 
     return LD_OK;
 }
 
-bool body_is_damaged(const store *target, const char *source) {
-    g_autofree char *path = path_of(target, source, "");
+bool body_is_damaged(const store *target, const char *source, bool held) {
+    g_autofree char *path = path_of(target, source, held ? HELD : "");
     return verify(path, NULL, &(ld_error){0}) == LD_DAMAGED;
 }
 

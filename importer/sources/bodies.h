@@ -34,7 +34,7 @@ bool body_restore_held(const store *target, const char *source,
                        const uint8_t hash[INGEST_HASH_BYTES], spool_file *pack, spool_place *place,
                        ld_error *error);
 
-/* Whether a last good body is there, and fails its checksum. */
-bool body_is_damaged(const store *target, const char *source);
+/* Whether the last good body, or the held one, is there and fails its checksum. */
+bool body_is_damaged(const store *target, const char *source, bool held);
 /* Verifies every file, and adds a sentence, freed with g_free, for each that fails. */
 void bodies_check(const store *target, bool removes_damaged, GPtrArray *faults);

@@ -23,6 +23,7 @@ bool repair_examine(const char *data, store *target, const index_options *option
 void repair_report_clear(repair_report *report) {
     g_clear_pointer(&report->incomplete, g_ptr_array_unref);
     g_clear_pointer(&report->lost_bodies, g_ptr_array_unref);
+    g_clear_pointer(&report->lost_held_bodies, g_ptr_array_unref);
     g_clear_pointer(&report->lost_schedules, g_ptr_array_unref);
 }
 
@@ -82,9 +83,12 @@ static bool drop_damaged_bodies(store *target, repair_report *report, ld_error *
     record_list(txn, NULL, SIZE_MAX, sources);
     if (!catalog_finish(txn, error))
         return false;
-    for (guint i = 0; i < sources->len; i++)
-        if (body_is_damaged(target, sources->pdata[i]))
+    for (guint i = 0; i < sources->len; i++) {
+        if (body_is_damaged(target, sources->pdata[i], false))
             g_ptr_array_add(report->lost_bodies, g_strdup(sources->pdata[i]));
+        if (body_is_damaged(target, sources->pdata[i], true))
+            g_ptr_array_add(report->lost_held_bodies, g_strdup(sources->pdata[i]));
+    }
     if (!forget_validators(target, report->lost_bodies, error))
         return false;
     bodies_check(target, true, faults);
@@ -107,8 +111,10 @@ static bool list_incomplete(store *target, GPtrArray *sources, ld_error *error) 
 
 bool repair_store(const char *data, const char *name, const ld_settings *settings,
                   const atomic_bool *stop, repair_report *report, ld_error *error) {
-    *report = (repair_report){
-        .incomplete = new_list(), .lost_bodies = new_list(), .lost_schedules = new_list()};
+    *report = (repair_report){.incomplete = new_list(),
+                              .lost_bodies = new_list(),
+                              .lost_held_bodies = new_list(),
+                              .lost_schedules = new_list()};
     index_options options = index_options_from(settings);
     options.stop = stop;
     if (!needs_salvage(data, name, &options, &report->was_damaged, error))

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t restored;      /* sources that were parsed again from their kept bodies */
     GPtrArray *incomplete;  /* to be fetched or loaded again, after this repair or an earlier one */
     GPtrArray *lost_bodies; /* their statements are whole, and the next refresh keeps a new body */
+    GPtrArray *lost_held_bodies; /* to be fetched again before they can be accepted */
     GPtrArray *lost_schedules;
 } repair_report;
 void repair_report_clear(repair_report *report);

@@ -292,10 +292,23 @@ def test_a_backup_leaves_out_damaged_bodies_and_contexts(store, tmp_path):
 
 
 def test_a_garbled_format_file_is_written_again(original, store):
-    (store.data / "format").write_text('"\n')
-    assert "repair" in store.run("search", "walrus", status=1).stderr
-    repair(store)
+    for offset in range((store.data / "format").stat().st_size):
+        flip(store.data / "format", offset)
+        assert "repair" in store.run("check", status=1).stderr
+        repair(store)
     assert store.export() == original.lines
+
+
+def test_repair_lists_a_held_body_that_it_drops(lodeseek):
+    with Site() as site:
+        url = site.put("/a.nt", document(500, "walrus"))
+        lodeseek.run("refresh", url)
+        site.put("/a.nt", document(5, "walrus"))
+        lodeseek.run("refresh", url, status=1)
+    [body] = lodeseek.data.glob("stores/default/bodies/*.held")
+    flip(body, 20)
+    report = repair(lodeseek)
+    assert (report["lost_held_bodies"], report["lost_bodies"]) == ([url], [])
 
 
 @pytest.mark.parametrize(

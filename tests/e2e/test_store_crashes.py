@@ -323,7 +323,7 @@ def test_migration(tmp_path, effect, held):
             refused = "cannot migrate" in done.stderr and done.returncode == 1
             assert "Tokyo" in done.stdout or (effect in KILLS or refused) and call, done.stderr
             load_text(copy, "urn:next", seal)
-        assert (copy.data / "format").read_text() == "2\n"
+        assert (copy.data / "format").read_text() == "2 2\n"
         assert copy.export() == expected
         copy.run("check")
         shutil.rmtree(copy.data)

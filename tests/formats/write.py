@@ -61,7 +61,7 @@ def write(folder: Path) -> None:
     for name in STORES:
         (folder / f"{name}.nq").write_text(store.run("--store", name, "export").stdout)
         (folder / f"{name}.json").write_text(json.dumps(store.json("--store", name, "sources")))
-    archive = Path(__file__).with_name((store.data / "format").read_text().strip() + ".tar.zst")
+    archive = Path(__file__).with_name((store.data / "format").read_text().split()[0] + ".tar.zst")
     if archive.exists():
         sys.exit(f"{archive} exists")
     subprocess.run(
