@@ -175,7 +175,7 @@ static void read_refusal(fetch *self, int status) {
     fetch_outcome outcome = stale_part                       ? FETCH_CUT_OFF
                             : status == 404                  ? FETCH_MISSING
                             : status == 410                  ? FETCH_GONE
-                            : status == 429                  ? FETCH_BUSY
+                            : status == 425 || status == 429 ? FETCH_BUSY
                             : status == 408 || status >= 500 ? FETCH_SERVER_ERROR
                                                              : FETCH_DENIED;
     answer_fail(self, outcome, "the server answered HTTP %d%s", status,

@@ -202,8 +202,10 @@ static bool describe_body(harvest *self, ld_span journal, queue_item *item, GStr
                          .content_type = "application/n-quads",
                          .skipped = number_at(self->state, "skipped")};
     if (item->skipped) {
-        g_autofree char *warning = g_strdup_printf("%" PRId64 " skipped: %s", item->skipped,
-                                                   text_at(self->state, "problem"));
+        g_autofree char *warning =
+            g_strdup_printf("%" PRId64 " %s: %s", item->skipped,
+                            item->skipped == 1 ? "problem" : "problems, of which this is the first",
+                            text_at(self->state, "problem"));
         item->error = g_string_chunk_insert(texts, warning);
     }
     if (json_object_size(self->position)) {
@@ -255,7 +257,9 @@ static bool read_page(harvest *self, ld_error *error) {
         ld_fail(error, item->outcome == QUEUE_TRY_AGAIN ? LD_IO : LD_BAD_INPUT, "%s", item->error);
     if (read)
         harvest_skip(self, self->skipped, self->problem);
-    return read || ld_fail(error, error->status, "%s, page %" PRId64 ": %s", self->protocol->name,
+    bool is_named = self->protocol != &harvest_pages;
+    return read || ld_fail(error, error->status, "%s%spage %" PRId64 ": %s",
+                           is_named ? self->protocol->name : "", is_named ? ", " : "",
                            entry->job.pages + 1, error->message);
 }
 

@@ -13,6 +13,9 @@
 #define LDES "https://w3id.org/ldes#"
 #define ACTIVITIES "https://www.w3.org/ns/activitystreams#"
 
+/* A time that names no zone may be this much earlier or later than it seems. */
+#define ZONES_SPAN_US (14 * G_TIME_SPAN_HOUR)
+
 /* The notes of pages. */
 #define NODE "node"
 #define HIDDEN_NODE "hidden" /* only an immutable node leads to it */
@@ -93,12 +96,18 @@ static const char *follow_path(const page_graph *self, const char *node, const c
     return node;
 }
 
+/* Some servers write it with http. */
+static bool take_namespace(ld_span *iri) {
+    return ld_span_take(iri, LD_SPAN(LDES)) || ld_span_take(iri, LD_SPAN("http://w3id.org/ldes#"));
+}
+
 static void read_context(const page_graph *self) {
     json_t *state = self->run->state;
     HARVEST_EACH_QUAD (self->run, quad) {
         ld_span term = quad->predicate;
-        bool is_ldes = ld_span_take(&term, LD_SPAN(LDES));
-        if (is_ldes || ld_span_equal(quad->object.text, LD_SPAN(LDES "EventStream")))
+        ld_span class = quad->object.text;
+        bool is_ldes = take_namespace(&term);
+        if (is_ldes || (take_namespace(&class) && ld_span_equal(class, LD_SPAN("EventStream"))))
             set_number(state, "is_stream", true);
         if (!is_ldes || json_object_get(state, term.data))
             continue;
@@ -165,14 +174,17 @@ static void extract_member(const page_graph *self, const char *member, const cha
         harvest_skip(self->run, 1, "a member leads to too many statements about other things");
 }
 
+static int64_t place_of(const page_graph *self, const char *member) {
+    const char *place = follow_path(self, member, "versionSequencePath", NULL, NULL);
+    place = place ? place : follow_path(self, member, "sequencePath", NULL, NULL);
+    return place ? g_ascii_strtoll(place, NULL, 10) : 0;
+}
+
 static int64_t version_of(const page_graph *self, const char *member, int64_t time_us) {
     int64_t own_us = harvest_time_of(follow_path(self, member, "versionTimestampPath", NULL, NULL));
-    const char *own_place = follow_path(self, member, "versionSequencePath", NULL, NULL);
-    const char *place =
-        own_place ? own_place : follow_path(self, member, "sequencePath", NULL, NULL);
-    if (own_us || (time_us && !own_place))
+    if (own_us || (time_us && !follow_path(self, member, "versionSequencePath", NULL, NULL)))
         return own_us ? own_us : time_us;
-    return place ? g_ascii_strtoll(place, NULL, 10) : 0;
+    return place_of(self, member);
 }
 
 static void put_member(const page_graph *self, const char *member) {
@@ -207,6 +219,31 @@ static void read_member(const page_graph *self, const char *member) {
         harvest_skip(self->run, 1, "a member has no statements");
 }
 
+typedef struct {
+    const char *iri;
+    int64_t place;
+} listed_member;
+
+static int compare_places(const void *a, const void *b) {
+    int64_t first = ((const listed_member *)a)->place, second = ((const listed_member *)b)->place;
+    return (first > second) - (first < second);
+}
+
+/* Of versions with one time, the last that is read counts, so the sequence decides. */
+static void read_members(const page_graph *self) {
+    g_autoptr(GArray) members = g_array_new(false, false, sizeof(listed_member));
+    HARVEST_EACH_QUAD (self->run, quad) {
+        if (!says(quad, TREE "member") || quad->object.is_literal)
+            continue;
+        listed_member member = {quad->object.text.data, place_of(self, quad->object.text.data)};
+        g_array_append_val(members, member);
+    }
+    add_number(self->run->state, "members", members->len);
+    g_array_sort(members, compare_places);
+    for (guint i = 0; i < members->len; i++)
+        read_member(self, g_array_index(members, listed_member, i).iri);
+}
+
 static char *mark_of(const char *url) {
     g_autofree char *spelt = ld_url_fetch(url, NULL);
     return g_strconcat("immutable ", spelt, NULL);
@@ -221,7 +258,7 @@ static bool follow_node(harvest *run, const char *url, const char *note, ld_erro
 static bool leads_only_to_the_past(const page_graph *self, const char *relation) {
     int64_t bound_us = harvest_time_of(value_of(self, relation, TREE "value"));
     json_auto_t *path = path_of(self, value_of(self, relation, TREE "path"));
-    return bound_us && bound_us < number_at(self->run->since, "latest") &&
+    return bound_us && bound_us + ZONES_SPAN_US < number_at(self->run->since, "latest") &&
            json_equal(path, json_object_get(self->run->state, "timestampPath")) &&
            (find_value(self, relation, LD_RDF "type", TREE "LessThanRelation") ||
             find_value(self, relation, LD_RDF "type", TREE "LessThanOrEqualToRelation"));
@@ -295,9 +332,7 @@ static bool read_graph(page_graph *self, ld_error *error) {
     set_members_apart(self);
     if (!run->note && !start_at_root(run, error))
         return false;
-    HARVEST_EACH_QUAD (run, quad)
-        if (says(quad, TREE "member") && !quad->object.is_literal)
-            read_member(self, quad->object.text.data);
+    read_members(self);
     return follow_relations(self, remember_node(run), error);
 }
 
@@ -317,25 +352,35 @@ static bool excuses(harvest *run) {
 }
 
 /* The members of a plain collection may change and go, so each run reads all of it. */
-static bool conclude(harvest *run, G_GNUC_UNUSED ld_span journal, G_GNUC_UNUSED ld_error *error) {
-    if (number_at(run->state, "is_stream")) {
-        set_number(run->position, "latest", number_at(run->state, "latest"));
-        json_object_set(run->position, "open", json_object_get(run->state, "open"));
-    }
+static bool conclude(harvest *run, G_GNUC_UNUSED ld_span journal, ld_error *error) {
+    if (!number_at(run->state, "is_stream"))
+        return number_at(run->state, "members") ||
+               ld_fail(
+                   error, LD_BAD_INPUT,
+                   "its nodes name no tree:member; crawl the address to store them as they are");
+    set_number(run->position, "latest", number_at(run->state, "latest"));
+    json_object_set(run->position, "open", json_object_get(run->state, "open"));
     return true;
 }
 
-/* A catalogue may describe a collection without being a part of it. */
+/* A catalogue may name a collection's view without being a part of it. Only a node has relations,
+ * though a static file may give them under the name of its folder. */
 static bool recognises(harvest *run) {
     if (!(harvest_page_mentions(run, "w3id.org/tree") ||
           harvest_page_mentions(run, "w3id.org/ldes") ||
           harvest_page_mentions(run, "EventStream")) ||
         !harvest_read_rdf(run, NULL, &(ld_error){0}))
         return false;
-    HARVEST_EACH_QUAD (run, quad)
-        if ((says(quad, TREE "view") || says(quad, TREE "relation")) &&
+    g_autofree char *page = ld_url_fetch(run->entry->item.base, NULL);
+    HARVEST_EACH_QUAD (run, quad) {
+        if (says(quad, TREE "view") &&
             (harvest_is_page(run, quad->subject) || harvest_is_page(run, quad->object.text)))
             return true;
+        g_autofree char *node =
+            page && says(quad, TREE "relation") ? ld_url_fetch(quad->subject.data, NULL) : NULL;
+        if (node && ld_span_equal(ld_url_origin(ld_span_of(node)), ld_url_origin(ld_span_of(page))))
+            return true;
+    }
     return false;
 }
 

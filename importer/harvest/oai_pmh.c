@@ -16,6 +16,7 @@
 enum {
     DAY_CHARACTERS = 10,
     MAX_LISTS = 5, /* that were begun again, for any reason */
+    DAYS_BETWEEN_WHOLE_LISTS = 7,
 };
 
 static const char *const own_parameters[] = {"verb",  "metadataPrefix",  "set",        "from",
@@ -69,20 +70,33 @@ static bool begin_list(harvest *self, ld_error *error) {
                "", error);
 }
 
+/* Only a whole list shows a loss that the repository has not reported. One whose reports are
+ * transient may forget them, and none need report a record that leaves a set. */
+static bool needs_whole_list(const harvest *self, int64_t now_us) {
+    const char *deletions = part(self, "deletedRecord");
+    g_autofree char *set = harvest_parameter(self, "set");
+    int64_t waited_us = now_us - number_at(self->since, "listed_whole");
+    bool reports_all = !g_strcmp0(deletions, "persistent") && !set;
+    return !g_strcmp0(deletions, "no") || waited_us < 0 ||
+           (!reports_all && waited_us >= DAYS_BETWEEN_WHOLE_LISTS * G_TIME_SPAN_DAY);
+}
+
 static bool read_identity(harvest *self, ld_error *error) {
-    const char *granularity = part(self, "granularity"), *deletions = part(self, "deletedRecord");
+    const char *granularity = part(self, "granularity");
     int64_t now_us = harvest_time_of(part(self, "responseDate"));
     g_autofree char *until = harvest_parameter(self, "until");
     g_autofree char *prefix = harvest_parameter(self, "metadataPrefix");
     set_number(self->state, "has_seconds", granularity && strchr(granularity, 'T'));
     if (now_us && !until)
         set_text(self->state, "started", ld_format_time(now_us / 1000).text);
-    /* Only a whole list shows what a repository that reports no deletions has lost. */
-    if (!g_strcmp0(deletions, "no") || !text_at(self->state, "started")) {
+    if (needs_whole_list(self, now_us) || !text_at(self->state, "started")) {
         json_object_del(self->state, "since");
         self->since = NULL;
-    } else {
+    }
+    if (text_at(self->state, "started") && g_strcmp0(part(self, "deletedRecord"), "no") != 0) {
         set_text(self->position, "from", text_at(self->state, "started"));
+        set_number(self->position, "listed_whole",
+                   self->since ? number_at(self->since, "listed_whole") : now_us);
     }
     set_text(self->state, "from", text_at(self->since, "from"));
     set_text(self->state, "prefix", prefix ? prefix : text_at(self->since, "prefix"));

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import shutil
 import socket
 import subprocess
 import time
@@ -63,6 +62,7 @@ class Repository:
         self.granularity = "YYYY-MM-DDThh:mm:ssZ"
         self.deletions = "persistent"
         self.page = page
+        self.clock = now
         self.lists = []
         self.before_list = lambda request, asked: False
         self.url = serve(site, "/oai", self.answer)
@@ -83,7 +83,7 @@ class Repository:
     def send(self, request, content):
         request.send(
             body='<?xml version="1.0"?><OAI-PMH xmlns="http://www.openarchives.org/OAI/2.0/">'
-            f"<responseDate>{now()}</responseDate><request/>{content}</OAI-PMH>",
+            f"<responseDate>{self.clock()}</responseDate><request/>{content}</OAI-PMH>",
             headers={"Content-Type": "text/xml"},
         )
         return True
@@ -175,8 +175,6 @@ def catmandu(folder, records):
 @contextlib.contextmanager
 def virtuoso(folder):
     """Virtuoso with answers capped at 10,000 rows. Gives its endpoint, and a way to run SQL."""
-    if not shutil.which("virtuoso-t"):
-        pytest.skip("needs Debian's virtuoso-opensource-7-bin")
     sql_port, port = free_port(), free_port()
     (folder / "virtuoso.ini").write_text(
         f"""[Database]

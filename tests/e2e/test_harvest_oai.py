@@ -79,6 +79,24 @@ def test_a_repository_that_reports_no_deletions_is_listed_whole(up, site, lodese
     assert up.refresh(repository.url)["removed"] == 1
 
 
+@pytest.mark.parametrize(
+    "deletions, query, lost",
+    [("transient", "", 1), ("persistent", "?set=maps", 1), ("persistent", "", 0)],
+)
+def test_losses_that_may_go_unreported_are_found_after_a_week(up, site, deletions, query, lost):
+    repository = Repository(site, 5)
+    repository.deletions = deletions
+
+    def removed_on(day):
+        repository.clock = lambda: f"2024-01-{day:02}T12:00:00Z"
+        return up.refresh(repository.url + query)["removed"]
+
+    removed_on(1)
+    repository.records.popitem()
+    assert [removed_on(day) for day in (4, 7, 8, 9)] == [0, 0, lost, 0]
+    assert "from" in repository.lists[-1]
+
+
 def edm(number, concept, label, place):
     return (
         f'<rdf:RDF xmlns:rdf="{RDF}" xmlns:dc="{DC}"><rdf:Description rdf:about="{EX}o{number}">'

@@ -170,6 +170,28 @@ def test_a_stream_gives_the_latest_versions_and_resumes(up, site, lodeseek):
     assert len(site.asked("/1")) == len(site.asked("/2")) == 1
 
 
+def test_the_sequence_orders_versions_of_one_time(up, site, lodeseek):
+    members = "".join(
+        f"<#it> tree:member :v{n} . :v{n} :of :a ; :at '2020-01-01T00:00:00Z' ; :step {n} ;"
+        f" :name 'a{n}' ." for n in (2, 10, 1)
+    )
+    stream = (
+        "@prefix old: <http://w3id.org/ldes#> . <#it> a old:EventStream ; tree:view <> ;"
+        " old:versionOfPath :of ; old:timestampPath :at ; old:sequencePath :step ."
+    )
+    assert up.refresh(site.put("/stream", PREFIXES + stream + members))["state"] == "done"
+    assert names(lodeseek) == ["a10"]
+
+
+def test_a_root_may_bear_the_name_of_its_folder(up, site, lodeseek):
+    site.put("/tree/a", PREFIXES + "</tree/> tree:member :a . :a :name 'leaf' .")
+    url = site.put("/tree.ttl", PREFIXES + "</tree/> tree:relation [ tree:node </tree/a> ] .")
+    assert up.refresh(url)["state"] == "done"
+    assert names(lodeseek) == ["leaf"]
+    site.put("/tree/a", PREFIXES + ":a :name 'leaf' .")
+    assert "name no tree:member" in up.refresh(url)["error"]
+
+
 def test_a_member_takes_in_what_its_page_says_of_its_thing(up, site, lodeseek):
     stream = PREFIXES + (
         "<#it> a ldes:EventStream ; tree:view <> ; ldes:versionOfPath :of ; :name 'stream' ;"
