@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from services import Site
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("LODESEEK_BINARY", ROOT / "build" / "lodeseek"))
@@ -42,6 +43,12 @@ class Lodeseek:
 @pytest.fixture
 def lodeseek(tmp_path):
     return Lodeseek(tmp_path / "data")
+
+
+@pytest.fixture
+def site():
+    with Site() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -6,15 +6,9 @@ import os
 
 import pytest
 from conftest import Lodeseek
-from services import Site, Up
+from services import Up
 
 RELATION = 'rel="http://www.w3.org/ns/json-ld#context"'
-
-
-@pytest.fixture
-def site():
-    with Site() as running:
-        yield running
 
 
 def serve_terms(site, name):

@@ -11,12 +11,6 @@ from services import Site, Up, until
 HTML = {"Content-Type": "text/html"}
 
 
-@pytest.fixture
-def site():
-    with Site() as server:
-        yield server
-
-
 def test_breadth_first_with_vocabularies_early(lodeseek, site):
     publish(site, {"b": ["d"], "c": ["e", "a"], "d": [], "e": [], "terms": [], "unlinked": []})
     site.put("/a", document("a", "b", "c") + '<#it> <terms#size> "3" .')

@@ -11,12 +11,6 @@ from crawling import QUICK, asked, crawl, document, graphs, publish, redirect, s
 from services import Site, Up, until
 
 
-@pytest.fixture
-def site():
-    with Site() as server:
-        yield server
-
-
 def star(site, count):
     leaves = {f"d{n}": [] for n in range(count)}
     return publish(site, {"hub": list(leaves), **leaves})

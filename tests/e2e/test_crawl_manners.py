@@ -4,15 +4,8 @@ import gzip
 import threading
 import time
 
-import pytest
 from crawling import QUICK, asked, crawl, document, publish, redirect, start, stored
 from services import Site, Up, until
-
-
-@pytest.fixture
-def site():
-    with Site() as server:
-        yield server
 
 
 def gaps(site):

@@ -15,12 +15,6 @@ from services import Site, Up, configure, triples, until
 RETRY_SOON = "[refresh]\nbackoff = 20ms\nattempts = 3\n"
 
 
-@pytest.fixture
-def site():
-    with Site() as server:
-        yield server
-
-
 def refresh(lodeseek, *arguments, settings="", status=0):
     configure(lodeseek, RETRY_SOON + settings)
     return lodeseek.json("refresh", *arguments, status=status)["jobs"][0]

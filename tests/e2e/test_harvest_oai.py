@@ -17,13 +17,7 @@ from publishers import (
     serve,
     statements,
 )
-from services import Site, Up, until
-
-
-@pytest.fixture
-def site():
-    with Site() as running:
-        yield running
+from services import Up, until
 
 
 @pytest.fixture

@@ -16,12 +16,6 @@ PREFIXES = f"""@prefix tree: <https://w3id.org/tree#> . @prefix ldes: <https://w
 
 
 @pytest.fixture
-def site():
-    with Site() as running:
-        yield running
-
-
-@pytest.fixture
 def up(lodeseek):
     settings = "[refresh]\nbackoff = 10ms\nattempts = 2\n"
     with Up(lodeseek, settings=settings, allow="127.0.0.1") as running:

@@ -15,12 +15,6 @@ VOID = "http://rdfs.org/ns/void#"
 
 
 @pytest.fixture
-def site():
-    with Site() as running:
-        yield running
-
-
-@pytest.fixture
 def up(lodeseek):
     with Up(lodeseek, settings="[queue]\nlease = 2s\n[refresh]\nattempts = 1\n") as running:
         yield running

@@ -4,15 +4,9 @@ import json
 import shutil
 
 import pytest
-from services import Site, Up, configure, triples, until
+from services import Up, configure, triples, until
 
 QUICK = "[crawl]\ndelay = 0\n[refresh]\nattempts = 3\nbackoff = 10ms\n"
-
-
-@pytest.fixture
-def site():
-    with Site() as running:
-        yield running
 
 
 @pytest.fixture

@@ -9,13 +9,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from services import Site, Up, triples, until
-
-
-@pytest.fixture
-def site():
-    with Site() as running:
-        yield running
+from services import Up, triples, until
 
 
 @pytest.fixture

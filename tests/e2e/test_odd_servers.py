@@ -43,12 +43,6 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *re
 """
 
 
-@pytest.fixture
-def site():
-    with Site() as server:
-        yield server
-
-
 def refresh(lodeseek, url, settings="", status=0):
     configure(lodeseek, "[refresh]\nbackoff = 20ms\nattempts = 3\n" + settings)
     return lodeseek.json("refresh", url, status=status)["jobs"][0]

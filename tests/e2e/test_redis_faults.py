@@ -10,13 +10,7 @@ from contextlib import contextmanager
 import pytest
 from conftest import ROOT
 from crawling import QUICK, document, start
-from services import Site, Up, configure, triples, until
-
-
-@pytest.fixture
-def site():
-    with Site() as running:
-        yield running
+from services import Up, configure, triples, until
 
 
 def problems(up):

@@ -13,12 +13,6 @@ PAGE = "<!DOCTYPE html><html><head><title>Oops</title></head><body>Try later</bo
 
 
 @pytest.fixture
-def site():
-    with Site() as running:
-        yield running
-
-
-@pytest.fixture
 def up(lodeseek):
     with Up(lodeseek, settings=QUICK) as running:
         yield running

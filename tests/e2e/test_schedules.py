@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from services import Site, Up, triples, until
+from services import Up, triples, until
 
 DAY = 86400
 
@@ -37,12 +37,6 @@ int gettimeofday(struct timeval *now, void *zone) {
     return 0;
 }
 """
-
-
-@pytest.fixture
-def site():
-    with Site() as running:
-        yield running
 
 
 @pytest.fixture

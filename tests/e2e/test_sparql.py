@@ -141,8 +141,9 @@ def test_a_query_or_update_past_the_deadline_is_an_error(lodeseek):
                 Endpoint(up).send(kind, text)
         assert not Endpoint(up).query("ASK { <urn:a> ?p ?o }")
         # No one start takes many steps, but each runs over the rest of the text.
+        quadratic = f"ASK {{ FILTER REGEX('{'a' * 900000}', '(a)[a-z]*[0-9]') }}"
         with pytest.raises(Refused, match="503.*deadline"):
-            Endpoint(up).send("query", f"ASK {{ FILTER REGEX('{'a' * 900000}', '(a)[a-z]*[0-9]') }}")
+            Endpoint(up).send("query", quadratic)
 
 
 def test_search_joins_with_patterns(endpoint, api):

@@ -9,13 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import Lodeseek
-from services import Site, Up, children, configure, triples, until
-
-
-@pytest.fixture
-def site():
-    with Site() as running:
-        yield running
+from services import Up, children, configure, triples, until
 
 
 def is_alive(pid):
