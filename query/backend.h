@@ -50,6 +50,8 @@ typedef struct {
     ld_span name_key;
     const tree_word *near;
     size_t near_count;
+    /* NULL, or a tree that matches every row. Its score is added to each hit's, exact names too. */
+    const tree_node *favour;
 
     /* If there are any, hits go by their least value of these, or by their greatest if descending:
      * numbers, then dates, then other values as text, then rows with none. */
@@ -181,6 +183,7 @@ static inline uint64_t backend_work_for(uint64_t rows) {
 }
 
 struct backend {
+    const char *store_name; /* or NULL */
     uint64_t commit;
     uint64_t identity;   /* equal only for the same data: the key for a cache of resolved names */
     uint64_t row_count;  /* live rows of every kind */

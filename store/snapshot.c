@@ -52,6 +52,7 @@ const store_snapshot *store_snapshot_of_views(const store_view *views, size_t co
     store_view *copies = g_memdup2(views, count * sizeof *views);
     store_snapshot *snapshot = g_atomic_rc_box_new(store_snapshot);
     *snapshot = (store_snapshot){.commit = UINT64_MAX,
+                                 .store_name = documents->store_name,
                                  .view_count = count,
                                  .views = copies,
                                  .documents = store_snapshot_retain(documents)};
@@ -246,6 +247,7 @@ static bool reload(store *self, size_t *txn_id, char missing[PATH_MAX], ld_error
     loading load = {self, txn, g_atomic_rc_box_new0(store_snapshot), {0}, missing};
     store_snapshot *documents = g_atomic_rc_box_new0(store_snapshot);
     load.snapshot->commit = documents->commit = commit;
+    load.snapshot->store_name = documents->store_name = g_intern_string(self->name);
     load.snapshot->documents = documents;
     if (snapshot_list_is_whole(txn))
         catalog_scan(txn, "segment", LD_SPAN(""), LD_SPAN(""), load_view, &load);

@@ -67,6 +67,7 @@ typedef enum {
 typedef struct store_snapshot {
     uint64_t commit;
     size_t view_count;
+    const char *store_name;  /* never freed */
     const store_view *views; /* oldest first */
     uint64_t row_count;      /* live rows, parts and placeholders included */
     bool outdated; /* its index was derived another way, so only its rows can be trusted */

@@ -98,7 +98,7 @@ static backend *open_shelf(cluster *from, const char *name_of_store, cluster_sta
                            .check = check_reads,
                            .close = close_backend};
     self->caller = (cluster_caller){.to = from};
-    self->name_of_store = g_strdup(name_of_store);
+    self->base.store_name = self->name_of_store = g_strdup(name_of_store);
     self->alias = cluster_alias(from, name_of_store, shelf);
     self->state = state;
     remote_rows_init(self);

@@ -397,6 +397,7 @@ json_t *translate_ranking(const backend_request *request, double *exact_score, l
             json_array_append_new(bonuses, nearness(&self, pair));
     }
     json_t *scored = json_pack("{s{soso}}", "bool", "must", tree, "should", bonuses);
+    json_t *favour = request->favour ? tree_query(&self, request->favour) : NULL;
     *exact_score = (int64_t)(self.top_score + score_of(SCORE_MAX_PRIOR)) + 1;
     if (request->name_key.size && memchr(request->name_key.data, '\0', request->name_key.size)) {
         json_t *named =
@@ -404,6 +405,8 @@ json_t *translate_ranking(const backend_request *request, double *exact_score, l
                       exact_names(&self, request->name_key, *exact_score), "filter", tree);
         scored = dsl_best(json_pack("[oo]", scored, named));
     }
+    if (favour)
+        scored = dsl_bool("must", json_pack("[oo]", scored, favour));
     json_t *query = finish(&self, "must", scored, request->match.hidden, error);
     json_object_set_new(reply_at(query, "bool"), "should",
                         json_pack("{s{sss{}sf}}", "rank_feature", "field", "prior", "linear",

@@ -100,7 +100,8 @@ static uint64_t identity_of(const store_snapshot *snapshot) {
 backend *backend_open_snapshot(const store_snapshot *snapshot) {
     local_backend *self = g_new(local_backend, 1);
     *self = (local_backend){.snapshot = store_snapshot_retain(snapshot)};
-    self->base = (backend){.commit = snapshot->commit,
+    self->base = (backend){.store_name = snapshot->store_name,
+                           .commit = snapshot->commit,
                            .identity = identity_of(snapshot),
                            .row_count = snapshot->row_count,
                            .work_limit = backend_work_for(snapshot->row_count),

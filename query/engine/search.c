@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     scope *in;
     matcher *tree;
+    matcher *favour;   /* for the exact names, since `tree` has it for the others; or NULL */
     matcher *others;   /* than the exact names; NULL if there are none */
     matcher *nearness; /* or NULL */
     sorter *keys;      /* or NULL */
@@ -64,6 +65,8 @@ static void offer_exact_names(search *self, pass *part) {
         part->tree->keep(part->tree, &found);
         batch_copy_docs(&named, &found);
         names->keep(names, &named);
+        if (part->favour && named.count)
+            part->favour->keep(part->favour, &named);
         best_hits_offer(&self->best, part->in, &named, part->keys, true);
     }
     part->others = names ? match_not(part->in, names) : NULL;
@@ -160,7 +163,10 @@ bool local_search(backend *base, const backend_request *request, backend_result 
     *result = (backend_result){0};
     search self = {.call = &work, .request = request, .best = best_hits_new(&work, request)};
     self.must_see_all = request->count_exactly || request->facet_count || self.best.is_sorted;
-    matcher **trees = plan_tree(&work, request->match.tree);
+    const tree_node *both[] = {request->match.tree, request->limit ? request->favour : NULL};
+    matcher **trees =
+        plan_tree(&work, both[1] ? tree_parent(&work.arena, TREE_AND, both, 2) : both[0]);
+    matcher **favours = both[1] && request->name_key.size ? plan_tree(&work, both[1]) : NULL;
     if (!call_check(&work, error) || !set_ceiling(&self, trees, error))
         return false;
 
@@ -171,7 +177,10 @@ bool local_search(backend *base, const backend_request *request, backend_result 
             continue;
         if (request->facet_count)
             matches[i] = CALL_NEW(&work, uint64_t, in->doc_count / 64 + 1);
-        search_segment(&self, (pass){.in = in, .tree = trees[i], .matches = matches[i]});
+        search_segment(&self, (pass){.in = in,
+                                     .tree = trees[i],
+                                     .favour = favours ? favours[i] : NULL,
+                                     .matches = matches[i]});
     }
     best_hits_finish(&self.best, result);
     result->total = self.total;
