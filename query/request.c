@@ -49,8 +49,6 @@ static bool set_format(search_request *request, const char *value, ld_error *err
 }
 
 static bool set_columns(search_request *request, const char *value, ld_error *error) {
-    if (!search_format_is_table(request->format))
-        return ld_fail(error, LD_USAGE, "only a table has them; set format to csv or jsonl");
     return read_text(value, &request->columns, error);
 }
 
@@ -97,6 +95,10 @@ static bool set_about(search_request *request, const char *value, ld_error *erro
     return read_text(value, &request->about, error);
 }
 
+static bool set_filter(search_request *request, const char *value, ld_error *error) {
+    return read_text(value, &request->filter, error);
+}
+
 static bool set_languages(search_request *request, const char *value, ld_error *error) {
     return label_languages_parse(ld_span_of(value), &request->languages) ||
            ld_fail(error, LD_USAGE, "expected a language such as de or pt-BR, not \"%s\"", value);
@@ -123,7 +125,7 @@ const search_parameter search_parameters[] = {
     {"format", "FORMAT",
      "json; csv, jsonl or geojson for all the matches; or sparql for a query that gives them",
      set_format},
-    {"columns", "LIST", "The properties or paths that a table shows, with commas between",
+    {"columns", "LIST", "Properties or paths whose values each hit shows, with commas between",
      set_columns},
     {"limit", "N", "Hits on the page: 10, or up to 1000", set_limit},
     {"offset", "N", "Hits to skip", set_offset},
@@ -144,6 +146,7 @@ const search_parameter search_parameters[] = {
 
 const search_parameter suggest_parameters[] = {
     {"q", "TEXT", "The query so far", set_query},
+    {"filter", "CLAUSES", "Complete only among the matches of these clauses", set_filter},
     {"limit", "N", "How many suggestions: 10, or up to 1000", set_limit},
     {"lang", "LANGUAGE", "The language of labels", set_languages},
     {NULL, NULL, NULL, NULL},

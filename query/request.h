@@ -43,11 +43,13 @@ typedef struct {
     size_t facet_limit;
     const char *sort;
     const char *about;
+    const char *filter; /* of suggestions */
     /* Fill it from Accept-Language before setting parameters, so that `lang` wins. */
     label_languages languages;
     value_date as_of;
     bool relax;
     bool facts; /* describe the entity that a name most likely means */
+    bool explain;
 
     /* Appends a source as this reader may see it. NULL shows sources whole. */
     void (*put_source)(void *context, ld_span source, ld_buf *out);

@@ -4,6 +4,7 @@
 #include "query/places.h"
 #include "query/reading/reading.h"
 #include "query/record/record.h"
+#include "query/table/columns.h"
 
 #include <math.h>
 
@@ -245,6 +246,8 @@ static void answer_request(search *self, const search_request *request, search_a
     for (size_t i = 0; i < self->query.readings.count; i++)
         label_reading(self, &self->query.readings.items[i]);
     shape_page(self, answer);
+    if (request->columns)
+        columns_add_to_page(&self->access, request, answer);
     facets_shape(&self->query, &self->facets, &self->result, answer);
     answer->notes = span_list_items(&self->query.access->notes);
 }

@@ -28,6 +28,13 @@ typedef struct {
     uint64_t value;
 } search_count;
 
+/* A part of a hit's score. */
+typedef struct {
+    const char *kind;
+    ld_span text; /* for people */
+    double points;
+} search_reason;
+
 typedef struct {
     ld_span iri;
     ld_span label;
@@ -50,6 +57,9 @@ typedef struct {
     const char *kind;   /* class, property, ontology or document; NULL in a search for entities */
     search_count counts[4];
     size_t count_count;
+    const struct cell *cells;     /* one for each of the answer's `columns`, or NULL */
+    const search_reason *reasons; /* if they were asked for; their points add up to the score */
+    size_t reason_count;
 } search_hit;
 
 /* How one clause was read. */
@@ -120,8 +130,9 @@ typedef struct {
     double took_ms;
     const search_reading *understood;
     size_t understood_count;
-    tree_set notes; /* sentences that say why a facet or a sort had no values */
-    const search_hit *hits;
+    tree_set notes;   /* sentences that say why a facet or a sort had no values */
+    tree_set columns; /* their names */
+    search_hit *hits;
     size_t hit_count;
     const search_facet *facets;
     size_t facet_count;

@@ -25,6 +25,7 @@ typedef struct {
     ld_span typed;    /* what is being completed */
     ld_span property; /* whose value it is, or empty */
     bool is_enclosed;
+    const tree_node *filter; /* what the completed query's hits must also match */
     suggestion *found;
     size_t count;
 } completer;
@@ -128,6 +129,12 @@ static resolution resolved(completer *self, ld_span query) {
     return found;
 }
 
+static bool any_passes(completer *self, const tree_node *tree, uint8_t hidden) {
+    session *access = &self->access;
+    return session_any(
+        access, (backend_match){SESSION_COMBINE(access, TREE_AND, tree, self->filter), hidden});
+}
+
 /* An unfinished clause is taken to allow any value. */
 static bool has_hits(completer *self, ld_span query) {
     g_auto(ld_buf) whole = {0};
@@ -136,8 +143,10 @@ static bool has_hits(completer *self, ld_span query) {
     for (size_t i = 0; i < QUERY_MAX_NESTING && last_open_parenthesis(ld_buf_span(&whole)); i++)
         ld_buf_put_byte(&whole, ')');
     resolution found = resolved(self, ld_arena_copy(self->access.arena, ld_buf_span(&whole)));
-    return session_any(found.access, (backend_match){found.tree, found.hidden}) ||
-           entities_spelt(&self->access, query).count;
+    if (found.kind == SEARCH_DOCUMENTS)
+        return session_any(found.access, (backend_match){found.tree, found.hidden});
+    return any_passes(self, found.tree, found.hidden) ||
+           any_passes(self, session_these(&self->access, entities_spelt(&self->access, query)), 0);
 }
 
 /* `opening` and `closing` go around the name in the completed query. */
@@ -180,19 +189,20 @@ static bool is_a_value(completer *self, ld_span node) {
     const property_path *path = path_named(access, self->property, NULL);
     /* A chain of links ends as a single one does. */
     path = path && path->kind == PATH_REPEAT ? path->first : path;
-    return path &&
-           session_any(access, (backend_match){
-                                   rows_leading_to(access, path, tree_set_of(access->arena, node)),
-                                   ROW_NEVER_A_HIT});
+    return path && any_passes(self, rows_leading_to(access, path, tree_set_of(access->arena, node)),
+                              ROW_NEVER_A_HIT);
 }
 
 static void add_entities(completer *self, const tree_node *tree, ld_span name_key, size_t end) {
     session *access = &self->access;
     bool is_value = self->property.size;
-    const tree_node *no_terms =
-        session_not(access, session_flag(access, ROW_IS_CLASS | ROW_IS_PROPERTY));
+    /* A filter may ask for classes, and a value need not pass it itself. */
+    const tree_node *among =
+        self->request->filter && !is_value
+            ? self->filter
+            : session_not(access, session_flag(access, ROW_IS_CLASS | ROW_IS_PROPERTY));
     backend_request request = {
-        .match = {SESSION_COMBINE(access, TREE_AND, tree, no_terms), ROW_NEVER_A_HIT},
+        .match = {SESSION_COMBINE(access, TREE_AND, tree, among), ROW_NEVER_A_HIT},
         .limit = is_value ? MAX(end, (size_t)LINKED_CANDIDATES) : end,
         .name_key = name_key};
     backend_result result = session_search(access, &request);
@@ -276,6 +286,8 @@ static void complete(completer *self) {
         self->typed = (ld_span){self->before.data, self->before.size + self->typed.size};
         self->before.size = 0;
         add_names(self, limit);
+    } else if (self->request->filter) {
+        add_names(self, limit);
     } else if (self->typed.size) {
         bool has_terms = self->typed.size >= SHORTEST_TERM_START;
         size_t spare = has_terms ? MIN(limit / 2, 2 * (size_t)TERMS_BESIDE_NAMES) : 0;
@@ -300,6 +312,9 @@ suggest_answer *suggest_run(query_context *context, backend *data, const search_
     completer self = {.request = request,
                       .found = LD_ARENA_NEW(&answer->memory, suggestion, request->limit)};
     session_open(&self.access, context, data, &answer->memory);
+    self.filter = request->filter ? resolve_apart(&self.access, request, "filter", request->filter,
+                                                  &answer->note)
+                                  : tree_new(&answer->memory, TREE_ALL);
     locate(&self, query);
     complete(&self);
     bool answered = session_finish(&self.access, error);
@@ -330,5 +345,10 @@ void suggest_answer_json(const suggest_answer *answer, ld_buf *out) {
         ld_json_end_object(json);
     }
     ld_json_end_array(json);
+    if (answer->note.size) {
+        ld_json_array(json, "notes");
+        ld_json_span(json, NULL, answer->note);
+        ld_json_end_array(json);
+    }
     ld_json_end_object(json);
 }

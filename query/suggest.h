@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     const suggestion *suggestions;
     size_t count;
+    ld_span note; /* if the filter names nothing; or empty */
     ld_arena memory;
 } suggest_answer;
 

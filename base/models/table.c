@@ -8,6 +8,9 @@
     { LD_MODEL_##key, entries }
 
 #define AAT(number) "<http://vocab.getty.edu/aat/" #number ">"
+#define GETTY(name) "<http://vocab.getty.edu/ontology#" name ">"
+#define GND(name) "<https://d-nb.info/standards/elementset/gnd#" name ">"
+#define ISO_THESAURUS(name) "<http://purl.org/iso25964/skos-thes#" name ">"
 #define GEOSPARQL(name) "<http://www.opengis.net/ont/geosparql#" name ">"
 #define WIKIDATA(path) "<http://www.wikidata.org/" path ">"
 
@@ -49,6 +52,16 @@ const model_line model_table[] = {
                       "id wiki url image thumbnail depiction revision note scheme match topic "
                       "derived caption template type"),
     SAYS(IDENTIFIER, "skos:notation"),
+    SAYS(BROADER, "skos:broader ^skos:narrower rdfs:subClassOf"),
+
+    /* The hierarchies of the Getty vocabularies, ISO 25964 and the GND */
+    SAYS(BROADER, GETTY("broader") " ^" GETTY("narrower") " " GETTY("broaderPreferred") " "
+                  GETTY("broaderNonPreferred") " "
+                  ISO_THESAURUS("broaderGeneric") " ^" ISO_THESAURUS("narrowerGeneric") " "
+                  ISO_THESAURUS("broaderPartitive") " ^" ISO_THESAURUS("narrowerPartitive") " "
+                  ISO_THESAURUS("broaderInstantial") " ^" ISO_THESAURUS("narrowerInstantial") " "
+                  GND("broaderTermGeneral") " " GND("broaderTermGeneric") " "
+                  GND("broaderTermInstantial") " " GND("broaderTermPartitive")),
 
     /* SKOS-XL */
     SAYS(PART, "skosxl:Label skosxl:literalForm"),
@@ -81,6 +94,8 @@ const model_line model_table[] = {
                "^crm:P102i_is_title_of ^crm:P1i_identifies" CRM_NO_CODE),
     SAYS(PERIOD, "crm:P82a_begin_of_the_begin+crm:P82b_end_of_the_end"),
     SAYS(UNIT, "crm:P91_has_unit"),
+    SAYS(BROADER, "crm:P127_has_broader_term ^crm:P127i_has_narrower_term "
+                  "crm:P89_falls_within ^crm:P89i_contains"),
     SAYS(BORROWED_NAME, "crm:P102_has_title " CRM_NAMED " la:equivalent"),
     SAYS(DESCRIPTION, CRM_NOTE(300435416) " " CRM_NOTE(300080091) " " CRM_NOTE(300435422) " "
                       "crm:P3_has_note"),
@@ -166,6 +181,7 @@ const model_line model_table[] = {
     SAYS(INNER_PART, "madsrdf:*"),
     SAYS(VALUE, "madsrdf:variantLabel madsrdf:elementValue"),
     SAYS(OTHER_NAME, "madsrdf:hasVariant"),
+    SAYS(BROADER, "madsrdf:hasBroaderAuthority ^madsrdf:hasNarrowerAuthority"),
     SAYS(BORROWED_NAME, "madsrdf:isIdentifiedByAuthority"),
     SAYS(DEPRECATED, "rdf:type[madsrdf:DeprecatedAuthority]"),
     SAYS(BOOKKEEPING, "madsrdf:adminMetadata madsrdf:elementList madsrdf:isMemberOfMADS*"),
@@ -191,6 +207,7 @@ const model_line model_table[] = {
                WIKIDATA("prop/qualifier/*") "+wd:* " WIKIDATA("prop/direct-normalized/*") "+wd:*"),
     SAYS(TYPE, "wdt:P31"),
     SAYS(SUBCLASS, "wdt:P279"),
+    SAYS(BROADER, "wdt:P279"),
     SAYS(BIRTH_DATE, "wdt:P569"),
     SAYS(DEATH_DATE, "wdt:P570"),
     SAYS(PART, "wikibase:Statement wikibase:Reference wikibase:TimeValue wikibase:QuantityValue "

@@ -130,6 +130,30 @@ static void print_facts(const entity_view *view) {
     }
 }
 
+static void print_hierarchy(const entity_view *view) {
+    for (size_t chain = 0; chain < view->chain_count; chain++) {
+        printf("%s  ", chain ? "" : "\nBroader\n");
+        for (size_t i = view->broader[chain].count; i-- > 0;) {
+            print_text(view->broader[chain].items[i].label);
+            printf(i ? " > " : "\n");
+        }
+    }
+    if (view->narrower_count)
+        printf("\nNarrower: %zu\n", view->narrower_count);
+    for (size_t i = 0; i < view->narrower_shown; i++) {
+        const entity_narrower *next = &view->narrower[i];
+        printf("  ");
+        print_node(next->term.label, next->term.node);
+        if (next->narrower_count)
+            printf("  (%" G_GUINT64_FORMAT " narrower)", next->narrower_count);
+        printf("\n");
+    }
+    if (view->narrower_next)
+        printf("  more with --narrower-offset %zu\n", view->narrower_next);
+    if (view->hierarchy_is_cut)
+        printf("  The hierarchy is too large to show whole.\n");
+}
+
 static void print_view(const entity_view *view) {
     g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
@@ -141,6 +165,7 @@ static void print_view(const entity_view *view) {
         printf("  more with --offset %zu, of %zu\n", view->next_offset, view->statement_count);
     if (view->uses)
         printf("\nSubjects that have it: %" G_GUINT64_FORMAT "\n", view->uses);
+    print_hierarchy(view);
     print_links(view);
     for (guint i = 0; i < sources->len; i++) {
         g_autofree char *source = ld_printable(ld_span_of(sources->pdata[i]));

@@ -13,6 +13,8 @@ static bool answer_suggest(const cli_context *context, query_context *queries, b
     g_autoptr(suggest_answer) answer = suggest_run(queries, data, request, error);
     if (answer && context->json)
         suggest_answer_json(answer, out);
+    else if (answer && answer->note.size)
+        ld_warn("%s", answer->note.data);
     for (size_t i = 0; answer && !context->json && i < answer->count; i++) {
         g_autofree char *query = ld_printable(answer->suggestions[i].query);
         const suggestion *next = &answer->suggestions[i];

@@ -1,6 +1,7 @@
 #include "cli/search/show.h"
 
 #include "base/log.h"
+#include "query/table/cells.h"
 
 #include <inttypes.h>
 
@@ -132,6 +133,20 @@ static bool is_among(const search_fact *fact, const search_fact *facts, size_t c
     return false;
 }
 
+static void put_columns(page *self, tree_set names, const search_hit *hit) {
+    const cell *cells = hit->cells;
+    for (size_t column = 0; cells && column < names.count; column++) {
+        for (size_t i = 0; i < cells[column].count; i++) {
+            const cell_value *value = &cells[column].items[i];
+            search_fact fact = {.property.label = names.items[column],
+                                .value = value->term.text,
+                                .label = value->label};
+            if (cells[column].count > 1 || !is_among(&fact, hit->matched, hit->matched_count))
+                (i ? put_further_value : put_fact)(self, &fact);
+        }
+    }
+}
+
 static void put_entity(page *self, const search_entity *entity) {
     const search_fact *last = NULL;
     for (const search_fact *fact = entity->facts; fact && fact < entity->facts + entity->fact_count;
@@ -232,6 +247,7 @@ void cli_show_answer(const search_answer *answer, const cli_answer_style *style,
     }
     for (size_t i = 0; i < answer->hit_count; i++) {
         put_hit(&self, style->offset + i + 1, &answer->hits[i]);
+        put_columns(&self, answer->columns, &answer->hits[i]);
         if (!i && answer->entity)
             put_entity(&self, answer->entity);
     }

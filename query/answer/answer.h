@@ -46,6 +46,8 @@ typedef struct {
 void shape_hit(shaper *self, const backend_hit *found, page_hit *hit);
 /* The page, with hits that are the same as another folded into it. */
 void fold_hits(shaper *self, const page_hit *hits, size_t count, search_answer *answer);
+/* The nodes of the hits that are shown, in their order. */
+span_list subjects_of_hits(session *access, const search_answer *answer);
 /* `hits` are the best matches before folding, and `first` is what is shown first. NULL unless the
  * best one has the query's words as its name. */
 const search_entity *describe_likeliest(shaper *self, const backend_hit *found,

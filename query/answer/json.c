@@ -1,5 +1,5 @@
 #include "base/json.h"
-#include "query/search.h"
+#include "query/table/columns.h"
 
 #include <math.h>
 
@@ -72,7 +72,7 @@ static double rounded(double number) {
     return round(number * 1000) / 1000;
 }
 
-static void put_hit(ld_json *json, const search_hit *hit) {
+static void put_hit(ld_json *json, const search_hit *hit, tree_set columns) {
     ld_json_object(json, NULL);
     put_name(json, (search_named){hit->iri, hit->label});
     if (hit->kind)
@@ -98,6 +98,8 @@ static void put_hit(ld_json *json, const search_hit *hit) {
     put_highlights(json, hit);
     put_spans(json, "sources", (tree_set){hit->sources, hit->source_count});
     search_facts_json(json, "matched", hit->matched, hit->matched_count);
+    if (hit->cells)
+        columns_json(json, columns, hit->cells);
     if (hit->owner.iri.size)
         put_named(json, "owner", hit->owner);
     if (hit->same_as_count)
@@ -197,7 +199,7 @@ void search_answer_json(const search_answer *answer, ld_buf *out) {
         put_spans(json, "notes", answer->notes);
     ld_json_array(json, "hits");
     for (size_t i = 0; i < answer->hit_count; i++)
-        put_hit(json, &answer->hits[i]);
+        put_hit(json, &answer->hits[i], answer->columns);
     ld_json_end_array(json);
     if (answer->facet_count) {
         ld_json_object(json, "facets");

@@ -59,3 +59,12 @@ search_fact shown_fact(shaper *self, const row_statement *statement) {
     fact.label = label_of_node(access, self->languages, node);
     return fact;
 }
+
+span_list subjects_of_hits(session *access, const search_answer *answer) {
+    span_list subjects = {0};
+    for (size_t i = 0; i < answer->hit_count; i++) {
+        ld_span node = ld_iri_to_node(answer->hits[i].iri, &access->scratch);
+        span_list_add(&subjects, access->arena, ld_arena_copy(access->arena, node));
+    }
+    return subjects;
+}

@@ -56,6 +56,9 @@ void entity_read_nested(entity_builder *builder, entity_statement *holder, const
 void entity_name_triple(entity_builder *builder, entity_statement *statement);
 bool entity_read_annotations(entity_builder *builder, ld_error *error);
 
+/* hierarchy.c. It needs the labeller, which keeps any failure. */
+void entity_read_hierarchy(entity_builder *builder);
+
 /* links.c */
 bool entity_count_links(entity_builder *builder, ld_error *error);
 bool entity_read_links(entity_builder *builder, size_t limit, ld_error *error);

@@ -134,6 +134,30 @@ static void put_link_counts(ld_json *json, const GArray *counts) {
     ld_json_end_array(json);
 }
 
+static void put_hierarchy(ld_json *json, const entity_view *view) {
+    ld_json_array(json, "broader");
+    for (size_t chain = 0; chain < view->chain_count; chain++) {
+        ld_json_array(json, NULL);
+        for (size_t i = 0; i < view->broader[chain].count; i++)
+            put_named_object(json, NULL, &view->broader[chain].items[i]);
+        ld_json_end_array(json);
+    }
+    ld_json_end_array(json);
+    ld_json_int(json, "narrower_count", (int64_t)view->narrower_count);
+    ld_json_array(json, "narrower");
+    for (size_t i = 0; i < view->narrower_shown; i++) {
+        ld_json_object(json, NULL);
+        put_named(json, &view->narrower[i].term);
+        ld_json_int(json, "narrower_count", (int64_t)view->narrower[i].narrower_count);
+        ld_json_end_object(json);
+    }
+    ld_json_end_array(json);
+    if (view->narrower_next)
+        ld_json_int(json, "narrower_next", (int64_t)view->narrower_next);
+    if (view->hierarchy_is_cut)
+        ld_json_bool(json, "hierarchy_cut", true);
+}
+
 static const char *kind_of(uint8_t flags) {
     if (flags & ROW_IS_PROPERTY)
         return "property";
@@ -158,6 +182,7 @@ void entity_view_json(const entity_view *view, ld_buf *out) {
     for (guint i = 0; i < view->types->len; i++)
         put_named_object(json, NULL, &g_array_index(view->types, entity_named, i));
     ld_json_end_array(json);
+    put_hierarchy(json, view);
     ld_json_int(json, "statement_count", (int64_t)view->statement_count);
     put_statements(json, view->statements);
     if (view->next_offset)

@@ -9,6 +9,8 @@ const entity_parameter entity_parameters[] = {
     {"links", "N", "Links to the entity on a page: 20, or for RDF none; up to 1,000."},
     {"link_property", "IRI", "Only links by this property."},
     {"links_after", "CURSOR", "Where the page of links starts: the last page's links_next."},
+    {"narrower", "N", "Narrower terms on a page: 100, or up to 10,000."},
+    {"narrower_offset", "N", "Where the page of narrower terms starts: the last narrower_next."},
     {NULL, NULL, NULL},
 };
 
@@ -31,6 +33,11 @@ bool entity_request_set(entity_request *request, const char *name, const char *v
     if (strcmp(name, "links") == 0)
         return request->has_links =
                    set_count(name, value, ENTITY_MAX_LINKS, &request->links, error);
+    if (strcmp(name, "narrower") == 0)
+        return request->has_narrower =
+                   set_count(name, value, ENTITY_MAX_LIMIT, &request->narrower, error);
+    if (strcmp(name, "narrower_offset") == 0)
+        return set_count(name, value, UINT32_MAX, &request->narrower_offset, error);
     if (strcmp(name, "offset") == 0)
         return set_count(name, value, UINT32_MAX, &request->offset, error);
     if (strcmp(name, "lang") == 0) {

@@ -175,6 +175,8 @@ static bool build(entity_builder *builder, ld_error *error) {
         ld_span own = labeller_own_description(builder->labels, view->self.node);
         view->description = own.size ? entity_keep(builder, own) : view->description;
     }
+    if (builder->labels)
+        entity_read_hierarchy(builder);
     size_t limit = request->as_rdf ? ENTITY_MAX_LIMIT : ENTITY_DEFAULT_LIMIT;
     if (row)
         entity_read_statements(builder, row, request->has_limit ? request->limit : limit);

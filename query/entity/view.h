@@ -11,6 +11,7 @@ enum {
     ENTITY_MAX_LIMIT = 10000,
     ENTITY_DEFAULT_LINKS = 20,
     ENTITY_MAX_LINKS = 1000,
+    ENTITY_DEFAULT_NARROWER = 100,
     ENTITY_COUNTED_PROPERTIES = 30,
     ENTITY_PART_DEPTH = 8,
 };
@@ -23,10 +24,12 @@ typedef struct {
     size_t links;
     const char *link_property;
     const char *links_after; /* a view's `links_next` */
+    size_t narrower, narrower_offset;
     label_languages languages;
     bool as_rdf; /* leaves out labels and counts, and finds the graphs of links */
     ld_rdf_syntax syntax;
-    bool has_format, has_limit, has_links; /* they were given; the defaults depend on `as_rdf` */
+    /* They were given; the defaults depend on `as_rdf`. */
+    bool has_format, has_limit, has_links, has_narrower;
 
     /* As in search_request. */
     void (*put_source)(void *context, ld_span source, ld_buf *out);
@@ -90,6 +93,17 @@ typedef struct {
     uint64_t count;
 } entity_link_count;
 
+/* One way up: a parent, one of its parents, and so on to a top. No term is in it twice. */
+typedef struct {
+    entity_named *items;
+    size_t count;
+} entity_chain;
+
+typedef struct {
+    entity_named term;
+    uint64_t narrower_count; /* its own */
+} entity_narrower;
+
 typedef struct {
     entity_named self;
     uint8_t flags;              /* row_flag */
@@ -98,6 +112,13 @@ typedef struct {
     search_fact *facts;         /* in plain words, if it has parts */
     size_t fact_count;
     GArray *types; /* of entity_named */
+
+    entity_chain *broader;
+    size_t chain_count;
+    entity_narrower *narrower; /* a page of them */
+    size_t narrower_shown, narrower_count;
+    size_t narrower_next;  /* 0 on the last page */
+    bool hierarchy_is_cut; /* by a limit, so some terms are missing */
 
     entity_statement *statements;
     size_t statement_count; /* on all pages; a triple counts once for each source and graph */

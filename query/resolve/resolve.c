@@ -320,6 +320,16 @@ void resolve_query(resolution *self, session *access, const search_request *requ
         session_fail(access, error.status, "%s", error.message);
 }
 
+static const tree_node *resolve_clauses(resolution *self) {
+    session *access = self->entities;
+    ld_error error;
+    const syntax_node *root = resolve_parse(access, self->query, &error);
+    if (!root)
+        session_fail(access, error.status, "%s", error.message);
+    const tree_node *tree = root ? resolve_node(self, root) : NULL;
+    return tree ? tree : tree_new(access->arena, TREE_NONE);
+}
+
 const tree_node *resolve_filter(const resolution *query, ld_span clauses) {
     resolution self = {.access = query->access,
                        .entities = query->entities,
@@ -327,11 +337,23 @@ const tree_node *resolve_filter(const resolution *query, ld_span clauses) {
                        .request = query->request,
                        .query = clauses,
                        .is_hidden = true};
-    session *access = self.entities;
-    ld_error error;
-    const syntax_node *root = resolve_parse(access, clauses, &error);
-    if (!root)
-        session_fail(access, error.status, "%s", error.message);
-    const tree_node *tree = root ? resolve_node(&self, root) : NULL;
-    return tree ? tree : tree_new(access->arena, TREE_NONE);
+    return resolve_clauses(&self);
+}
+
+const tree_node *resolve_apart(session *access, const search_request *request, const char *origin,
+                               const char *clauses, ld_span *doubt) {
+    resolution self = {.access = access, .entities = access, .request = request, .is_hidden = true};
+    const tree_node *tree = tree_new(access->arena, TREE_NONE);
+    *doubt = LD_SPAN("");
+    if (access->failed)
+        return tree;
+    access->failed = !syntax_clean(clauses, access->arena, &self.query, &access->error);
+    tree = access->failed ? tree : resolve_clauses(&self);
+    ld_error cause = access->error;
+    if (access->failed)
+        ld_fail(&access->error, cause.status, "%s: %s", origin, cause.message);
+    for (size_t i = 0; i < self.readings.count; i++)
+        if (self.readings.items[i].names_nothing)
+            *doubt = session_printf(access, "%s: %s", origin, self.readings.items[i].note.data);
+    return tree;
 }

@@ -102,6 +102,10 @@ void resolve_query(resolution *self, session *access, const search_request *requ
 void resolve_as_text(resolution *self, session *access, const search_request *request);
 /* More clauses for the query, in clean text, that add nothing to its scores or its answer. */
 const tree_node *resolve_filter(const resolution *query, ld_span clauses);
+/* Clauses that stand by themselves, whatever query they are put beside. `doubt` gets the note of a
+ * clause that names nothing, or else empty text. Failures start with `origin`. */
+const tree_node *resolve_apart(session *access, const search_request *request, const char *origin,
+                               const char *clauses, ld_span *doubt);
 /* The rows from which the path leads to one of these sorted nodes. */
 const tree_node *rows_leading_to(session *access, const property_path *path, tree_set nodes);
 

@@ -15,7 +15,7 @@ typedef struct {
 } cell_value;
 
 /* Distinct values: literals, then links, each in byte order, unless a list gives them an order. */
-typedef struct {
+typedef struct cell {
     cell_value *items;
     size_t count, capacity;
     bool has_list;

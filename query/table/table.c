@@ -3,9 +3,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "query/answer/answer.h"
-#include "query/paths/graph.h"
 #include "query/places.h"
-#include "query/table/cells.h"
+#include "query/table/columns.h"
 #include "query/table/csv.h"
 #include "query/table/geojson.h"
 #include "query/table/report.h"
@@ -20,10 +19,7 @@ struct search_table {
     search_request request;
     ld_arena plan, row_memory;
     session access;
-    cell_reader reader;
-    span_list names;
-    const property_path *paths[CELLS_MAX_COLUMNS];
-    path_graph graphs[CELLS_MAX_COLUMNS]; /* of the batch, for the paths that are not direct */
+    column_set columns;
     size_t batch_start, batch_end;
     search_answer *report; /* for a table of facets, and then nothing else is used */
     backend_rows *rows;
@@ -42,75 +38,24 @@ const char *search_table_media_type(search_format format) {
     return format == SEARCH_AS_CSV ? "text/csv" : "application/jsonl";
 }
 
-static bool has_column(const search_table *self, ld_span name) {
-    for (size_t i = 0; i < self->names.count; i++)
-        if (ld_span_equal(self->names.items[i], name))
-            return true;
-    /* Every row starts with these two. */
-    return ld_span_is_word(name, "iri") ||
-           (self->request.format == SEARCH_AS_CSV && ld_span_is_word(name, "label"));
-}
-
-static void plan_columns(search_table *self) {
-    session *access = &self->access;
-    span_list asked = split_names(access, self->request.columns);
-    for (size_t i = 0; i < asked.count && !access->failed; i++) {
-        if (has_column(self, asked.items[i]))
-            continue;
-        const property_path *path = path_for(access, "columns", asked.items[i]);
-        cell_reader_add(&self->reader,
-                        path && path_is_direct(path) ? path->properties : (tree_set){0});
-        if (access->failed)
-            return;
-        self->paths[self->names.count] = path;
-        span_list_add(&self->names, access->arena, asked.items[i]);
-    }
-}
-
-static void load_graph(search_table *self, path_graph *graph, size_t end) {
-    for (size_t i = self->next; i < end; i++) {
+static tree_set batch_subjects(search_table *self, span_list *subjects) {
+    ld_arena *arena = self->access.arena;
+    size_t end = self->columns.names.count ? self->next + BATCH_ROWS : 0;
+    for (size_t i = self->next; i < MIN(end, self->result.hit_count); i++) {
         self->rows->open(self->rows, self->result.hits[i].row);
-        path_graph_start(graph, self->rows->subject(self->rows));
+        span_list_add(subjects, arena, ld_arena_copy(arena, self->rows->subject(self->rows)));
     }
-    path_graph_load(graph, NULL);
-}
-
-static bool has_any_value(path_graph *graph) {
-    path_values starts = path_graph_starts(graph);
-    for (size_t i = 0; i < starts.count; i++)
-        if (path_graph_values(graph, starts.items[i]).count)
-            return true;
-    return false;
+    return span_list_items(subjects);
 }
 
 /* The first piece of a table may be sent before its last row is read, so only a batch is judged. */
 static void explain_empty_columns(search_table *self) {
-    session *access = &self->access;
-    size_t end = MIN(self->next + BATCH_ROWS, self->result.hit_count);
     span_list subjects = {0};
-    for (size_t i = self->next; self->names.count && i < end; i++) {
-        self->rows->open(self->rows, self->result.hits[i].row);
-        span_list_add(&subjects, access->arena,
-                      ld_arena_copy(access->arena, self->rows->subject(self->rows)));
-    }
-    tree_set sample = span_list_sorted(&subjects);
-    const char *rows = end == self->result.hit_count
+    batch_subjects(self, &subjects);
+    columns_note_empty(&self->columns, span_list_sorted(&subjects),
+                       self->next + BATCH_ROWS >= self->result.hit_count
                            ? "the rows"
-                           : session_printf(access, "the first %d rows", BATCH_ROWS).data;
-    for (size_t column = 0; column < self->names.count; column++) {
-        const property_path *path = self->paths[column];
-        if (!path)
-            continue;
-        g_auto(path_graph) graph;
-        path_graph_open(&graph, access, path);
-        graph.room = path_is_direct(path) ? 1 : SIZE_MAX;
-        for (size_t i = 0; i < sample.count; i++)
-            path_graph_start(&graph, sample.items[i]);
-        path_graph_load(&graph, NULL);
-        if (!has_any_value(&graph))
-            note_absent(access, &self->request.languages,
-                        &(absent_name){"columns", self->names.items[column], path, rows, sample});
-    }
+                           : session_printf(&self->access, "the first %d rows", BATCH_ROWS).data);
 }
 
 static search_table *open_report(query_context *context, backend *data, search_request request,
@@ -140,14 +85,12 @@ search_table *search_table_open(query_context *context, backend *data,
     self->request.count_exactly = false;
     self->rows = data->rows(data);
     session_open(&self->access, context, data, &self->plan);
-    cell_reader_open(&self->reader, &self->access, &self->request.languages);
-    plan_columns(self);
+    columns_open(&self->columns, &self->access, &self->request);
     self->result = search_all_matches(&self->access, &self->request, &self->relaxed, &self->kind,
                                       &self->place);
     if (self->kind == SEARCH_DOCUMENTS) {
         self->rows = session_name_rows(session_documents(&self->access));
-        if (self->names.count)
-            session_fail(&self->access, LD_USAGE, "columns: they do not apply to documents");
+        columns_refuse_documents(&self->columns);
     }
     if (request->facets)
         session_note(&self->access, LD_SPAN("facets: a table with columns leaves them out."));
@@ -161,9 +104,7 @@ search_table *search_table_open(query_context *context, backend *data,
 
 void search_table_free(search_table *self) {
     g_clear_pointer(&self->report, search_answer_free);
-    for (size_t i = 0; i < self->names.count; i++)
-        path_graph_close(&self->graphs[i]);
-    cell_reader_close(&self->reader);
+    columns_close(&self->columns);
     session_close(&self->access);
     ld_arena_free(&self->plan);
     ld_arena_free(&self->row_memory);
@@ -181,9 +122,9 @@ tree_set search_table_notes(const search_table *self) {
 
 static void put_csv_header(const search_table *self, ld_buf *out) {
     ld_buf_put_text(out, CSV_BYTE_ORDER_MARK "iri,label");
-    for (size_t i = 0; i < self->names.count; i++) {
+    for (size_t i = 0; i < self->columns.names.count; i++) {
         ld_buf_put_byte(out, ',');
-        csv_put_cell(out, self->names.items[i]);
+        csv_put_cell(out, self->columns.names.items[i]);
     }
     ld_buf_put_text(out, "\r\n");
 }
@@ -192,8 +133,8 @@ static void put_csv_row(search_table *self, search_named entity, ld_buf *out) {
     csv_put_cell(out, entity.iri);
     ld_buf_put_byte(out, ',');
     csv_put_cell(out, entity.label);
-    for (size_t column = 0; column < self->names.count; column++) {
-        const cell *values = &self->reader.cells[column];
+    for (size_t column = 0; column < self->columns.names.count; column++) {
+        const cell *values = &self->columns.reader.cells[column];
         self->joined.size = 0;
         for (size_t i = 0; i < values->count; i++) {
             const cell_value *value = &values->items[i];
@@ -210,33 +151,10 @@ static void put_csv_row(search_table *self, search_named entity, ld_buf *out) {
     ld_buf_put_text(out, "\r\n");
 }
 
-static void put_json_value(ld_json *json, const cell_value *value) {
-    ld_span language = ld_tag_language(value->term.tag);
-    ld_json_object(json, NULL);
-    ld_json_span(json, "value", value->term.text);
-    if (!value->term.is_literal)
-        ld_json_span(json, "label", value->label);
-    else if (language.size)
-        ld_json_span(json, "language", language);
-    else if (value->term.tag.size)
-        ld_json_span(json, "datatype", value->term.tag);
-    if (ld_tag_direction(value->term.tag).size)
-        ld_json_span(json, "direction", ld_tag_direction(value->term.tag));
-    ld_json_end_object(json);
-}
-
 static void put_json_members(const search_table *self, search_named entity, ld_json *json) {
     ld_json_span(json, "iri", entity.iri);
     ld_json_span(json, "label", entity.label);
-    ld_json_object(json, "columns");
-    for (size_t column = 0; column < self->names.count; column++) {
-        const cell *values = &self->reader.cells[column];
-        ld_json_array(json, self->names.items[column].data);
-        for (size_t i = 0; i < values->count; i++)
-            put_json_value(json, &values->items[i]);
-        ld_json_end_array(json);
-    }
-    ld_json_end_object(json);
+    columns_json(json, span_list_items(&self->columns.names), self->columns.reader.cells);
 }
 
 static void put_json_row(const search_table *self, search_named entity, ld_buf *out) {
@@ -261,24 +179,9 @@ static void put_feature(search_table *self, search_named entity, backend_ref row
 static void load_batch(search_table *self) {
     self->batch_start = self->next;
     self->batch_end = MIN(self->next + BATCH_ROWS, self->result.hit_count);
-    for (size_t column = 0; column < self->names.count; column++) {
-        if (path_is_direct(self->paths[column]))
-            continue;
-        path_graph_close(&self->graphs[column]);
-        path_graph_open(&self->graphs[column], &self->access, self->paths[column]);
-        load_graph(self, &self->graphs[column], self->batch_end);
-    }
+    columns_load(&self->columns, batch_subjects(self, &(span_list){0}));
     /* What one batch listed is gone before the next. */
     self->access.nodes = 0;
-}
-
-static void read_paths(search_table *self) {
-    for (size_t column = 0; column < self->names.count; column++) {
-        path_graph *graph = &self->graphs[column];
-        if (!path_is_direct(self->paths[column]))
-            cell_reader_follow(&self->reader, column, graph,
-                               path_graph_starts(graph).items[self->next - self->batch_start]);
-    }
 }
 
 static void put_row(search_table *self, ld_buf *out) {
@@ -296,8 +199,7 @@ static void put_row(search_table *self, ld_buf *out) {
     } else {
         entity.iri = shown_iri(access, subject);
         entity.label = label_of_row(access, &self->request.languages, row);
-        cell_reader_read(&self->reader, self->rows);
-        read_paths(self);
+        columns_read(&self->columns, self->rows, self->next - self->batch_start);
     }
     if (self->request.format == SEARCH_AS_CSV)
         put_csv_row(self, entity, out);

@@ -79,6 +79,9 @@ static const http_outcome outcomes[] = {
      HTTP_JSON LD_RDF_SYNTAXES(LD_RDF_SPACED_TYPE),
      "{iri:string label:string kind:string description?:string image?:string "
      "part_of?:" HTTP_NAMED_SHAPE " facts:" HTTP_FACTS_SHAPE " types:[" HTTP_NAMED_SHAPE "] "
+     "broader:[[" HTTP_NAMED_SHAPE "]] narrower_count:integer "
+     "narrower:[{iri:string label:string narrower_count:integer}] narrower_next?:integer "
+     "hierarchy_cut?:boolean "
      "statement_count:integer statements:[" STATEMENT_SHAPE "] next_offset?:integer "
      "link_count:integer link_property_count:integer "
      "link_counts:[{property:string property_label:string count:integer}] "

@@ -85,7 +85,9 @@ static const http_outcome outcomes[] = {
      "statements?:integer terms?:integer users?:integer score:number types:[" HTTP_NAMED_SHAPE
      "] description?:string image?:string snippet:string "
      "highlights:[[integer]] sources:[string] matched:" HTTP_FACTS_SHAPE " owner?:" HTTP_NAMED_SHAPE
-     " same_as?:[" HTTP_NAMED_SHAPE "]}] "
+     " same_as?:[" HTTP_NAMED_SHAPE "] "
+     "columns?:{*:[{value:string label?:string language?:string datatype?:string "
+     "direction?:string}]}}] "
      "facets?:{*:[{value:string label:string count:integer clause:string}]} "
      "entity?:{iri:string label:string facts:" HTTP_FACTS_SHAPE " related:" HTTP_FACTS_SHAPE
      " others:[{iri:string label:string type?:" HTTP_NAMED_SHAPE "}]}}"},

@@ -19,7 +19,8 @@ static void declare_parameters(GArray *parameters) {
 
 static const http_outcome outcomes[] = {
     {200, "Completions, best first.", HTTP_JSON,
-     "{suggestions:[{text:string kind:string iri:string query:string read_as?:string}]}"},
+     "{suggestions:[{text:string kind:string iri:string query:string read_as?:string}] "
+     "notes?:[string]}"},
     {0}};
 
 const http_route http_routes_suggest[] = {

@@ -86,7 +86,7 @@ def test_mistakes_are_named(served):
     for parameters, cause in [
         ({"format": "csv", "columns": "flors"}, "flors"),
         ({"format": "xls"}, "format"),
-        ({"columns": "floors"}, "csv"),
+        ({"columns": "flors"}, "flors"),
         ({"format": "csv", "columns": ",".join("floors" + "." * n for n in range(65))}, "64"),
     ]:
         assert cause in api.get("/search", status=400, q="tower", **parameters)["detail"]
