@@ -276,7 +276,7 @@ static void complete(completer *self) {
     size_t limit = self->request->limit;
     if (name_is((syntax_name){.text = self->property}, "type")) {
         add_terms(self, TERMS_CLASSES, limit);
-    } else if (self->property.size) {
+    } else if (self->property.size || (self->request->filter && !self->is_enclosed)) {
         add_names(self, limit);
     } else if (self->is_enclosed) {
         add_terms(self, TERMS_PROPERTIES, limit);
@@ -285,8 +285,6 @@ static void complete(completer *self) {
         /* No clause after all: the parenthesis is part of a name. */
         self->typed = (ld_span){self->before.data, self->before.size + self->typed.size};
         self->before.size = 0;
-        add_names(self, limit);
-    } else if (self->request->filter) {
         add_names(self, limit);
     } else if (self->typed.size) {
         bool has_terms = self->typed.size >= SHORTEST_TERM_START;
