@@ -9,6 +9,9 @@
 #include "index/write/summaries.h"
 #include "store/sources.h"
 
+/* The one key of the table "edit". Its value is empty. */
+#define SHARED_BLANKS_KEY LD_SPAN("shared blanks")
+
 /* A change within both bounds takes a fraction of a second, and holds the commit lock throughout.
  * Any other is large. */
 enum {
@@ -121,6 +124,7 @@ static bool choose_slots(job *work, size_t *applied, ld_error *error) {
     g_autoptr(catalog_txn) txn = catalog_read(work->target, error);
     if (!txn)
         return false;
+    work->shares_blanks = catalog_get(txn, "edit", SHARED_BLANKS_KEY, &(ld_span){0});
     for (uint32_t i = 0; i < work->slot_count; i++) {
         work->slots[i].source->slot = ATOM_NO_SLOT;
         work->slots[i].source->replaced = false;
@@ -367,4 +371,8 @@ bool index_change_commit(index_change *change, index_commit_hook *hook, void *co
     job_unlock(work);
     draft_free(&work->draft);
     return committed;
+}
+
+void index_note_shared_blanks(catalog_txn *txn) {
+    catalog_put(txn, "edit", SHARED_BLANKS_KEY, LD_SPAN(""));
 }

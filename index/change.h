@@ -68,6 +68,10 @@ typedef struct {
 /* Runs inside the commit, when outcomes are known, to write other catalog tables along with it. */
 typedef void index_commit_hook(void *context, catalog_txn *txn);
 
+/* For the hook of a change that may have used a blank node outside the source that it came from.
+ * From then on, every change to a blank node looks for its owners in all sources. */
+void index_note_shared_blanks(catalog_txn *txn);
+
 /* Call it once, after all feeding. On success everything is durable and searchable; on failure
  * nothing has changed. A small change commits while a large one is being built. `hook` may be
  * NULL. */

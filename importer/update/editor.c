@@ -24,7 +24,7 @@ struct editor {
     pattern_scanner *scanner;
     ld_table sources; /* edited_source */
     ld_table added;   /* triples, as N-Triples */
-    bool is_unsettled;
+    bool is_unsettled, has_added_blank;
     ld_buf key, source;
     editor_counts counts;
 };
@@ -140,6 +140,8 @@ bool editor_add(editor *self, const ld_quad *quad, ld_error *error) {
     if (lists_all_added(self))
         ld_table_add(&self->added, triple_key(self, quad));
     self->is_unsettled = true;
+    self->has_added_blank |= ld_node_is_blank(quad->subject) ||
+                             (!quad->object.is_literal && ld_node_is_blank(quad->object.text));
     ld_quad triple = {quad->subject, quad->predicate, quad->object, LD_SPAN("")};
     return index_feed_add(index_change_feed(self->change, 0), source->slot, &triple, error);
 }
@@ -278,6 +280,8 @@ static void forget_source(const editor *self, catalog_txn *txn, const char *name
 
 static void keep_history(void *context, catalog_txn *txn) {
     editor *self = context;
+    if (self->has_added_blank)
+        index_note_shared_blanks(txn);
     for (size_t i = 0; i < ld_table_count(&self->sources); i++) {
         const edited_source *source = ld_table_record_at(&self->sources, i);
         const index_outcome *outcome = index_change_outcome(self->change, source->slot);

@@ -30,9 +30,10 @@ typedef struct {
     absorbed_input *absorbed; /* or NULL; it knows what is left of the input */
     change_slot *slots;
     size_t slot_count;
-    bool has_removals; /* in the input */
-    bool is_edit;      /* it may change a blank node, and leave alone what links to it */
-    bool forgets_uses; /* the first round keeps only the ROW_USED flags that are asked for */
+    bool has_removals;  /* in the input */
+    bool is_edit;       /* it may change a blank node, and leave alone what links to it */
+    bool shares_blanks; /* an earlier edit may have used one blank node in several sources */
+    bool forgets_uses;  /* the first round keeps only the ROW_USED flags that are asked for */
     draft draft;
     row_dictionary dictionary;
     atomic_size_t copied_bytes;  /* that the draft's rows have gained from the input's parts */

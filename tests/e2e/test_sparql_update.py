@@ -122,6 +122,29 @@ def test_what_is_derived_follows_an_edit(store):
     assert store.hits("bee (p:1)") == []
 
 
+@pytest.mark.parametrize("sharing", [
+    "INSERT { GRAPH :two { :b :at ?x } } WHERE { :a :at ?x }",
+    "ADD <urn:one> TO :two ; DELETE { GRAPH :two { :a ?p ?x . ?y :city ?c } }"
+    " INSERT { GRAPH :two { :b ?p ?x } } WHERE { :a ?p ?x . ?y :city ?c }"])
+def test_text_follows_a_blank_node_of_another_source(store, sharing):
+    store.load("urn:one", ':a :at [ :in [ :city "Paris" ] ] .')
+    store.update(sharing)
+    assert sorted(store.hits("paris")) == ["a", "b"]
+    store.load("urn:one", ':a :at [ :in [ :city "Rome" ] ] .')
+    linked = store.column("SELECT ?s { ?s :at/:in/:city 'Rome' }")
+    assert not store.hits("paris") and len(store.hits("rome")) == len(set(linked)) > 0
+    store.lodeseek.run("delete", "--store", store.name, "urn:one")
+    assert not store.hits("rome")
+
+
+def test_text_follows_what_another_source_says_of_a_blank_node(store):
+    store.load("urn:one", ':a :at [ :city "Paris" ] .')
+    store.update('INSERT { GRAPH :two { ?x :note "lovely" } } WHERE { :a :at ?x }')
+    assert store.hits("lovely") == ["a"]
+    store.lodeseek.run("delete", "--store", store.name, EX + "two")
+    assert (store.hits("lovely"), store.hits("paris")) == ([], ["a"])
+
+
 def test_one_triple_writes_about_one_triple(store):
     store.load(EX + "g", triples("a", 20000))
     folder = store.lodeseek.data / "stores" / store.name / "segments"
