@@ -48,7 +48,8 @@ typedef struct {
     label_languages languages;
     value_date as_of;
     bool relax;
-    bool facts; /* describe the entity that a name most likely means */
+    bool only_reads; /* words may be read as a question, but are never respelt or given up */
+    bool facts;      /* describe the entity that a name most likely means */
     bool explain;
 
     /* Appends a source as this reader may see it. NULL shows sources whole. */

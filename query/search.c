@@ -223,7 +223,8 @@ static void find_matches(search *self, const search_request *request) {
         entities_spelt(access, self->query.query).count) {
         resolve_as_text(&self->query, access, request);
         run(self);
-    } else if (request->relax && !try_reading(self, &self->query) && !self->result.total) {
+    } else if (request->relax && !try_reading(self, &self->query) && !self->result.total &&
+               !request->only_reads) {
         relax(self);
     }
 }

@@ -10,8 +10,6 @@
 #include "store/store.h"
 
 #define SPARQL_NAMESPACE "urn:lodeseek:"
-#define SPARQL_SEARCH SPARQL_NAMESPACE "search"
-#define SPARQL_SCORE SPARQL_NAMESPACE "score"
 
 /* Past these a text is refused with LD_LIMIT. Triples in templates and data are not counted. */
 enum {
@@ -92,7 +90,20 @@ const sparql_operation *sparql_operations(const sparql_query *update, size_t *co
 
 /* ---- Running ---- */
 
-typedef void sparql_match_sink(void *sink, ld_span subject, double score);
+/* A lodeseek:search, with what the patterns beside it ask. */
+typedef struct {
+    ld_span query, sort; /* the second may be empty */
+    bool reads_questions;
+    bool wants_labels, wants_distances;
+} sparql_search;
+
+/* Its text lasts for the call. */
+typedef struct {
+    ld_span subject, label;
+    double score;
+    double km; /* NAN if it has no place */
+} sparql_match;
+typedef void sparql_match_sink(void *sink, const sparql_match *match);
 
 /* All of it may be left {0}. It is copied, but what it points to must outlast the results. */
 typedef struct {
@@ -102,10 +113,11 @@ typedef struct {
      * the data. A query sees and matches only these names. It may change only a file: URL, or a
      * name that holds "?", "#" or "@". */
     void (*put_graph)(void *context, ld_span name, bool is_source, ld_buf *out);
-    /* Gives `add` every match of a lodeseek query in the same snapshot, each once. It is called
-     * only by sparql_run. Without it, lodeseek:search is refused. */
-    bool (*search)(void *context, ld_span query, bool wants_scores, sparql_match_sink *add,
-                   void *sink, ld_error *error);
+    /* Gives `add` every match in the same snapshot, once and the best first. If the words were read
+     * as a question, it appends the clauses to `read_as`. It is called only by sparql_run. Without
+     * it, lodeseek:search is refused. */
+    bool (*search)(void *context, const sparql_search *asked, sparql_match_sink *add, void *sink,
+                   ld_buf *read_as, ld_error *error);
 } sparql_options;
 
 typedef struct sparql_results sparql_results;

@@ -55,18 +55,25 @@ static void put_column(draft_query *self, tree_set properties) {
     ld_buf_printf(&self->body, " ?%.*s }\n", LD_SPAN_ARGS(name));
 }
 
-static void put_search(draft_query *self, const search_answer *answer) {
-    ld_span text = search_answer_query_run(answer);
-    ld_buf_put_text(&self->body, "  ?entity lodeseek:search ");
+static void put_text(draft_query *self, const char *property, ld_span text) {
+    ld_buf_printf(&self->body, "lodeseek:%s ", property);
     ld_put_term(&self->body, &(ld_term){.text = text, .is_literal = true});
-    ld_buf_put_text(&self->body, " ;\n          lodeseek:score ?score .\n  OPTIONAL { ?entity ");
-    put_iri(self, LD_SPAN(LD_RDFS "label"));
-    ld_buf_put_text(
-        &self->body,
-        " ?label FILTER (lang(?label) = \"\" || langMatches(lang(?label), \"en\")) }\n");
+    ld_buf_put_text(&self->body, " ;\n          ");
+}
+
+static void put_search(draft_query *self, const search_answer *answer,
+                       const search_request *request) {
+    ld_span sort = request->sort ? ld_span_of(request->sort) : answer->sort;
+    ld_buf_put_text(&self->body, "  ?entity ");
+    put_text(self, "search", search_answer_query_run(answer));
+    if (sort.size)
+        put_text(self, "sort", sort);
+    if (!request->relax)
+        ld_buf_put_text(&self->body, "lodeseek:relax false ;\n          ");
+    ld_buf_put_text(&self->body, "lodeseek:label ?label ;\n          lodeseek:rank ?rank .\n");
     ld_table_add(&self->columns, LD_SPAN("entity"));
     ld_table_add(&self->columns, LD_SPAN("label"));
-    ld_table_add(&self->columns, LD_SPAN("score"));
+    ld_table_add(&self->columns, LD_SPAN("rank"));
 }
 
 bool search_answer_sparql(const search_answer *answer, const search_request *request,
@@ -80,7 +87,7 @@ bool search_answer_sparql(const search_answer *answer, const search_request *req
             error, LD_USAGE,
             "a search for documents, or with about, as_of or kind, cannot be shown as SPARQL");
     draft_query self = {.prefixes = prefixes};
-    put_search(&self, answer);
+    put_search(&self, answer, request);
     for (size_t i = 0; i < answer->understood_count; i++) {
         const search_reading *clause = &answer->understood[i];
         if (!clause->class_count && !clause->is_path && clause->properties.count &&
@@ -92,7 +99,7 @@ bool search_answer_sparql(const search_answer *answer, const search_request *req
         ld_span name = ld_table_text(&self.columns, ld_table_record_at(&self.columns, i));
         ld_buf_printf(out, " ?%.*s", LD_SPAN_ARGS(name));
     }
-    ld_buf_printf(out, "\nWHERE {\n%s}\nORDER BY DESC(?score)\n", ld_buf_text(&self.body));
+    ld_buf_printf(out, "\nWHERE {\n%s}\nORDER BY ?rank\n", ld_buf_text(&self.body));
     ld_table_free(&self.declared);
     ld_table_free(&self.columns);
     ld_buf_free(&self.head);

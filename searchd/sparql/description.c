@@ -19,8 +19,13 @@ static const struct {
     {SD "supportedLanguage", SD "SPARQL11Update"},
     {SD "feature", SD "UnionDefaultGraph"},
     {SD "extensionFunction", "http://www.opengis.net/def/function/geosparql/distance"},
-    {SD "propertyFeature", SPARQL_SEARCH},
-    {SD "propertyFeature", SPARQL_SCORE},
+    {SD "propertyFeature", SPARQL_NAMESPACE "search"},
+    {SD "propertyFeature", SPARQL_NAMESPACE "score"},
+    {SD "propertyFeature", SPARQL_NAMESPACE "rank"},
+    {SD "propertyFeature", SPARQL_NAMESPACE "label"},
+    {SD "propertyFeature", SPARQL_NAMESPACE "distance"},
+    {SD "propertyFeature", SPARQL_NAMESPACE "sort"},
+    {SD "propertyFeature", SPARQL_NAMESPACE "relax"},
     SPARQL_FORMATS(ROW_FORMAT)
     FORMAT("Turtle") FORMAT("N-Triples") FORMAT("N-Quads") FORMAT("JSON-LD") FORMAT("RDF_XML")
 };

@@ -40,6 +40,10 @@ static void put_step(const step *one, const sparql_query *query, int depth, ld_b
     EACH_VARIABLE (name, &shown)
         if (!one->origin)
             put_variable(query, name, out);
+    if (one->read_as.size) {
+        ld_buf_put_text(out, ", read as ");
+        ld_put_term(out, &(ld_term){.text = one->read_as, .is_literal = true});
+    }
     ld_buf_put_byte(out, '\n');
     for (size_t i = 0; i < one->inner_count; i++) {
         if (i)

@@ -33,8 +33,8 @@ static bool is_variable_in(const expression *one, const variable_set *set) {
 static member list_member(planner *self, const expression *name, const ld_buf *ids) {
     id_table *table = PLAN_NEW(self, id_table, 1);
     ld_span cells = ld_arena_copy(&self->run->arena, ld_buf_span(ids));
-    *table =
-        (id_table){&name->node.number, (const term_id *)cells.data, 1, LD_BUF_COUNT(ids, term_id)};
+    *table = (id_table){&name->node.number, (const term_id *)cells.data, 1,
+                        .height = LD_BUF_COUNT(ids, term_id)};
     return member_of_table(table);
 }
 

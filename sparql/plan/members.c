@@ -16,8 +16,8 @@ const id_table *table_of_values(planner *self, const pattern *values) {
         if (values->values.cells[i].kind == NODE_TERM)
             cells[i] = id_of_constant(&self->run->ids, &values->values.cells[i].term);
     id_table *table = PLAN_NEW(self, id_table, 1);
-    *table =
-        (id_table){values->values.variables, cells, values->values.width, values->values.height};
+    *table = (id_table){values->values.variables, cells, values->values.width,
+                        .height = values->values.height};
     return table;
 }
 
@@ -174,6 +174,11 @@ static void plan_graph(planner *self, pipeline *line, plan_scope scope, const pa
     const pattern_node *name = &source->places[GRAPH];
     slot *graph = &scope.match.graph.name;
     scope.match.graph.is_named = true;
+    if (name->kind == NODE_TERM && ld_span_starts(name->term.text, LD_SPAN("urn:x-arq:")))
+        planner_fail(self, LD_USAGE,
+                     "<%.*s> has no special meaning here; the default graph is the union of all "
+                     "graphs, so leave GRAPH out",
+                     LD_SPAN_ARGS(name->term.text));
     /* Inside its own group the variable is not yet bound. */
     bool has_stand_in =
         name->kind == NODE_VARIABLE && variables_have(&source->children->mentioned, name->number);

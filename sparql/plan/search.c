@@ -1,82 +1,211 @@
-/* lodeseek:search and lodeseek:score. A search runs while the query is planned, so the planner
- * knows how many matches it has, and they are then joined like VALUES. */
+/* lodeseek:search, and the patterns that go with it. A search runs while the query is planned, so
+ * the planner knows how many matches it has, and they are then joined like VALUES. */
+#include "base/text.h"
 #include "sparql/plan/planner.h"
 
-typedef struct {
-    execution *run;
-    bool has_scores;
-    ld_buf cells;
-} matches;
+#include <math.h>
 
-static bool has_property(const pattern *one, ld_span iri) {
-    return one && one->kind == PATTERN_TRIPLE && one->places[PREDICATE].kind == NODE_TERM &&
-           ld_span_equal(one->places[PREDICATE].term.text, iri);
+/* The properties of our namespace. Those before WORD_SEARCH bind a variable. */
+typedef enum {
+    WORD_SCORE,
+    WORD_RANK,
+    WORD_LABEL,
+    WORD_DISTANCE,
+    WORD_SEARCH,
+    WORD_SORT,
+    WORD_RELAX,
+    NO_WORD
+} search_word;
+
+static const char *const word_names[] = {"score",  "rank", "label", "distance",
+                                         "search", "sort", "relax"};
+
+static search_word word_of(const pattern *one) {
+    if (!one || one->kind != PATTERN_TRIPLE || one->places[PREDICATE].kind != NODE_TERM)
+        return NO_WORD;
+    ld_span name = one->places[PREDICATE].term.text;
+    search_word word = ld_span_take(&name, LD_SPAN(SPARQL_NAMESPACE)) ? 0 : NO_WORD;
+    while (word < NO_WORD && !ld_span_equal(name, ld_span_of(word_names[word])))
+        word++;
+    return word;
 }
 
 bool is_search_triple(const pattern *one) {
-    return has_property(one, LD_SPAN(SPARQL_SEARCH)) || has_property(one, LD_SPAN(SPARQL_SCORE));
+    return word_of(one) != NO_WORD;
 }
 
-static void add_match_row(void *sink, ld_span subject, double score) {
-    matches *self = sink;
-    ld_buf_put_u64(&self->cells, id_of_term(&self->run->ids, &(ld_term){.text = subject}, NULL));
-    if (!self->has_scores)
-        return;
+typedef struct {
+    planner *planner;
+    const pattern_node *objects[NO_WORD]; /* NULL for a word that is not used */
+    term_id query;                        /* if a variable stands for it */
+    int64_t rank;
+    ld_buf cells;
+} search_plan;
+
+static term_id id_of_double(execution *run, double number) {
     operand value;
-    give_floating(&value, TYPE_DOUBLE, score);
-    evaluator_move_to(&self->run->values, 0);
-    ld_buf_put_u64(&self->cells, operand_id(&self->run->values, &value, NULL));
+    give_floating(&value, TYPE_DOUBLE, number);
+    evaluator_move_to(&run->values, 0);
+    return operand_id(&run->values, &value, NULL);
 }
 
-static member run_search(planner *self, const pattern *search, const pattern *score) {
-    variable *variables = PLAN_NEW(self, variable, 2);
-    variables[0] = search->places[SUBJECT].number;
-    variables[1] = score ? score->places[OBJECT].number : 0;
-    matches found = {self->run, score != NULL, {0}};
-    const sparql_options *options = self->options;
+static void add_match_row(void *sink, const sparql_match *match) {
+    search_plan *self = sink;
+    execution *run = self->planner->run;
+    self->rank++;
+    if (self->objects[WORD_DISTANCE] && isnan(match->km))
+        return;
+    ld_buf_put_u64(&self->cells, id_of_term(&run->ids, &(ld_term){.text = match->subject}, NULL));
+    if (self->objects[WORD_SCORE])
+        ld_buf_put_u64(&self->cells, id_of_double(run, match->score));
+    if (self->objects[WORD_RANK])
+        ld_buf_put_u64(&self->cells, id_of_integer(self->rank));
+    if (self->objects[WORD_LABEL])
+        ld_buf_put_u64(&self->cells,
+                       id_of_term(&run->ids, &(ld_term){match->label, LD_SPAN(""), true}, NULL));
+    if (self->objects[WORD_DISTANCE])
+        ld_buf_put_u64(&self->cells, id_of_double(run, match->km));
+    if (self->query)
+        ld_buf_put_u64(&self->cells, self->query);
+}
+
+static void run_search(search_plan *self, ld_span query, ld_buf *read_as) {
+    const pattern_node *sort = self->objects[WORD_SORT], *relax = self->objects[WORD_RELAX];
+    sparql_search asked = {query, sort ? sort->term.text : LD_SPAN(""),
+                           !relax || ld_span_equal(relax->term.text, LD_SPAN("true")),
+                           self->objects[WORD_LABEL] != NULL, self->objects[WORD_DISTANCE] != NULL};
+    planner *owner = self->planner;
+    const sparql_options *options = owner->options;
+    self->rank = 0;
     if (!options->search)
-        planner_fail(self, LD_USAGE, "lodeseek:search cannot be used here");
-    else if (!self->failed)
-        self->failed = !options->search(options->context, search->places[OBJECT].term.text,
-                                        found.has_scores, add_match_row, &found, self->error);
-    id_table *table = PLAN_NEW(self, id_table, 1);
-    *table = (id_table){
-        variables, (term_id *)ld_arena_copy(&self->run->arena, ld_buf_span(&found.cells)).data,
-        1 + found.has_scores, LD_BUF_COUNT(&found.cells, term_id) / (1 + found.has_scores)};
-    ld_buf_free(&found.cells);
-    return member_of_table(table);
+        planner_fail(owner, LD_USAGE, "lodeseek:search cannot be used here");
+    else if (!owner->failed)
+        owner->failed =
+            !options->search(options->context, &asked, add_match_row, self, read_as, owner->error);
 }
 
-/* Takes the score of this subject out of the members, if they ask for it. */
-static const pattern *take_score(member *members, size_t count, variable subject) {
-    for (size_t i = 0; i < count; i++) {
-        const pattern *one = members[i].source;
-        if (has_property(one, LD_SPAN(SPARQL_SCORE)) &&
-            one->places[SUBJECT].kind == NODE_VARIABLE && one->places[SUBJECT].number == subject &&
-            one->places[OBJECT].kind == NODE_VARIABLE && one->places[OBJECT].number != subject)
-            return g_steal_pointer(&members[i].source);
+static bool is_literal(const pattern_node *node) {
+    return node->kind == NODE_TERM && node->term.is_literal;
+}
+
+/* Runs it once for each text that a VALUES gives the variable. False if it leaves one open. */
+static bool run_listed_searches(search_plan *self, const pattern *values, variable name) {
+    if (!values || values->kind != PATTERN_VALUES || !variables_have(&values->certain, name))
+        return false;
+    g_auto(id_set) searched = {.width = 1};
+    g_auto(ld_buf) read_as = {0};
+    size_t width = values->values.width;
+    for (size_t i = 0; i < width * values->values.height && !self->planner->failed; i++) {
+        const pattern_node *cell = &values->values.cells[i];
+        if (values->values.variables[i % width] != name || !is_literal(cell))
+            continue;
+        self->query = id_of_constant(&self->planner->run->ids, &cell->term);
+        if (id_set_add_new(&searched, &self->query))
+            run_search(self, cell->term.text, &read_as);
     }
-    return NULL;
+    return true;
+}
+
+static bool suits(search_word word, const pattern_node *object, const variable_set *taken) {
+    if (object->kind == NODE_VARIABLE)
+        return word <= WORD_SEARCH && !variables_have(taken, object->number);
+    return word >= WORD_SEARCH && is_literal(object) &&
+           (word != WORD_RELAX || ld_span_equal(object->term.text, LD_SPAN("true")) ||
+            ld_span_equal(object->term.text, LD_SPAN("false")));
+}
+
+/* Takes this search, and the other patterns about its subject, out of the members. */
+static void take_words(search_plan *self, member *search, member *members, size_t count) {
+    variable subject = search->source->places[SUBJECT].number;
+    variable_set taken = one_variable(subject);
+    for (member *each = members; each < members + count; each++) {
+        search_word word = word_of(each->source);
+        const pattern_node *places = word == NO_WORD ? NULL : each->source->places;
+        if (!places || self->objects[word] || (word == WORD_SEARCH && each != search) ||
+            places[SUBJECT].kind != NODE_VARIABLE || places[SUBJECT].number != subject ||
+            !suits(word, &places[OBJECT], &taken))
+            continue;
+        node_variables(self->objects[word] = &places[OBJECT], &taken);
+        each->source = NULL;
+    }
+}
+
+static void plan_search(planner *owner, member *search, member *members, size_t count) {
+    search_plan self = {.planner = owner};
+    const pattern *origin = search->source;
+    take_words(&self, search, members, count);
+    const pattern_node *query = self.objects[WORD_SEARCH];
+    if (!query)
+        return;
+    g_auto(ld_buf) read_as = {0};
+    bool has_run = is_literal(query);
+    if (has_run)
+        run_search(&self, query->term.text, &read_as);
+    for (size_t i = 0; !has_run && i < count; i++)
+        has_run = run_listed_searches(&self, members[i].source, query->number);
+    variable *variables = PLAN_NEW(owner, variable, NO_WORD);
+    size_t width = 0;
+    variables[width++] = origin->places[SUBJECT].number;
+    for (search_word word = 0; word <= WORD_SEARCH; word++)
+        if (self.objects[word] && self.objects[word]->kind == NODE_VARIABLE)
+            variables[width++] = self.objects[word]->number;
+    ld_arena *arena = &owner->run->arena;
+    id_table *table = PLAN_NEW(owner, id_table, 1);
+    *table = (id_table){variables, (term_id *)ld_arena_copy(arena, ld_buf_span(&self.cells)).data,
+                        width,     LD_BUF_COUNT(&self.cells, term_id) / width,
+                        origin,    ld_arena_copy(arena, ld_buf_span(&read_as))};
+    ld_buf_free(&self.cells);
+    *search = has_run ? member_of_table(table) : (member){.source = origin};
+}
+
+/* Elsewhere these run code. Here they would be ordinary patterns, and silently match nothing. */
+static void refuse_foreign_property(planner *self, const pattern *one) {
+    static const struct {
+        const char *start, *advice;
+    } foreign[] = {
+        {"http://jena.apache.org/text#", "write ?variable lodeseek:search \"words\""},
+        {"http://www.bigdata.com/rdf/search#", "write ?variable lodeseek:search \"words\""},
+        {"bif:", "write ?variable lodeseek:search \"words\""},
+        {"http://jena.apache.org/spatial#", "write ?variable lodeseek:search \"(near:Rome)\""},
+        {"http://jena.apache.org/ARQ/", "write it with standard paths and functions"},
+        {SPARQL_NAMESPACE, "there are search, score, rank, label, distance, sort and relax"}};
+    if (!one || one->kind != PATTERN_TRIPLE || one->places[PREDICATE].kind != NODE_TERM)
+        return;
+    const ld_term *property = &one->places[PREDICATE].term;
+    for (size_t i = 0; i < G_N_ELEMENTS(foreign); i++) {
+        if (!ld_span_starts(property->text, ld_span_of(foreign[i].start)))
+            continue;
+        term_id terms[PLACE_COUNT] = {[PREDICATE] = id_of_constant(&self->run->ids, property)};
+        if (scan_estimate_of(self->run->source, terms).count == 0)
+            planner_fail(self, LD_USAGE, "<%.*s> has no special meaning here; %s",
+                         LD_SPAN_ARGS(property->text), foreign[i].advice);
+    }
+}
+
+static void refuse_stray(planner *self, search_word word) {
+    if (word == WORD_SEARCH)
+        planner_fail(self, LD_USAGE,
+                     "write a search as ?variable lodeseek:search \"words\", or give the words by "
+                     "a VALUES in the same group");
+    else
+        planner_fail(self, LD_USAGE,
+                     "lodeseek:%s needs %s, once, beside a lodeseek:search of the same subject",
+                     word_names[word],
+                     word < WORD_SEARCH  ? "a variable of its own"
+                     : word == WORD_SORT ? "a text"
+                                         : "true or false");
 }
 
 size_t plan_searches(planner *self, member *members, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        const pattern *one = members[i].source;
-        if (!has_property(one, LD_SPAN(SPARQL_SEARCH)))
-            continue;
-        if (one->places[SUBJECT].kind == NODE_VARIABLE && one->places[OBJECT].kind == NODE_TERM &&
-            one->places[OBJECT].term.is_literal)
-            members[i] =
-                run_search(self, one, take_score(members, count, one->places[SUBJECT].number));
-        else
-            planner_fail(self, LD_USAGE, "write a search as ?variable lodeseek:search \"words\"");
-    }
+    for (size_t i = 0; i < count; i++)
+        if (word_of(members[i].source) == WORD_SEARCH &&
+            members[i].source->places[SUBJECT].kind == NODE_VARIABLE)
+            plan_search(self, &members[i], members, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (has_property(members[i].source, LD_SPAN(SPARQL_SCORE)))
-            planner_fail(self, LD_USAGE,
-                         "lodeseek:score needs a variable, beside a lodeseek:search of the same "
-                         "subject");
+        if (is_search_triple(members[i].source))
+            refuse_stray(self, word_of(members[i].source));
+        refuse_foreign_property(self, members[i].source);
         if (members[i].source || members[i].table)
             members[kept++] = members[i];
     }

@@ -215,7 +215,9 @@ step *add_values(pipeline *to, const id_table *table) {
     for (size_t i = 0; i < table->width * table->height; i++)
         if (!table->cells[i])
             variables_remove(&certain, table->variables[i % table->width]);
-    join *self = add_table(to, "values", possible, certain);
+    join *self = add_table(to, table->search ? "search" : "values", possible, certain);
+    self->base.origin = table->search;
+    self->base.read_as = table->read_as;
     self->table = *table;
     return &self->base;
 }

@@ -76,6 +76,7 @@ struct step {
     /* For explaining. */
     const char *name;
     const pattern *origin; /* or NULL */
+    ld_span read_as;       /* of a search */
     double expected;
     uint64_t produced;
 

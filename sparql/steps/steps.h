@@ -62,6 +62,8 @@ typedef struct {
     const variable *variables;
     const term_id *cells; /* row by row */
     size_t width, height;
+    const pattern *search; /* that it is the matches of, or NULL */
+    ld_span read_as;       /* the clauses that its words were taken for, or empty */
 } id_table;
 step *add_values(pipeline *to, const id_table *table);
 /* A hash join with an independent pipeline, which runs once, or once for each named graph if the

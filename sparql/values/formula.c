@@ -22,7 +22,54 @@ static FUNCTION(apply_if_unique) {
     return out->type <= TYPE_IRI || type_is_text(out->type);
 }
 
+#define XPATH "http://www.w3.org/2005/xpath-functions#"
+#define JENA "http://jena.apache.org/ARQ/function#"
+
+/* The standard defines these functions by XPath's, and other stores take either name. */
+static const struct {
+    const char *iri;
+    builtin operation;
+    unsigned least, most;
+} other_names[] = {{XPATH "abs", OP_ABS, 1, 1},
+                   {XPATH "ceiling", OP_CEIL, 1, 1},
+                   {XPATH "floor", OP_FLOOR, 1, 1},
+                   {XPATH "round", OP_ROUND, 1, 1},
+                   {XPATH "upper-case", OP_UCASE, 1, 1},
+                   {XPATH "lower-case", OP_LCASE, 1, 1},
+                   {XPATH "string-length", OP_STRLEN, 1, 1},
+                   {XPATH "substring", OP_SUBSTR, 2, 3},
+                   {XPATH "substring-before", OP_STRBEFORE, 2, 2},
+                   {XPATH "substring-after", OP_STRAFTER, 2, 2},
+                   {XPATH "contains", OP_CONTAINS, 2, 2},
+                   {XPATH "starts-with", OP_STRSTARTS, 2, 2},
+                   {XPATH "ends-with", OP_STRENDS, 2, 2},
+                   {XPATH "concat", OP_CONCAT, 0, ANY_NUMBER},
+                   {XPATH "encode-for-uri", OP_ENCODE_FOR_URI, 1, 1},
+                   {XPATH "matches", OP_REGEX, 2, 3},
+                   {XPATH "replace", OP_REPLACE, 3, 4}};
+
+static FUNCTION(apply_local_name) {
+    operand_spell(self, arguments);
+    return arguments->type == TYPE_IRI && give_string(out, ld_iri_last_part(arguments->text));
+}
+
+static FUNCTION(apply_namespace) {
+    operand_spell(self, arguments);
+    return arguments->type == TYPE_IRI && give_string(out, ld_iri_namespace(arguments->text));
+}
+
 static bool link_call(formula *self, ld_span iri) {
+    for (size_t i = 0; i < G_N_ELEMENTS(other_names); i++)
+        if (ld_span_equal(iri, ld_span_of(other_names[i].iri))) {
+            self->operation = other_names[i].operation;
+            return self->count >= other_names[i].least && self->count <= other_names[i].most &&
+                   formula_link(self, iri);
+        }
+    bool is_local_name = ld_span_equal(iri, LD_SPAN(JENA "localname"));
+    if (is_local_name || ld_span_equal(iri, LD_SPAN(JENA "namespace"))) {
+        self->apply = is_local_name ? apply_local_name : apply_namespace;
+        return self->count == 1;
+    }
     if (ld_span_equal(iri, LD_SPAN("http://www.opengis.net/def/function/geosparql/distance"))) {
         self->apply = apply_distance;
         return self->count == 2 || self->count == 3;

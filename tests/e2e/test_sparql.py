@@ -22,6 +22,8 @@ DATA = PREFIXES + """
     :shard a :Building ; rdfs:label "The Shard"@en, "Le Shard"@fr ; :floors 72 ; :city :london .
     :tower a :Building ; rdfs:label "Tower of London" ; :floors 4 ; :city :london ; :has [ :p 1 ] .
     :london rdfs:label "London" . :dubai rdfs:label "Dubai" . :bell :sound "\\u0007\\u001B[2J" .
+    :london <http://www.georss.org/georss/point> "51.5 -0.1" .
+    :dubai <http://www.georss.org/georss/point> "25.2 55.3" .
     :ann :says <<( :burj :name "برج"@ar--rtl )>> .
 """ + "".join(f":odd :text {json.dumps(text, ensure_ascii=False)} .\n" for text in AWKWARD)
 OWN = f"PREFIX : <{EX}> "
@@ -99,6 +101,13 @@ def test_the_service_describes_itself(api):
     ("SELECT * { SERVICE <urn:elsewhere> { ?s ?p ?o } }", "*/*", 400, "SERVICE"),
     ("SELECT * { ?s lodeseek:search '(floors>' }", "*/*", 400, "lodeseek:search"),
     ("SELECT * { ?s lodeseek:search 'a\\u0000b' }", "*/*", 400, "NUL"),
+    ("SELECT * { ?s lodeseek:search ?words }", "*/*", 400, "VALUES"),
+    ("SELECT * { ?s lodeseek:serch 'a' }", "*/*", 400, "there are search, score"),
+    ("SELECT * { ?s lodeseek:rank ?n }", "*/*", 400, "beside a lodeseek:search"),
+    ("SELECT * { ?s lodeseek:search 'a' ; lodeseek:relax 3 }", "*/*", 400, "true or false"),
+    ("SELECT * { ?s lodeseek:search 'a' ; lodeseek:distance ?d }", "*/*", 400, "(near:Rome)"),
+    ("SELECT * { (?s ?n) <http://jena.apache.org/text#query> 'a' }", "*/*", 400, "lodeseek:search"),
+    ("SELECT * { GRAPH <urn:x-arq:UnionGraph> { ?s ?p ?o } }", "*/*", 400, "leave GRAPH out"),
     ("CLEAR ALL", "*/*", 400, "POST an update"),
     ("ASK {}", "image/png", 406, "sparql-results+json"),
     (OWN + "SELECT * { :bell ?p ?o }", TYPES["xml"], 406, "XML cannot hold"),
@@ -164,6 +173,46 @@ def test_search_binds_every_match_and_respells_nothing(endpoint, api):
     assert api.hits("khalifq") and not names(endpoint, "SELECT ?x { ?x lodeseek:search 'khalifq' }")
 
 
+def test_search_reads_plain_words(endpoint, api):
+    search = "?x lodeseek:search 'buildings with more than 50 floors'"
+    assert sorted(names(endpoint, f"SELECT ?x {{ {search} }}")) == ["burj", "shard"]
+    assert not names(endpoint, f"SELECT ?x {{ {search} ; lodeseek:relax false }}")
+    plan = api.fetch("/sparql", query=f"SELECT ?x {{ {search} }}", explain="true")[2]
+    assert 'read as "(type:buildings) (floors>50)"' in plan
+
+
+def test_search_gives_ranks_labels_and_distances(endpoint):
+    rows = endpoint.query("""SELECT ?rank ?label (ROUND(?km) AS ?far) {
+        ?x lodeseek:search '(near:51.5,-0.1 within 6000km)' ; lodeseek:sort '-distance' ;
+           lodeseek:distance ?km ; lodeseek:label ?label ; lodeseek:rank ?rank
+    } ORDER BY ?rank""", "csv")
+    assert [(row["rank"][0], row["label"][0], float(row["far"][0])) for row in rows] == [
+        ("1", "Dubai", pytest.approx(5470, abs=10)), ("2", "London", 0)]
+
+
+def test_search_takes_its_words_from_values(endpoint):
+    rows = endpoint.query("""SELECT ?x ?n { VALUES (?words ?n) { ('khalifa' 1) ('shard' 2)
+        ('khalifa' 3) ('nothing' 4) } ?x lodeseek:search ?words } ORDER BY ?n""", "csv")
+    assert [row["x"] + row["n"] for row in rows] == [
+        (EX + "burj", "1"), (EX + "shard", "2"), (EX + "burj", "3")]
+
+
+def test_functions_have_their_xpath_and_jena_names(endpoint):
+    assert endpoint.column(OWN + """PREFIX fn: <http://www.w3.org/2005/xpath-functions#>
+        PREFIX afn: <http://jena.apache.org/ARQ/function#>
+        SELECT (fn:concat(fn:upper-case(afn:localname(?t)), afn:namespace(?t)) AS ?n) {
+        :burj a ?t FILTER fn:matches(STR(?t), "build", "i") }""") == [f'"BUILDING{EX}"']
+
+
+@pytest.mark.parametrize("asked", [
+    {"q": "building with the most floors"}, {"q": "(type:building)", "sort": "floors"},
+    {"q": "(near:25,55 within 6000km)"}, {"q": "london", "relax": "false"}])
+def test_a_search_as_sparql_keeps_its_order_and_labels(api, endpoint, asked):
+    rows = endpoint.query(api.fetch("/search", format="sparql", **asked)[2], "csv")
+    hits = [(hit["iri"], hit["label"]) for hit in api.get("/search", **asked)["hits"]]
+    assert [(row["entity"][0], row["label"][0]) for row in rows] == hits and len(hits) > 1
+
+
 @pytest.mark.parametrize("query", [
     "london", "(type:building) (floors>50)", '"the shard" OR dubai', "khalifq",
     "(city:london) -tower", "(label:*)", 'tower "\\" } #"'])
@@ -210,7 +259,7 @@ def test_the_command_reads_files_and_writes_each_format(stored, tmp_path):
     assert stored.json("sparql", query)["results"]["bindings"][0]["n"]["value"] == "163"
     assert stored.run("sparql", "ASK {}").stdout == "true\n"
     described = stored.run("sparql", OWN + "DESCRIBE :dubai", "--format", "ntriples").stdout
-    assert described == f'<{EX}dubai> <{rdflib.RDFS.label}> "Dubai" .\n'
+    assert described.splitlines()[0] == f'<{EX}dubai> <{rdflib.RDFS.label}> "Dubai" .'
     assert "absent.rq" in stored.run("sparql", "absent.rq", status=2).stderr
     assert "line 1, column 8" in stored.run("sparql", "SELECT {}", status=2).stderr
     assert "json, xml" in stored.run("sparql", query, "--format", "turtle", status=2).stderr
