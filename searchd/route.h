@@ -56,7 +56,8 @@ typedef enum {
     HTTP_BODY_FILE,       /* http_body_file, up to [server] max_upload */
 } http_body_kind;
 
-typedef struct {
+typedef struct http_route http_route;
+struct http_route {
     const char *method; /* GET answers HEAD too */
     const char *path;   /* "/jobs/{id}" */
     const char *summary;
@@ -64,9 +65,13 @@ typedef struct {
     const http_parameter *parameters; /* ended by {0}, or NULL; `store` is implied */
     /* Appends more http_parameter, once, for those that another folder declares. */
     void (*declare_parameters)(GArray *parameters);
-    bool needs_no_store;  /* it works where searches go to a cluster */
-    bool offers_basic;    /* a 401 asks for a password too, which some clients wait for */
-    bool ignores_unknown; /* undeclared parameters are no error */
+    bool needs_no_store;     /* it works where searches go to a cluster */
+    bool offers_basic;       /* a 401 asks for a password too, which some clients wait for */
+    bool ignores_unknown;    /* undeclared parameters are no error */
+    bool is_for_publication; /* its store is that of [publish], unless another is given */
+    /* If set, `path` is only for show. It is asked about each GET, with the route that would
+     * otherwise answer or NULL, and its handler reads http_target in place of parameters. */
+    bool (*takes_over)(http_request *request, const http_route *rival);
     http_body_kind body;
     /* Those that the handler reads, between spaces; with HTTP_BODY_PARAMETERS, in place of a list
      * of URLs. */
@@ -74,7 +79,7 @@ typedef struct {
     const http_outcome *outcomes; /* ended by {0}; problem documents are implied */
     /* Replies and returns true, or fills the error, which becomes a problem document. */
     bool (*handle)(http_request *request, ld_error *error);
-} http_route;
+};
 
 /* Every route, with its `parameters` complete and never NULL, then {0}. */
 const http_route *http_routes(void);
@@ -88,6 +93,8 @@ int64_t http_number(const http_request *request, const char *name, int64_t fallb
 const char *http_header(const http_request *request, const char *name); /* NULL if absent */
 /* Exactly as sent, without the "?": it may hold any bytes but NUL. */
 const char *http_query_string(const http_request *request);
+/* The path and query, exactly as sent. */
+const char *http_target(const http_request *request);
 /* The body, with chunking and gzip undone. The file has no name, and is at its start. */
 ld_span http_body(const http_request *request);
 int http_body_file(const http_request *request);
@@ -97,6 +104,8 @@ const char *http_body_type(http_request *request);
 /* The index of the media type, among those up to NULL, that Accept likes best; earlier ones win
  * ties. -1, with a 406 error, if it takes none. */
 int http_negotiate(http_request *request, const char *const *types, ld_error *error);
+/* The same, with no error. */
+int http_preferred_type(http_request *request, const char *const *types);
 bool http_accepts_gzip(http_request *request);
 /* Where clients reach this service, with no final slash. Links in replies start with it. */
 const char *http_base_url(http_request *request);
@@ -139,6 +148,11 @@ typedef struct {
     void *context;
 } http_stream;
 void http_reply_stream(http_request *request, const char *type, http_stream stream);
+
+/* Call one last. It tags the reply for caches, and makes it a 304 if the client has it already.
+ * `version` is anything that changes whenever the body does; the second takes the body itself. */
+void http_validate(http_request *request, ld_span version);
+void http_validate_reply(http_request *request);
 
 void http_set_status(http_request *request, unsigned status);
 /* Copies both. Headers are dropped if the handler then fails. */

@@ -27,6 +27,7 @@ static void server_clear(http_server *server) {
     g_clear_pointer(&server->queries, query_context_free);
     g_clear_pointer(&server->cluster, cluster_close);
     g_strfreev(server->cors);
+    publication_clear(&server->published);
     g_free(server->url);
     g_free(server->public_url);
     g_free(server->public_host);

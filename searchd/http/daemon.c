@@ -98,7 +98,8 @@ static void *on_request_line(void *server, const char *target, struct MHD_Connec
     request->server = server;
     request->connection = connection;
     request->budget = (ld_budget){.is_abandoned = is_abandoned, .context = request};
-    request->query = query ? http_keep(request, ld_span_of(query + 1)) : "";
+    request->target = http_keep(request, ld_span_of(target));
+    request->query = query ? request->target + (query + 1 - target) : "";
     request->parameters = g_array_new(false, false, sizeof(http_pair));
     request->headers = g_array_new(false, false, sizeof(http_pair));
     request->upload.file = -1;

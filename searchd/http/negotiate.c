@@ -44,7 +44,7 @@ static double liking(const char *accept, const char *type) {
     return quality > 0 ? quality + closest * 1e-4 : 0;
 }
 
-int http_negotiate(http_request *request, const char *const *types, ld_error *error) {
+int http_preferred_type(http_request *request, const char *const *types) {
     request->varies_by_accept = true;
     const char *accept = http_header(request, "Accept");
     if (!accept || !*accept)
@@ -58,6 +58,11 @@ int http_negotiate(http_request *request, const char *const *types, ld_error *er
             best_liking = liked;
         }
     }
+    return best;
+}
+
+int http_negotiate(http_request *request, const char *const *types, ld_error *error) {
+    int best = http_preferred_type(request, types);
     if (best < 0) {
         g_autofree char *offered = g_strjoinv(", ", (char **)types);
         http_refuse(request, MHD_HTTP_NOT_ACCEPTABLE, error, "Accept takes none of %s", offered);

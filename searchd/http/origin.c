@@ -1,4 +1,5 @@
 /* Which hosts this service answers for, and which other sites' pages may read it. */
+#include "base/url.h"
 #include "searchd/http/server.h"
 
 #include <arpa/inet.h>
@@ -59,7 +60,8 @@ bool http_load_origins(http_server *server, ld_error *error) {
         g_free(*origin);
         *origin = origin_of(uri);
     }
-    return load_public_url(server, error);
+    return load_public_url(server, error) &&
+           publication_load(&server->published, server->settings, error);
 }
 
 static bool is_loopback_name(const char *host) {
@@ -85,6 +87,14 @@ bool http_is_loopback(const char *authority) {
     return is_loopback_name(host);
 }
 
+static bool is_sent_to(const http_request *request, const char *host) {
+    const char *authority = http_header(request, "Host");
+    if (!authority || !host)
+        return false;
+    g_autofree char *named = host_name(authority);
+    return g_ascii_strcasecmp(named, host) == 0;
+}
+
 /* A page on another site can point its own name at 127.0.0.1, and so read this service as if it
  * were its own; only the Host header gives that away. */
 bool http_check_host(http_request *request, ld_error *error) {
@@ -96,7 +106,7 @@ bool http_check_host(http_request *request, ld_error *error) {
         return ld_fail(error, LD_USAGE, "the Host header is not a host name");
     g_autofree char *host = host_name(authority);
     if (!server->on_loopback || is_loopback_name(host) ||
-        (server->public_host && g_ascii_strcasecmp(host, server->public_host) == 0))
+        is_sent_to(request, server->public_host) || is_sent_to(request, server->published.host))
         return true;
     return http_refuse(request, MHD_HTTP_FORBIDDEN, error,
                        "the Host %s is not this service; behind a proxy, set [server] public_url",
@@ -108,8 +118,23 @@ const char *http_base_url(http_request *request) {
     const char *authority = http_header(request, "Host");
     if (server->public_url || !authority)
         return server->public_url ? server->public_url : server->url;
-    g_autofree char *url = g_strconcat("http://", authority, NULL);
+    /* Only the base tells whether a proxy in front has TLS. */
+    bool is_secure = is_sent_to(request, server->published.host) &&
+                     g_str_has_prefix(server->published.base, "https:");
+    g_autofree char *url = g_strconcat(is_secure ? "https://" : "http://", authority, NULL);
     return http_keep(request, ld_span_of(url));
+}
+
+bool http_is_on_own_host(const http_request *request) {
+    const http_server *server = request->server;
+    return server->public_host && !is_sent_to(request, server->public_host) &&
+           is_sent_to(request, server->published.host);
+}
+
+const char *http_published_origin(http_request *request) {
+    return http_keep(request, http_is_on_own_host(request)
+                                  ? request->server->published.origin
+                                  : ld_url_origin(ld_span_of(http_base_url(request))));
 }
 
 static const char *allowed_origin(const http_request *request) {

@@ -74,6 +74,8 @@ static enum MHD_Result add_from_query(void *context, G_GNUC_UNUSED enum MHD_Valu
 }
 
 bool http_read_query(http_request *request, ld_error *error) {
+    if (request->route->takes_over)
+        return true;
     ld_span first = {request->query, strcspn(request->query, "=")};
     const http_parameter *declared = declaration(request->route, first);
     if (declared && declared->takes_rest && request->query[first.size]) {

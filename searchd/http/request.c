@@ -11,6 +11,14 @@ const char *http_query_string(const http_request *request) {
     return request->query;
 }
 
+const char *http_target(const http_request *request) {
+    return request->target;
+}
+
+const publication *http_publication(const http_request *request) {
+    return request->server->published.base ? &request->server->published : NULL;
+}
+
 const char *http_data_folder(const http_request *request) {
     return request->server->data;
 }
@@ -52,7 +60,9 @@ bool http_leave_budget(http_request *request, ld_error *error) {
 
 const char *http_store_name(const http_request *request) {
     const char *name = http_text(request, "store");
-    return name ? name : "default";
+    if (name)
+        return name;
+    return request->route->is_for_publication ? request->server->published.store : "default";
 }
 
 store *http_store(http_request *request, ld_error *error) {

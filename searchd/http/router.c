@@ -59,7 +59,7 @@ static bool match_path(const char *pattern, const char *path, http_request *requ
 /* Lists the path's other methods in `others`. */
 static const http_route *route_for(const char *method, const char *path, ld_buf *others) {
     for (const http_route *route = http_routes(); route->path; route++) {
-        if (!match_path(route->path, path, NULL, NULL))
+        if (route->takes_over || !match_path(route->path, path, NULL, NULL))
             continue;
         if (strcmp(route->method, method) == 0)
             return route;
@@ -74,6 +74,16 @@ static const char *without_final_slash(http_request *request, const char *path) 
     bool is_spare = g_str_has_suffix(path, "/") && rest.size && !g_str_has_suffix(path, "//") &&
                     !ld_span_equal(rest, ld_span_of(request->server->public_path));
     return is_spare ? http_keep(request, rest) : path;
+}
+
+static bool is_taken_over(http_request *request) {
+    for (const http_route *route = http_routes(); route->path; route++) {
+        if (route->takes_over && route->takes_over(request, request->route)) {
+            request->route = route;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool http_find_route(http_request *request, const char *path, ld_error *error) {
@@ -93,6 +103,8 @@ bool http_find_route(http_request *request, const char *path, ld_error *error) {
         }
         request->route = route_for(method, path, &others);
     }
+    if (strcmp(method, "GET") == 0 && is_taken_over(request))
+        return true;
     if (request->route && request->server->cluster && !request->route->needs_no_store)
         return http_refuse(request, MHD_HTTP_NOT_IMPLEMENTED, error,
                            "%s %s needs the data folder, and this service searches a cluster; it "

@@ -7,6 +7,7 @@
 #include "query/context.h"
 #include "searchd/http/pace.h"
 #include "searchd/http/traffic.h"
+#include "searchd/publication.h"
 
 #include <microhttpd.h>
 #include <zlib.h>
@@ -25,6 +26,7 @@ typedef struct {
     char *public_host;
     char *public_path;
     char **cors;
+    publication published;
     GPtrArray *grants;
     GHashTable *private_stores;
     http_pacer *pacer;
@@ -51,7 +53,7 @@ typedef struct {
 struct http_request {
     http_server *server;
     struct MHD_Connection *connection;
-    const char *query;
+    const char *target, *query;
     const char *method; /* NULL until the headers have arrived */
     const http_route *route;
     const http_grant **grants; /* those of its token */

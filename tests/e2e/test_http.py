@@ -128,7 +128,7 @@ def test_a_publisher_refreshes_only_its_own_urls(api, site):
 
 def test_a_private_store_is_closed_on_every_route(api, site):
     job = api.refresh(site.put("/vault.nt", triples("hidden")), store="vault")
-    anyone = {"/", "/health", "/metrics", "/openapi.json", "/opensearch.xml", "/stores"}
+    anyone = {"/", "/health", "/metrics", "/openapi.json", "/opensearch.xml", "/site", "/stores"}
     for path, operations in api.description["paths"].items():
         if "get" in operations and "{" not in path:
             status, _, text = api.fetch(path, store="vault")

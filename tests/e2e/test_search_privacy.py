@@ -110,7 +110,8 @@ def planted(tmp_path_factory):
     root = tmp_path_factory.mktemp("privacy")
     lodeseek = Lodeseek(root / "wombat data")
     folder = plant_files(lodeseek, root)
-    with Site() as site, Api(lodeseek, settings="[private wombat-drafts]\n") as api:
+    settings = f"[private wombat-drafts]\n[publish]\nbase = {EX}\n"
+    with Site() as site, Api(lodeseek, settings=settings) as api:
         plant_refreshes(api, site)
         plant_crawls(api, site)
         plant_graphs(api)
@@ -132,6 +133,9 @@ def examples(api):
     return {
         "/": [{}], "/opensearch.xml": [{}], "/openapi.json": [{}], "/health": [{}],
         "/static/{digest}/{file}": [{"digest": "0", "file": "app.js"}],
+        "/site": [{}], "/robots.txt": [{}], "/.well-known/void": [{}],
+        "/sitemap.xml": [{}, {"list": "true"}], "/dump": [{}, {"rest": "true"}],
+        "/{path}": [{"path": "ann"}, {"path": "bob"}],
         "/changes": [{"limit": 10000}],
         "/metrics": [{}], "/stores": [{}], "/stats": [{"limit": 1000}],
         "/search": [{"q": "*", "limit": 1000, "facets": "type,site,knows,about"},
