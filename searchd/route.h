@@ -69,14 +69,14 @@ struct http_route {
     bool offers_basic;       /* a 401 asks for a password too, which some clients wait for */
     bool ignores_unknown;    /* undeclared parameters are no error */
     bool is_for_publication; /* its store is that of [publish], unless another is given */
-    /* If set, `path` is only for show. It is asked about each GET, with the route that would
-     * otherwise answer or NULL, and its handler reads http_target in place of parameters. */
-    bool (*takes_over)(http_request *request, const http_route *rival);
     http_body_kind body;
     /* Those that the handler reads, between spaces; with HTTP_BODY_PARAMETERS, in place of a list
      * of URLs. */
     const char *body_types;
     const http_outcome *outcomes; /* ended by {0}; problem documents are implied */
+    /* If set, `path` is only for show. It is asked about each GET, with the route that would
+     * otherwise answer or NULL, and its handler reads http_target in place of parameters. */
+    bool (*takes_over)(http_request *request, const http_route *rival);
     /* Replies and returns true, or fills the error, which becomes a problem document. */
     bool (*handle)(http_request *request, ld_error *error);
 };

@@ -50,9 +50,9 @@ static bool repeats(graph_writer *self, const ld_quad *quad) {
     ld_buf_put_byte(last, quad->object.is_literal);
     ld_buf_put_sized(last, quad->object.tag);
     ld_buf_put_span(last, quad->object.text);
-    bool same =
-        ld_span_equal((ld_span){last->data, before}, ld_span_from(ld_buf_span(last), before));
-    memmove(last->data, last->data + before, last->size -= before);
+    ld_span both = ld_buf_span(last), newer = ld_span_from(both, before);
+    bool same = newer.size == before && ld_span_starts(both, newer);
+    memmove((char *)both.data, newer.data, last->size = newer.size);
     return same;
 }
 

@@ -39,8 +39,8 @@ static void put_text(ld_buf *out, ld_span text) {
     }
 }
 
-void html_put_texts(html *self, const char *markup, const ld_span *texts) {
-    for (const char *gap; (gap = strchr(markup, '$')); markup = gap + 1) {
+void html_put_texts(html *self, const char *markup, const ld_span *texts, size_t count) {
+    for (const char *gap; count && (gap = strchr(markup, '$')); markup = gap + 1, count--) {
         ld_buf_put(self->out, markup, (size_t)(gap - markup));
         put_text(self->out, *texts++);
     }

@@ -13,8 +13,10 @@ typedef struct {
 
 /* Appends the markup, with the next text, escaped, in place of each $. That suits an element's
  * content and an attribute in double quotes. */
-void html_put_texts(html *self, const char *markup, const ld_span *texts);
-#define html_put(self, markup, ...) html_put_texts((self), (markup), (const ld_span[]){__VA_ARGS__})
+void html_put_texts(html *self, const char *markup, const ld_span *texts, size_t count);
+#define html_put(self, markup, ...)                                                                \
+    html_put_texts((self), (markup), (const ld_span[]){__VA_ARGS__},                               \
+                   sizeof((const ld_span[]){__VA_ARGS__}) / sizeof(ld_span))
 static inline void html_put_markup(html *self, const char *markup) {
     ld_buf_put_text(self->out, markup);
 }
