@@ -3,9 +3,10 @@
 #include "base/machine.h"
 #include "index/changelog.h"
 #include "index/merge.h"
-#include "index/postings.h"
 #include "index/reader.h"
 #include "index/unranked.h"
+#include "index/unused_terms.h"
+#include "index/write/screen.h"
 #include "index/write/summaries.h"
 #include "store/sources.h"
 
@@ -24,6 +25,9 @@ struct index_change {
     index_feed **feeds;
     GMutex slots_lock;
     ld_buf slots; /* change_slot */
+    screen *screen;
+    const withheld_rule *new_rules;
+    size_t new_rule_count;
 };
 
 /* The program's own tables and stacks, which count only under a very small limit. */
@@ -61,6 +65,11 @@ static void start_input(index_change *change) {
     }
 }
 
+static void show_slots(index_change *change) {
+    change->work.slots = LD_BUF_ITEMS(&change->slots, change_slot);
+    change->work.slot_count = LD_BUF_COUNT(&change->slots, change_slot);
+}
+
 static bool finish_input(index_change *change, ld_error *error) {
     job *work = &change->work;
     work->has_removals = false;
@@ -68,8 +77,7 @@ static bool finish_input(index_change *change, ld_error *error) {
         feed_flush(change->feeds[i]);
         work->has_removals |= feed_has_removals(change->feeds[i]);
     }
-    work->slots = LD_BUF_ITEMS(&change->slots, change_slot);
-    work->slot_count = LD_BUF_COUNT(&change->slots, change_slot);
+    show_slots(change);
     work->is_edit |= work->has_removals;
     return sorter_finish(work->input, error);
 }
@@ -91,6 +99,7 @@ void index_change_free(index_change *change) {
         g_clear_pointer(&change->feeds[i], feed_free);
     g_free(change->feeds);
     job_free(&change->work);
+    g_clear_pointer(&change->screen, screen_free);
     ld_buf_free(&change->slots);
     g_mutex_clear(&change->slots_lock);
     g_free(change);
@@ -99,11 +108,14 @@ void index_change_free(index_change *change) {
 uint32_t index_change_add(index_change *change, ld_span source, index_action action,
                           int64_t accepted_us) {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&change->slots_lock);
-    *LD_BUF_PUSH(&change->slots, change_slot) =
-        (change_slot){.source = atom_of(change->work.atoms, source),
-                      .action = action,
-                      .accepted_us = accepted_us};
-    return (uint32_t)LD_BUF_COUNT(&change->slots, change_slot) - 1;
+    atom *named = atom_of(change->work.atoms, source);
+    /* A preview may have given it a slot, which has counted its losses. */
+    bool takes_over = named->slot != ATOM_NO_SLOT &&
+                      LD_BUF_ITEMS(&change->slots, change_slot)[named->slot].only_withholds;
+    uint32_t slot = takes_over ? named->slot : (uint32_t)LD_BUF_COUNT(&change->slots, change_slot);
+    *LD_BUF_AT(&change->slots, change_slot, slot) =
+        (change_slot){.source = named, .action = action, .accepted_us = accepted_us};
+    return slot;
 }
 
 void index_change_drop(index_change *change, uint32_t slot) {
@@ -153,21 +165,8 @@ static bool choose_slots(job *work, size_t *applied, ld_error *error) {
     return true;
 }
 
-static void mark_list(index_list list, uint32_t row_count, ld_buf *docs, uint64_t **rows) {
-    docs->size = 0;
-    uint32_t *decoded = ld_buf_extend(docs, list.count * sizeof *decoded);
-    if (!list.count || !postings_decode(list.data, list.count, decoded))
-        return;
-    if (!*rows)
-        *rows = g_malloc0(store_bitmap_bytes(row_count));
-    for (uint32_t i = 0; i < list.count && decoded[i] < row_count; i++)
-        (*rows)[decoded[i] / 64] |= (uint64_t)1 << decoded[i] % 64;
-}
-
 /* The subjects of the rows that hold anything of a source that is being replaced. */
-static sorter *list_touched_rows(const job *work, ld_error *error) {
-    g_autoptr(sorter) subjects = job_subjects_new(work);
-    g_auto(ld_buf) docs = {0};
+static void list_replaced_rows(const job *work, sorter *subjects) {
     for (size_t i = 0; i < work->draft.now.view_count; i++) {
         const store_view *view = &work->draft.now.views[i];
         g_autofree uint64_t *rows = NULL;
@@ -176,15 +175,36 @@ static sorter *list_touched_rows(const job *work, ld_error *error) {
             if (!slot->outcome.applied || !slot->outcome.existed || slot->action == INDEX_APPEND)
                 continue;
             ld_span source = slot->source->text;
-            mark_list(index_term(view->segment, TERM_SOURCE, source), view->row_count, &docs,
-                      &rows);
-            mark_list(index_term(view->segment, TERM_CLAIMER, source), view->row_count, &docs,
-                      &rows);
+            draft_mark_list(view, index_term(view->segment, TERM_SOURCE, source), &rows);
+            draft_mark_list(view, index_term(view->segment, TERM_CLAIMER, source), &rows);
         }
         if (rows)
             draft_list_subjects(view, rows, subjects);
     }
-    return sorter_finish(subjects, error) ? g_steal_pointer(&subjects) : NULL;
+}
+
+static bool read_withheld(index_change *change, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(change->work.target, error);
+    if (!txn)
+        return false;
+    change->work.screen = NULL;
+    g_clear_pointer(&change->screen, screen_free);
+    change->screen = screen_new(txn, change->new_rules, change->new_rule_count);
+    return catalog_check(txn, error);
+}
+
+/* Lists the stored rows that lose withheld statements, and gives their sources slots. True if it
+ * added any, which must then be chosen. */
+static bool list_withheld_rows(index_change *change, sorter *subjects) {
+    g_auto(ld_table) sources = {0};
+    screen_prepare(change->screen, &change->work, subjects, &sources);
+    for (size_t i = 0; i < ld_table_count(&sources); i++) {
+        uint32_t slot = index_change_add(
+            change, ld_table_text(&sources, ld_table_record_at(&sources, i)), INDEX_APPEND, 0);
+        LD_BUF_ITEMS(&change->slots, change_slot)[slot].only_withholds = true;
+    }
+    show_slots(change);
+    return ld_table_count(&sources) > 0;
 }
 
 /* Whether a small job changed one of the sources since the slots were chosen. */
@@ -211,7 +231,8 @@ static void record_sources(job *work, catalog_txn *txn) {
         outcome->quads += outcome->added - outcome->removed;
         changed += (int64_t)(outcome->added + outcome->removed);
         bool was_known = store_source_get(txn, slot->source->text, &stored);
-        bool differs = outcome->added || outcome->removed;
+        /* Withholding makes no new version of a source. */
+        bool differs = !slot->only_withholds && (outcome->added || outcome->removed);
         if (outcome->existed ? differs : was_known && slot->action != INDEX_REMOVE)
             journal_note_source(txn, slot->source->text, outcome->existed ? time_us : 0);
         store_source_put(
@@ -243,7 +264,7 @@ typedef enum {
 /* Leaves the draft with few segments, and the commit lock held. */
 static bool write_rows(job *work, const sorter *touched, ld_error *error) {
     if (work->input && sorter_has_spilled(work->input) && !work->draft.base->view_count &&
-        !work->has_removals)
+        !work->has_removals && !work->screen)
         work->absorbed = absorbed_new(work->input);
     if (!job_visit(work, touched, error))
         return false;
@@ -256,24 +277,35 @@ static bool write_rows(job *work, const sorter *touched, ld_error *error) {
     return job_catch_up(work, error);
 }
 
-static build_result build(job *work, store_lock_kind lock, ld_error *error) {
+static build_result build(index_change *change, store_lock_kind lock, ld_error *error) {
+    job *work = &change->work;
     size_t applied = 0;
     /* The sources are read before the snapshot, so any commit after that shows in their records. */
     if (!job_lock(work, lock, true, error) || !choose_slots(work, &applied, error) ||
-        !job_start_draft(work, error))
+        !read_withheld(change, error) || !job_start_draft(work, error))
         return BUILD_FAILED;
     start_records(work, lock == STORE_LOCK_LARGE);
     /* What was fed may still ask for flags, which nothing then needs. */
     if (!applied)
         g_clear_pointer(&work->input, sorter_free);
-    g_autoptr(sorter) touched = list_touched_rows(work, error);
-    if (touched && lock == STORE_LOCK_COMMIT && sorter_groups(touched) > SMALL_TOUCHED_ROWS)
+    g_autoptr(sorter) touched = job_subjects_new(work);
+    list_replaced_rows(work, touched);
+    bool has_new_slots = list_withheld_rows(change, touched);
+    if (has_new_slots && lock == STORE_LOCK_LARGE)
+        return BUILD_AGAIN_AS_LARGE;
+    if ((has_new_slots && !choose_slots(work, &applied, error)) || !sorter_finish(touched, error))
+        return BUILD_FAILED;
+    /* While new rules are built, nobody may commit what they withhold. */
+    if (lock == STORE_LOCK_COMMIT && sorter_groups(touched) > SMALL_TOUCHED_ROWS &&
+        !change->new_rule_count)
         return BUILD_AGAIN_AS_LARGE;
     g_autoptr(catalog_txn) txn =
-        touched && write_rows(work, touched, error) ? catalog_read(work->target, error) : NULL;
+        write_rows(work, touched, error) ? catalog_read(work->target, error) : NULL;
     if (!txn)
         return BUILD_FAILED;
-    return sources_moved(work, txn) ? BUILD_AGAIN_AS_LARGE : BUILT;
+    return sources_moved(work, txn) || !screen_is_current(change->screen, txn)
+               ? BUILD_AGAIN_AS_LARGE
+               : BUILT;
 }
 
 static bool feed_segment(index_change *change, const segment *file, ld_error *error) {
@@ -310,31 +342,35 @@ static bool restore_input(index_change *change, ld_error *error) {
 static bool build_afresh(index_change *change, ld_error *error) {
     job *work = &change->work;
     bool small = sorter_bytes(work->input) <= SMALL_INPUT_BYTES;
-    build_result result = build(work, small ? STORE_LOCK_COMMIT : STORE_LOCK_LARGE, error);
+    build_result result = build(change, small ? STORE_LOCK_COMMIT : STORE_LOCK_LARGE, error);
     while (result == BUILD_AGAIN_AS_LARGE) {
         job_unlock(work);
-        result = restore_input(change, error) ? build(work, STORE_LOCK_LARGE, error) : BUILD_FAILED;
+        result =
+            restore_input(change, error) ? build(change, STORE_LOCK_LARGE, error) : BUILD_FAILED;
     }
     return result == BUILT;
 }
 
 /* For a draft that has been previewed, and so holds the commit lock. */
-static bool build_on(job *work, ld_error *error) {
+static bool build_on(index_change *change, ld_error *error) {
+    job *work = &change->work;
     size_t applied = 0;
-    g_autoptr(sorter) no_others = job_subjects_new(work);
-    return choose_slots(work, &applied, error) && sorter_finish(no_others, error) &&
-           job_run(work, no_others, error);
+    g_autoptr(sorter) touched = job_subjects_new(work);
+    return choose_slots(work, &applied, error) &&
+           (!list_withheld_rows(change, touched) || choose_slots(work, &applied, error)) &&
+           sorter_finish(touched, error) && job_run(work, touched, error);
 }
 
 const store_snapshot *index_change_preview(index_change *change, ld_error *error) {
     job *work = &change->work;
     if (work->commit_lock < 0) {
-        if (!job_lock(work, STORE_LOCK_COMMIT, true, error) || !job_start_draft(work, error))
+        if (!job_lock(work, STORE_LOCK_COMMIT, true, error) || !read_withheld(change, error) ||
+            !job_start_draft(work, error))
             return NULL;
         start_records(work, false);
         work->is_edit = true;
     }
-    if (!finish_input(change, error) || !build_on(work, error))
+    if (!finish_input(change, error) || !build_on(change, error))
         return NULL;
     bool is_untouched = !work->slot_count;
     start_input(change);
@@ -343,7 +379,9 @@ const store_snapshot *index_change_preview(index_change *change, ld_error *error
                                                   work->draft.whole->documents);
 }
 
-static bool commit_draft(job *work, index_commit_hook *hook, void *context, ld_error *error) {
+static bool commit_draft(index_change *change, index_commit_hook *hook, void *context,
+                         ld_error *error) {
+    job *work = &change->work;
     g_clear_pointer(&work->absorbed, absorbed_free);
     g_clear_pointer(&work->input, sorter_free);
     g_auto(job) summaries;
@@ -353,6 +391,7 @@ static bool commit_draft(job *work, index_commit_hook *hook, void *context, ld_e
     catalog_txn *txn = catalog_write(work->target, error);
     if (!txn)
         return false;
+    screen_record(change->screen, txn);
     record_sources(work, txn);
     changelog_record(txn, work->draft.whole, STORE_ENTITIES, &work->draft.now);
     changelog_record(txn, summaries.draft.whole, STORE_DOCUMENTS, &summaries.draft.now);
@@ -366,13 +405,31 @@ bool index_change_commit(index_change *change, index_commit_hook *hook, void *co
     job *work = &change->work;
     bool committed =
         finish_input(change, error) &&
-        (work->commit_lock < 0 ? build_afresh(change, error) : build_on(work, error)) &&
-        commit_draft(work, hook, context, error);
+        (work->commit_lock < 0 ? build_afresh(change, error) : build_on(change, error)) &&
+        commit_draft(change, hook, context, error);
     job_unlock(work);
     draft_free(&work->draft);
+    /* A class that only withheld statements used would still be offered. Should this fail, the next
+     * compaction does it. */
+    if (committed && screen_has_withheld(change->screen))
+        index_forget_unused_terms(work->target, &work->options, NULL);
     return committed;
 }
 
 void index_note_shared_blanks(catalog_txn *txn) {
     catalog_put(txn, "edit", SHARED_BLANKS_KEY, LD_SPAN(""));
+}
+
+bool index_withhold(store *target, const index_options *options, const withheld_rule *rules,
+                    size_t count, uint64_t *statements, ld_error *error) {
+    g_autoptr(index_change) change = index_change_new(target, options, error);
+    if (!change)
+        return false;
+    change->new_rules = rules;
+    change->new_rule_count = count;
+    if (!index_change_commit(change, NULL, NULL, error))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        statements[i] = screen_stored_statements(change->screen, rules[i]);
+    return true;
 }

@@ -5,7 +5,7 @@
 #include "base/settings.h"
 #include "base/term.h"
 #include "index/journal.h"
-#include "store/catalog.h"
+#include "index/withheld.h"
 
 typedef struct {
     size_t memory;
@@ -51,6 +51,12 @@ bool index_feed_add(index_feed *feed, uint32_t slot, const ld_quad *quad, ld_err
 /* Takes one stored statement, in exactly this graph, from the source of an INDEX_APPEND slot. It
  * costs what adding one does. Removals come first, so a quad that is also added stays. */
 bool index_feed_remove(index_feed *feed, uint32_t slot, const ld_quad *quad, ld_error *error);
+
+/* Adds rules to what the store withholds, in a change of their own, which keeps other writers out
+ * while it runs. `statements` gets how many stored ones each rule took away. Every other change
+ * obeys the list by itself. */
+bool index_withhold(store *target, const index_options *options, const withheld_rule *rules,
+                    size_t count, uint64_t *statements, ld_error *error);
 
 /* For a change that depends on what the store holds. It keeps other writers out until the change
  * ends, applies what has been fed so far, and gives the store as that would leave it. The caller

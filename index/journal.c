@@ -73,37 +73,48 @@ void journal_drop_statements(journal_piece *piece) {
     piece->statements.size = 0;
 }
 
+/* Appends the piece as it is stored, and empties it. */
+static bool pack(journal_piece *piece, ld_buf *out) {
+    ld_buf_put_sized(out, ld_buf_span(&piece->first));
+    ld_buf_put_sized(out, ld_buf_span(&piece->last));
+    size_t room = ZSTD_compressBound(piece->entries.size);
+    size_t size =
+        ZSTD_compress(ld_buf_reserve(out, room), room, piece->entries.data, piece->entries.size, 1);
+    piece->entries.size = piece->first.size = piece->last.size = 0;
+    out->size += ZSTD_isError(size) ? 0 : size;
+    return !ZSTD_isError(size);
+}
+
 static void hand_over(journal_piece *piece) {
     g_auto(ld_buf) packed = {0};
-    ld_buf_put_sized(&packed, ld_buf_span(&piece->first));
-    ld_buf_put_sized(&packed, ld_buf_span(&piece->last));
-    size_t room = ZSTD_compressBound(piece->entries.size);
-    size_t size = ZSTD_compress(ld_buf_reserve(&packed, room), room, piece->entries.data,
-                                piece->entries.size, 1);
-    piece->entries.size = 0;
+    bool is_packed = pack(piece, &packed);
     journal_draft *draft = piece->draft;
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&draft->lock);
-    if (ZSTD_isError(size) || draft->pieces.size + packed.size + size > draft->max_bytes)
+    if (!is_packed || draft->pieces.size + packed.size > draft->max_bytes)
         draft->is_full = true;
     if (draft->is_full)
         ld_buf_free(&draft->pieces);
     else
-        ld_buf_put_sized(&draft->pieces, (ld_span){packed.data, packed.size + size});
+        ld_buf_put_sized(&draft->pieces, ld_buf_span(&packed));
 }
 
-void journal_put_entry(journal_piece *piece, ld_span subject, journal_change change,
-                       ld_span source) {
-    if (!piece->entries.size) {
-        piece->first.size = 0;
+static void append_entry(journal_piece *piece, ld_span subject, journal_change change,
+                         ld_span source) {
+    if (!piece->first.size)
         ld_buf_put_span(&piece->first, subject);
-    }
-    piece->last.size = 0;
+    if (subject.size)
+        piece->last.size = 0;
     ld_buf_put_span(&piece->last, subject);
     ld_buf_put_byte(&piece->entries, (uint8_t)change);
     ld_buf_put_sized(&piece->entries, subject);
     ld_buf_put_sized(&piece->entries, source);
     ld_buf_put_sized(&piece->entries, ld_buf_span(&piece->statements));
     journal_drop_statements(piece);
+}
+
+void journal_put_entry(journal_piece *piece, ld_span subject, journal_change change,
+                       ld_span source) {
+    append_entry(piece, subject, change, source);
     if (piece->entries.size >= PIECE_BYTES)
         hand_over(piece);
 }
@@ -123,6 +134,10 @@ journal_state journal_get(catalog_txn *txn) {
     if (catalog_get(txn, STATE_TABLE, LD_SPAN(""), &value) && value.size == sizeof state)
         memcpy(&state, value.data, sizeof state);
     return state;
+}
+
+static void put_state(catalog_txn *txn, const journal_state *state) {
+    catalog_put(txn, STATE_TABLE, LD_SPAN(""), (ld_span){(const char *)state, sizeof *state});
 }
 
 typedef struct {
@@ -189,7 +204,7 @@ int64_t journal_commit(catalog_txn *txn, const journal_draft *draft, journal_lim
     }
     forget_oldest(txn, &state, time_us - MIN(limits.keep_ms, time_us / 1000) * 1000,
                   limits.max_bytes);
-    catalog_put(txn, STATE_TABLE, LD_SPAN(""), (ld_span){(const char *)&state, sizeof state});
+    put_state(txn, &state);
     return time_us;
 }
 
@@ -202,6 +217,12 @@ void journal_note_source(catalog_txn *txn, ld_span source, int64_t time_us) {
         catalog_put(txn, STATE_TABLE, source, (ld_span){(const char *)&time_us, sizeof time_us});
     else
         catalog_delete(txn, STATE_TABLE, source);
+}
+
+void journal_forget_source(catalog_txn *txn, ld_span source) {
+    /* No commit has so early a time. */
+    if (journal_last_change(txn, source))
+        journal_note_source(txn, source, 1);
 }
 
 int64_t journal_last_change(catalog_txn *txn, ld_span source) {
@@ -319,4 +340,64 @@ bool journal_next_statement(journal_entry *entry, journal_statement *statement) 
         quad->graph = ld_read_sized(in);
     }
     return !in->failed;
+}
+
+typedef struct {
+    const journal_filter *filter;
+    scan reading;
+    journal_piece piece;
+    bool has_lost;    /* of the piece at hand */
+    ld_buf rewritten; /* for each piece, its key and then itself, sized */
+    int64_t gained_bytes;
+} purge;
+
+static bool filter_entry(void *context, journal_entry *entry) {
+    purge *self = context;
+    const journal_filter *filter = self->filter;
+    if (entry->subject.size && !filter->keeps_entry(filter->context, entry)) {
+        self->has_lost = true;
+        append_entry(&self->piece, LD_SPAN(""), JOURNAL_UNLISTED, LD_SPAN(""));
+        return true;
+    }
+    for (journal_statement step = {0}; journal_next_statement(entry, &step);) {
+        if (filter->keeps_statement(filter->context, &step))
+            journal_put_statement(&self->piece, &step);
+        else
+            self->has_lost = true;
+    }
+    append_entry(&self->piece, entry->subject, entry->change, entry->source);
+    return true;
+}
+
+static bool filter_piece(void *context, ld_span key, ld_span value) {
+    purge *self = context;
+    self->has_lost = false;
+    bool is_read = visit_piece(&self->reading, key, value);
+    if (is_read && self->has_lost) {
+        g_auto(ld_buf) packed = {0};
+        if (!pack(&self->piece, &packed))
+            g_error("out of memory");
+        ld_buf_put_span(&self->rewritten, key);
+        ld_buf_put_sized(&self->rewritten, ld_buf_span(&packed));
+        self->gained_bytes += (int64_t)packed.size - (int64_t)value.size;
+    }
+    self->piece.entries.size = self->piece.first.size = self->piece.last.size = 0;
+    return is_read;
+}
+
+void journal_purge(catalog_txn *txn, const journal_filter *filter) {
+    journal_draft unused = {0};
+    purge self = {.filter = filter, .piece.draft = &unused};
+    self.reading = (scan){.visit = filter_entry, .context = &self};
+    catalog_scan(txn, TABLE, LD_SPAN(""), LD_SPAN(""), filter_piece, &self);
+    for (ld_reader in = ld_reader_of(ld_buf_span(&self.rewritten)); ld_reader_more(&in);) {
+        ld_span key = ld_read_bytes(&in, KEY_BYTES);
+        catalog_put(txn, TABLE, key, ld_read_sized(&in));
+    }
+    journal_state state = journal_get(txn);
+    state.bytes += (uint64_t)self.gained_bytes;
+    put_state(txn, &state);
+    journal_piece_finish(&self.piece);
+    ld_buf_free(&self.reading.entries);
+    ld_buf_free(&self.rewritten);
 }

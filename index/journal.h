@@ -70,6 +70,9 @@ void journal_leave_gap(catalog_txn *txn);
 /* Notes which commit last changed a source; 0 if it has no earlier version. */
 void journal_note_source(catalog_txn *txn, ld_span source, int64_t time_us);
 
+/* For a source whose statements were purged: its earlier version is then no longer kept. */
+void journal_forget_source(catalog_txn *txn, ld_span source);
+
 /* ---- Reading ---- */
 
 typedef struct {
@@ -110,3 +113,15 @@ void journal_scan(catalog_txn *txn, journal_place from, journal_visitor *visit, 
 void journal_find(catalog_txn *txn, ld_span subject, journal_visitor *visit, void *context);
 /* Give it the same statement each time, since that holds the source of the one before. */
 bool journal_next_statement(journal_entry *entry, journal_statement *statement);
+
+/* ---- Purging ---- */
+
+typedef struct {
+    bool (*keeps_entry)(void *context, const journal_entry *entry);
+    bool (*keeps_statement)(void *context, const journal_statement *statement);
+    void *context;
+} journal_filter;
+
+/* Rewrites the commits without what the filter refuses. An empty, unlisted entry takes the place of
+ * each that goes, so cursors stay valid. */
+void journal_purge(catalog_txn *txn, const journal_filter *filter);

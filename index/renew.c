@@ -187,6 +187,9 @@ static bool copy_statements(renewer *self, ld_error *error) {
 
 static bool fill(renewer *self, ld_error *error) {
     enter_stage(self, "reading statements");
+    /* Only a repair can meet withheld statements, in rows that it cannot tell were deleted. */
+    if (self->salvages && !withheld_copy(self->renewal.old, self->renewal.fresh, error))
+        return false;
     g_autoptr(index_change) change = self->change =
         index_change_new(self->renewal.fresh, &self->options, error);
     if (!change || !copy_statements(self, error))

@@ -8,9 +8,9 @@ typedef struct {
     int64_t accepted_us; /* when the job that last changed it was asked for */
     int64_t updated_us;  /* when that job committed */
     bool removed;        /* the record stays, so that an older job cannot bring the source back */
-    bool
-        incomplete; /* a repair could not vouch for its statements, and nothing has replaced them */
-    bool reverted;  /* its last change was undone, so its kept body is not what it holds */
+    /* It may lack statements, after a repair or an undone withholding, until it is replaced. */
+    bool incomplete;
+    bool reverted; /* its last change was undone, so its kept body is not what it holds */
 } store_source;
 
 /* False, with `*source` cleared, if there is no record. */

@@ -164,7 +164,8 @@ static void print_text(const cli_context *context, queue *connection,
         printf("problem   %s\n", *problem);
     if (summary->incomplete)
         printf(
-            "problem   sources that may have lost statements to damage: %" PRId64
+            "problem   sources that may lack statements, after damage or an undone withholding: "
+            "%" PRId64
             "; lodeseek sources marks them INCOMPLETE, and they need loading or fetching again\n",
             summary->incomplete);
     if (under_systemd && *problems)

@@ -30,7 +30,7 @@ static bool add_source(reparse *work, const char *source, spool_file *pack, ld_e
         return false;
     g_auto(source_record) record = {0};
     store_source stored;
-    /* Unlike record_is_current, this holds for a source that a repair left incomplete. */
+    /* Unlike record_is_current, this holds for a source that is marked incomplete. */
     bool current = store_source_get(txn, ld_span_of(source), &stored) && !stored.removed &&
                    !stored.reverted && record_get(txn, source, &record) && record.content_us &&
                    record.content_us == stored.accepted_us;

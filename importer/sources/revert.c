@@ -56,7 +56,7 @@ static bool find_last_change(reversal *self, catalog_txn *txn, ld_error *error) 
     return journal_has_commit(txn, self->commit_us) ||
            ld_fail(error, LD_NOT_FOUND,
                    "the earlier version of %s is not kept, since its last change was too long ago "
-                   "or too large for the [changes] settings",
+                   "or too large for the [changes] settings, or held what is now withheld",
                    self->source);
 }
 

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "index/write/derive.h"
 #include "index/write/differences.h"
+#include "index/write/screen.h"
 #include "index/write/tally.h"
 
 /* A row is composed in memory, and its offsets have 32 bits. docs/storage.md states these. */
@@ -309,6 +310,8 @@ bool composer_next(composer *self, sorter_reader *groups, composed_row *composed
     if (old.view)
         loader_read(self->rows, old, &self->text, &self->old);
     keep_old_statements(self);
+    if (self->work->screen)
+        screen_row(self->work->screen, row);
     if (!check_size(self, error))
         return false;
     derive_row(self->deriving, row, &self->text);

@@ -63,7 +63,8 @@ void differences_add(differences *self, const statement *fact, bool came) {
     self->is_visible |= !is_blank;
     bool is_stated = fact->flavour == ROW_STATED;
     /* A later round finds the first one's differences again, if another commit came between. */
-    if (slot == ATOM_NO_SLOT || (is_stated && !self->plan->is_first))
+    if (slot == ATOM_NO_SLOT || (is_stated && !self->plan->is_first) ||
+        self->work->slots[slot].only_withholds)
         return;
     if (self->work->slots[slot].outcome.existed || !came) {
         if (is_stated || !is_blank)

@@ -1,6 +1,6 @@
 #include "index/write/draft.h"
 
-#include "store/dictionary.h"
+#include "index/postings.h"
 
 #include <unistd.h>
 
@@ -94,6 +94,20 @@ void draft_drop_own_views(draft *self, const bool *chosen) {
         }
     }
     self->now.view_count = kept;
+}
+
+void draft_mark_row(const store_view *view, uint32_t doc, uint64_t **rows) {
+    if (!*rows)
+        *rows = g_malloc0(store_bitmap_bytes(view->row_count));
+    if (doc < view->row_count)
+        (*rows)[doc / 64] |= (uint64_t)1 << doc % 64;
+}
+
+void draft_mark_list(const store_view *view, index_list list, uint64_t **rows) {
+    g_autofree uint32_t *docs = g_new(uint32_t, list.count);
+    bool is_sound = list.count && postings_decode(list.data, list.count, docs);
+    for (uint32_t i = 0; is_sound && i < list.count; i++)
+        draft_mark_row(view, docs[i], rows);
 }
 
 typedef void subject_visitor(void *context, ld_span subject);

@@ -2,6 +2,7 @@
  * segments that it wrote. */
 #pragma once
 
+#include "index/reader.h"
 #include "index/write/sorter.h"
 
 typedef struct {
@@ -35,6 +36,10 @@ void draft_rebase(draft *self, const store_snapshot *whole, sorter *changed);
  * shelf of the same snapshot. */
 bool draft_commit(const draft *self, const draft *other, store_work *work, catalog_txn *txn,
                   ld_error *error);
+
+/* Each sets bits in a bitmap of the view's rows, which it makes if `*rows` is NULL. */
+void draft_mark_row(const store_view *view, uint32_t doc, uint64_t **rows);
+void draft_mark_list(const store_view *view, index_list list, uint64_t **rows);
 
 /* Adds, with an empty body, the subject of each live row whose bit is set; NULL stands for all. */
 void draft_list_subjects(const store_view *view, const uint64_t *rows, sorter *subjects);

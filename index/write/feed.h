@@ -34,6 +34,7 @@ typedef struct {
     int64_t accepted_us;
     int64_t stored_us; /* when the store's record of the source was written, as last read */
     bool dropped;
+    bool only_withholds; /* the change added it by itself, to take withheld statements away */
     index_outcome outcome;
 } change_slot;
 

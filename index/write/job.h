@@ -17,6 +17,8 @@ typedef enum {
     JOB_REBUILD, /* moves the visited rows, and derives their flags and copies again */
 } job_kind;
 
+typedef struct screen screen;
+
 typedef struct {
     job_kind kind;
     store *target;
@@ -28,6 +30,7 @@ typedef struct {
     sorter *tallies;          /* or NULL; the first round fills it (index/write/tally.h) */
     journal_draft *journal;   /* or NULL; every round adds to it (index/write/differences.h) */
     absorbed_input *absorbed; /* or NULL; it knows what is left of the input */
+    screen *screen;           /* or NULL; borrowed (index/write/screen.h) */
     change_slot *slots;
     size_t slot_count;
     bool has_removals;  /* in the input */

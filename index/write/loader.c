@@ -2,6 +2,7 @@
 
 #include "index/postings.h"
 #include "index/reader.h"
+#include "index/write/screen.h"
 
 enum {
     CACHED_ATOMS = 1 << 14
@@ -254,7 +255,7 @@ static bool visit_stored(loader *self, row_walk walk, bool is_input, statement_v
     return true;
 }
 
-uint8_t loader_visit(loader *self, ld_span subject, statement_visitor *visit, void *context) {
+static uint8_t visit_all(loader *self, ld_span subject, statement_visitor *visit, void *context) {
     row_place place = {0};
     ld_arena_reset(&self->visit_arena);
     if (store_find_row(&self->work->draft.now, subject, &place.view, &place.doc)) {
@@ -288,4 +289,22 @@ uint8_t loader_visit(loader *self, ld_span subject, statement_visitor *visit, vo
         }
     }
     return place.flags & ROW_USED;
+}
+
+typedef struct {
+    const screen *screen;
+    ld_span subject;
+    statement_visitor *visit;
+    void *context;
+} screened_visit;
+
+static bool visit_unless_withheld(void *context, const statement *fact) {
+    const screened_visit *self = context;
+    return screen_withholds(self->screen, self->subject, fact) || self->visit(self->context, fact);
+}
+
+uint8_t loader_visit(loader *self, ld_span subject, statement_visitor *visit, void *context) {
+    screened_visit screened = {self->work->screen, subject, visit, context};
+    return screened.screen ? visit_all(self, subject, visit_unless_withheld, &screened)
+                           : visit_all(self, subject, visit, context);
 }

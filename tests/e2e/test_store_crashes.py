@@ -20,7 +20,7 @@ import pytest
 
 from conftest import ROOT, Lodeseek
 from disk_faults import KILLS, Effect, Faults, Searchd, Services
-from services import Site
+from services import Site, triples
 from store_files import document, exported, load_text, segment_files
 
 SOURCE = "http://example.org/data"
@@ -151,6 +151,30 @@ def test_revert(tmp_path):
             done = rig.run(store, "revert", SOURCE)
             rig.expect(store, *([OLD, NEW] if done.returncode else [OLD]))
         rig.check(OLD, NEW)
+
+
+@pytest.mark.parametrize("effect, held", LONG_TRIALS)
+@pytest.mark.parametrize("undoes", [False, True], ids=["withhold", "undo"])
+def test_withholding(tmp_path, effect, held, undoes):
+    """The list changes with the statements, or with the mark on the source that lacks them."""
+    record = "http://example.org/orca/0"
+    with Rig(tmp_path, effect, held) as rig:
+        load_text(rig.model, "urn:orcas", triples("orca"))
+        if undoes:
+            rig.model.run("withhold", record)
+        outcomes = set()
+        for store in rig.trials():
+            done = rig.run(store, "withhold", record, *["--undo"] * undoes)
+            rig.expect(store, OLD)
+            listed = bool(rig.searchd.get("/withheld", store=store)["withheld"])
+            assert done.returncode or listed != undoes
+            assert rig.searchd.hits("orca", store=store) == ([] if listed or undoes else [record])
+            assert rig.searchd.source("urn:orcas", store=store)["incomplete"] == (
+                undoes and not listed
+            )
+            outcomes.add(listed)
+        assert outcomes == {False, True}
+        rig.check(OLD)
 
 
 @pytest.mark.parametrize("command", ["compact", "rebuild"])
