@@ -1,6 +1,7 @@
 #include "searchd/reading.h"
 
 #include "importer/control/reports.h"
+#include "scan/snapshot.h"
 #include "searchd/http/server.h"
 
 query_context *http_query_context(const http_request *request) {
@@ -16,6 +17,11 @@ backend *http_open_backend(http_request *request, ld_error *error) {
         return backend_open_cluster(request->server->cluster, http_store_name(request), error);
     store *source = http_store(request, error);
     return source ? backend_open_local(source, error) : NULL;
+}
+
+const store_snapshot *http_snapshot(http_request *request, ld_error *error) {
+    store *source = http_store(request, error);
+    return source ? scan_snapshot_take(source, error) : NULL;
 }
 
 label_languages http_languages(http_request *request) {

@@ -15,6 +15,8 @@ query_context *http_query_context(const http_request *request);
 cluster *http_cluster(const http_request *request);
 /* Over the request's store. The caller closes it. */
 backend *http_open_backend(http_request *request, ld_error *error);
+/* Of the store in the data folder. The caller releases it. */
+const store_snapshot *http_snapshot(http_request *request, ld_error *error);
 /* Those of Accept-Language. */
 label_languages http_languages(http_request *request);
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     query_context *queries;
-    sparql_dataset dataset; /* as in sparql_options */
+    scan_dataset dataset; /* as in sparql_options */
     /* Each search starts from this, which gives its languages and the way to show sources. */
     search_request search;
     const store_snapshot *snapshot; /* set by sparql_reader_run */

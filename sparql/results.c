@@ -18,8 +18,8 @@ sparql_results *sparql_run(const sparql_query *query, const store_snapshot *snap
         return NULL;
     }
     bool has_dataset = options->dataset.merged.is_given || options->dataset.named.is_given;
-    run->source =
-        scan_source_new(&run->ids, &self->options, has_dataset ? options->dataset : query->dataset);
+    run->source = scan_source_new(&run->ids, has_dataset ? options->dataset : query->dataset,
+                                  options->put_graph, options->context);
     if (!plan_query(run, query, &self->options, &self->plan, error) || !sparql_finish(self, error))
         return NULL;
     self->terms = LD_ARENA_NEW(&run->arena, ld_term, query->variable_count);

@@ -7,7 +7,8 @@
 
 #include "base/prefixes.h"
 #include "base/term.h"
-#include "store/store.h"
+#include "scan/graphs.h"
+#include "scan/snapshot.h"
 
 #define SPARQL_NAMESPACE "urn:lodeseek:"
 
@@ -40,18 +41,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sparql_query, sparql_query_free)
 sparql_form sparql_form_of(const sparql_query *query);
 /* The names of a SELECT's columns, without "?". Other forms have none. */
 const ld_span *sparql_columns(const sparql_query *query, size_t *count);
-
-typedef struct {
-    bool is_given; /* if not, it stands for every graph of the store */
-    const ld_span *names;
-    size_t count;
-} sparql_graphs;
-
-/* FROM gives both halves, even if one is empty. WITH gives only the first. */
-typedef struct {
-    sparql_graphs merged; /* into the default graph */
-    sparql_graphs named;
-} sparql_dataset;
 
 typedef enum {
     SPARQL_MODIFY, /* every form of INSERT and DELETE */
@@ -107,12 +96,9 @@ typedef void sparql_match_sink(void *sink, const sparql_match *match);
 
 /* All of it may be left {0}. It is copied, but what it points to must outlast the results. */
 typedef struct {
-    sparql_dataset dataset; /* if either half is given, it replaces the text's own */
+    scan_dataset dataset; /* if either half is given, it replaces the text's own */
     void *context;
-    /* Appends the name by which this reader knows a graph, which is a source's URL or a name from
-     * the data. A query sees and matches only these names. It may change only a file: URL, or a
-     * name that holds "?", "#" or "@". */
-    void (*put_graph)(void *context, ld_span name, bool is_source, ld_buf *out);
+    scan_graph_namer *put_graph;
     /* Gives `add` every match in the same snapshot, once and the best first. If the words were read
      * as a question, it appends the clauses to `read_as`. It is called only by sparql_run. Without
      * it, lodeseek:search is refused. */

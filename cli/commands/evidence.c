@@ -65,7 +65,7 @@ static int run(const cli_context *context) {
         .work_limit = (uint64_t)ld_settings_number(context->settings, "evidence", "max_work")};
     g_autoptr(store) source = store_open(context->data, context->store, STORE_READ, &error);
     g_autoptr(evidence_graph) graph = source ? read_graph(context, &error) : NULL;
-    g_autoptr(backend) data = graph ? backend_open_local(source, &error) : NULL;
+    STORE_SNAPSHOT data = graph ? scan_snapshot_take(source, &error) : NULL;
     g_autoptr(evidence_answer) answer = data ? evidence_find(data, graph, &asked, &error) : NULL;
     if (!answer)
         return cli_report(&error);

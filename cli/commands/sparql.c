@@ -83,7 +83,7 @@ static bool answer(const cli_context *context, const sparql_query *query, sparql
         !store_find_data(context->data, error))
         return false;
     g_autoptr(store) source = store_open(context->data, context->store, STORE_READ, error);
-    STORE_SNAPSHOT snapshot = source ? store_snapshot_take(source, error) : NULL;
+    STORE_SNAPSHOT snapshot = source ? scan_snapshot_take(source, error) : NULL;
     g_autoptr(sparql_results) results =
         snapshot ? sparql_reader_run(reader, query, snapshot, error) : NULL;
     if (!results)

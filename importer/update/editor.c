@@ -4,7 +4,7 @@
 #include "base/url.h"
 #include "base/url_keys.h"
 #include "importer/sources/bodies.h"
-#include "query/pattern/pattern.h"
+#include "scan/ordered/pattern.h"
 #include "store/sources.h"
 
 enum {
@@ -20,7 +20,6 @@ struct editor {
     store *target;
     index_change *change;
     const store_snapshot *snapshot;
-    backend *data;
     pattern_scanner *scanner;
     ld_table sources; /* edited_source */
     ld_table added;   /* triples, as N-Triples */
@@ -39,7 +38,6 @@ bool editor_put_source(ld_span graph, ld_buf *out, ld_error *error) {
 
 static void stop_reading(editor *self) {
     g_clear_pointer(&self->scanner, pattern_scanner_free);
-    g_clear_pointer(&self->data, backend_close);
     g_clear_pointer(&self->snapshot, store_snapshot_release);
 }
 
@@ -52,9 +50,7 @@ bool editor_settle(editor *self, ld_error *error) {
     self->snapshot = index_change_preview(self->change, error);
     if (!self->snapshot)
         return false;
-    self->data = backend_open_snapshot(self->snapshot);
-    self->data->work_limit = UINT64_MAX;
-    self->scanner = pattern_scanner_new(self->data);
+    self->scanner = pattern_scanner_new(self->snapshot);
     return true;
 }
 
@@ -172,7 +168,7 @@ static bool sweep_pattern(sweep *self, triple_pattern pattern) {
     editor *owner = self->owner;
     pattern.with_origins = true;
     return pattern_scan(owner->scanner, &pattern, NULL, visit_statement, self, self->error) &&
-           !self->has_failed && owner->data->check(owner->data, self->error);
+           !self->has_failed;
 }
 
 static bool sweep_graph(sweep *self) {

@@ -2,22 +2,14 @@
 #pragma once
 
 #include "query/engine/match/matcher.h"
-
-typedef struct {
-    matcher *matches; /* NULL once it has ended */
-    uint32_t resume;
-    size_t at;
-    batch waiting;
-    dictionary_cursor entry; /* of the current match */
-} merge_source;
+#include "scan/rows/merge.h"
 
 typedef struct {
     call *call;
     segment_section section;
     uint8_t hidden;
-    merge_source *sources;
-    size_t count;
-    merge_source *given;
+    key_merge keys;
+    struct merged_matches *matches; /* for each of its sources */
 } merge;
 
 /* Of subjects, leaving out deleted and `hidden` rows; or of nodes. There is room for a source from
@@ -31,7 +23,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(merge, merge_clear)
 void merge_add(merge *self, matcher *matches, ld_span after);
 /* NULL at the end, or once the work is used up. It lasts until the next call. */
 const merge_source *merge_next(merge *self);
-
-static inline backend_ref merge_ref(const merge_source *source) {
-    return scope_ref(source->matches->in, source->entry.ordinal);
-}
+backend_ref merge_ref(const merge_source *source);

@@ -79,16 +79,16 @@ static bool match_all(report *self, const evidence_graph *graph, pattern_scanner
     return true;
 }
 
-evidence_answer *evidence_find(backend *data, const evidence_graph *graph,
+evidence_answer *evidence_find(const store_snapshot *snapshot, const evidence_graph *graph,
                                const evidence_options *options, ld_error *error) {
     g_autoptr(evidence_answer) answer = g_new0(evidence_answer, 1);
-    g_autoptr(pattern_scanner) scanner = pattern_scanner_new(data);
+    g_autoptr(pattern_scanner) scanner = pattern_scanner_new(snapshot);
     g_auto(ld_arena) scratch = {0};
     g_auto(ld_buf) molecules = {0};
     report self = {options, answer, LD_TABLE_OF(ld_span), 0};
     pattern_scanner_work(scanner)->limit = options->work_limit;
     bool ok = molecules_split(graph, scanner, &scratch, &molecules, error) &&
-              match_all(&self, graph, scanner, &molecules, error) && data->check(data, error);
+              match_all(&self, graph, scanner, &molecules, error);
     ld_table_free(&self.shown);
     return ok ? g_steal_pointer(&answer) : NULL;
 }

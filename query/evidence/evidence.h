@@ -3,7 +3,8 @@
  */
 #pragma once
 
-#include "query/backend.h"
+#include "query/tree.h"
+#include "scan/snapshot.h"
 
 enum {
     EVIDENCE_MAX_TRIPLES = 100000,
@@ -21,7 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(evidence_graph, evidence_graph_free)
 bool evidence_graph_add(evidence_graph *graph, const ld_quad *quad, ld_error *error);
 
 typedef struct {
-    uint64_t work_limit; /* in the steps of query/pattern/pattern.h; 0 for none */
+    uint64_t work_limit; /* in the steps of scan/ordered/pattern.h; 0 for none */
     /* As in search_request. */
     void (*put_source)(void *context, ld_span source, ld_buf *out);
     void *source_context;
@@ -40,7 +41,7 @@ typedef struct {
 } evidence_answer;
 
 /* The answer owns all its text. LD_LIMIT names the limit that the graph passed. */
-evidence_answer *evidence_find(backend *data, const evidence_graph *graph,
+evidence_answer *evidence_find(const store_snapshot *snapshot, const evidence_graph *graph,
                                const evidence_options *options, ld_error *error);
 void evidence_answer_free(evidence_answer *answer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(evidence_answer, evidence_answer_free)

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/table.h"
+#include "base/vocabulary.h"
 #include "query/evidence/evidence.h"
-#include "query/pattern/pattern.h"
+#include "scan/ordered/pattern.h"
 
 #define NO_VARIABLE UINT32_MAX
 

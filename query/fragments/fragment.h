@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/rdf/writer.h"
-#include "query/backend.h"
+#include "scan/snapshot.h"
 
 enum {
     FRAGMENT_PAGE_TRIPLES = 250
@@ -24,5 +24,5 @@ typedef struct {
 
 /* Appends the page. N-Quads has the metadata in a graph of its own. LD_USAGE for a bad term or
  * cursor; LD_BAD_INPUT as ld_rdf_finish. */
-bool fragment_write(backend *data, const fragment_request *request, ld_rdf_writer *writer,
-                    ld_error *error);
+bool fragment_write(const store_snapshot *snapshot, const fragment_request *request,
+                    ld_rdf_writer *writer, ld_error *error);

@@ -66,8 +66,8 @@ static bool count_triples(const page *self, const fragment_request *request,
     return true;
 }
 
-static bool fill(page *self, backend *data, const fragment_request *request, uint64_t *count,
-                 ld_error *error) {
+static bool fill(page *self, const store_snapshot *snapshot, const fragment_request *request,
+                 uint64_t *count, ld_error *error) {
     const ld_term *subject = NULL;
     const ld_term *property = NULL;
     triple_pattern pattern = {0};
@@ -82,17 +82,16 @@ static bool fill(page *self, backend *data, const fragment_request *request, uin
         return true;
     pattern.subject = subject ? subject->text : LD_SPAN("");
     pattern.property = property ? property->text : LD_SPAN("");
-    g_autoptr(pattern_scanner) scanner = pattern_scanner_new(data);
+    g_autoptr(pattern_scanner) scanner = pattern_scanner_new(snapshot);
     return pattern_scan(scanner, &pattern, &from, add_triple, self, error) &&
-           count_triples(self, request, scanner, &pattern, count, error) &&
-           data->check(data, error);
+           count_triples(self, request, scanner, &pattern, count, error);
 }
 
-bool fragment_write(backend *data, const fragment_request *request, ld_rdf_writer *writer,
-                    ld_error *error) {
+bool fragment_write(const store_snapshot *snapshot, const fragment_request *request,
+                    ld_rdf_writer *writer, ld_error *error) {
     page self = {0};
     uint64_t count = 0;
-    bool ok = fill(&self, data, request, &count, error);
+    bool ok = fill(&self, snapshot, request, &count, error);
     if (ok) {
         fragment_write_controls(request, count, ld_buf_span(&self.next), writer);
         write_triples(&self, writer);

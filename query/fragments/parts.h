@@ -1,8 +1,10 @@
 /* What the files of this folder share. */
 #pragma once
 
+#include "base/arena.h"
+#include "base/vocabulary.h"
 #include "query/fragments/fragment.h"
-#include "query/pattern/pattern.h"
+#include "scan/ordered/pattern.h"
 
 /* terms.c. Results live in the arena. A variable gives NULL in `*term`. */
 bool fragment_parse_term(const char *name, const char *text, ld_arena *arena, const ld_term **term,

@@ -1,7 +1,7 @@
 #include "query/table/cells.h"
 
-#include "query/pattern/walk.h"
 #include "query/record/record.h"
+#include "scan/rows/walk.h"
 
 #include <stdlib.h>
 

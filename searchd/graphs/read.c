@@ -1,7 +1,7 @@
 /* Streams a graph from one snapshot: a source's statements, or else a named graph's. */
 #include "base/url_keys.h"
 #include "importer/sources/record.h"
-#include "query/pattern/pattern.h"
+#include "scan/ordered/pattern.h"
 #include "searchd/graphs/graphs.h"
 #include "searchd/reading.h"
 
@@ -12,7 +12,6 @@ enum {
 
 typedef struct {
     http_request *request;
-    backend *data;
     pattern_scanner *scanner;
     char *source;
     triple_pattern pattern;
@@ -27,7 +26,6 @@ static void stream_free(void *context) {
     graph_stream *self = context;
     g_clear_pointer(&self->writer, ld_rdf_writer_free);
     g_clear_pointer(&self->scanner, pattern_scanner_free);
-    backend_close(self->data);
     ld_buf_free(&self->text);
     ld_buf_free(&self->graph);
     ld_buf_free(&self->from.text);
@@ -79,8 +77,7 @@ static bool next_piece(void *context, ld_buf *out, bool *more, ld_error *error) 
     self->last = spare;
     self->triples = self->bytes = 0;
     self->has_more = false;
-    if (!pattern_scan(self->scanner, &self->pattern, &self->from.place, write_quad, self, error) ||
-        !self->data->check(self->data, error))
+    if (!pattern_scan(self->scanner, &self->pattern, &self->from.place, write_quad, self, error))
         return false;
     *more = self->has_more;
     if (!(*more ? ld_rdf_flush : ld_rdf_finish)(self->writer, error))
@@ -126,17 +123,15 @@ static bool find_graph(graph_stream *self, ld_rdf_syntax syntax, ld_error *error
     }
     self->pattern.graph = ld_span_of(graph);
     return pattern_scan(self->scanner, &self->pattern, NULL, note_found, &found, error) &&
-           self->data->check(self->data, error) &&
            (found || ld_fail(error, LD_NOT_FOUND, "there is no graph %s", graph));
 }
 
 static bool start(graph_stream *self, ld_rdf_syntax syntax, ld_error *error) {
     self->source = graphs_named_source(self->request, error);
-    self->data = self->source ? http_open_backend(self->request, error) : NULL;
-    if (!self->data)
+    STORE_SNAPSHOT snapshot = self->source ? http_snapshot(self->request, error) : NULL;
+    if (!snapshot)
         return false;
-    self->data->work_limit = UINT64_MAX;
-    self->scanner = pattern_scanner_new(self->data);
+    self->scanner = pattern_scanner_new(snapshot);
     self->writer =
         ld_rdf_writer_new(syntax, query_prefixes(http_query_context(self->request)), &self->text);
     return find_graph(self, syntax, error);

@@ -66,7 +66,7 @@ static void *match(void *context) {
         .put_source = http_put_source,
         .source_context = request};
     ld_budget_enter(self->budget);
-    g_autoptr(backend) data = http_open_backend(request, self->error);
+    STORE_SNAPSHOT data = http_snapshot(request, self->error);
     evidence_answer *answer = data ? evidence_find(data, self->graph, &asked, self->error) : NULL;
     ld_damage_check(&self->damage);
     return answer;

@@ -31,7 +31,7 @@ static bool send_fragment(http_request *request, ld_error *error) {
     if (!http_negotiate_rdf(request, &syntax, error) ||
         !count_statements(request, &asked.statements, error))
         return false;
-    g_autoptr(backend) data = http_open_backend(request, error);
+    STORE_SNAPSHOT data = http_snapshot(request, error);
     g_autoptr(ld_rdf_writer) writer =
         ld_rdf_writer_new(syntax, query_prefixes(http_query_context(request)),
                           http_reply(request, ld_rdf_media_type(syntax)));

@@ -4,17 +4,17 @@
 #include "searchd/sparql/protocol.h"
 #include "sparql/output/output.h"
 
-static sparql_graphs graphs_named(http_request *request, const char *parameter) {
+static scan_graph_names graphs_named(http_request *request, const char *parameter) {
     const char *const *texts = http_texts(request, parameter);
     size_t count = g_strv_length((char **)texts);
     ld_span *names = LD_ARENA_NEW(http_arena(request), ld_span, count);
     for (size_t i = 0; i < count; i++)
         names[i] = ld_span_of(texts[i]);
-    return (sparql_graphs){.names = names, .count = count};
+    return (scan_graph_names){.names = names, .count = count};
 }
 
-static sparql_dataset dataset_of(http_request *request, bool is_update) {
-    sparql_dataset dataset = {
+static scan_dataset dataset_of(http_request *request, bool is_update) {
+    scan_dataset dataset = {
         graphs_named(request, is_update ? "using-graph-uri" : "default-graph-uri"),
         graphs_named(request, is_update ? "using-named-graph-uri" : "named-graph-uri")};
     dataset.merged.is_given = dataset.named.is_given = dataset.merged.count || dataset.named.count;

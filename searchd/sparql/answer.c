@@ -1,5 +1,6 @@
 /* Streams a query's results from one snapshot. */
 #include "searchd/rdf.h"
+#include "searchd/reading.h"
 #include "searchd/sparql/protocol.h"
 #include "sparql/output/output.h"
 
@@ -56,8 +57,7 @@ static bool choose_style(http_request *request, const sparql_query *query, sparq
 }
 
 static bool run(answer *self, ld_error *error) {
-    store *target = http_store(self->request, error);
-    STORE_SNAPSHOT snapshot = target ? store_snapshot_take(target, error) : NULL;
+    STORE_SNAPSHOT snapshot = http_snapshot(self->request, error);
     if (snapshot)
         self->results = sparql_reader_run(&self->reader, self->query, snapshot, error);
     return self->results;

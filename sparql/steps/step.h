@@ -12,7 +12,8 @@
 #pragma once
 
 #include "base/budget.h"
-#include "sparql/scan/scan.h"
+#include "scan/triples/scan.h"
+#include "sparql/syntax/tree.h"
 #include "sparql/values/formula.h"
 
 enum {

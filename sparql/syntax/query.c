@@ -199,9 +199,9 @@ pattern *read_subquery(parser *self) {
     return subquery;
 }
 
-static sparql_graphs graphs_of(parser *self, const ld_buf *names) {
-    return (sparql_graphs){true, (ld_span *)ld_arena_copy(self->arena, ld_buf_span(names)).data,
-                           LD_BUF_COUNT(names, ld_span)};
+static scan_graph_names graphs_of(parser *self, const ld_buf *names) {
+    return (scan_graph_names){true, (ld_span *)ld_arena_copy(self->arena, ld_buf_span(names)).data,
+                              LD_BUF_COUNT(names, ld_span)};
 }
 
 void read_dataset(parser *self, const char *word) {
@@ -211,7 +211,7 @@ void read_dataset(parser *self, const char *word) {
         *LD_BUF_PUSH(names, ld_span) = read_iri(self);
     }
     if (merged.size || named.size)
-        self->query->dataset = (sparql_dataset){graphs_of(self, &merged), graphs_of(self, &named)};
+        self->query->dataset = (scan_dataset){graphs_of(self, &merged), graphs_of(self, &named)};
 }
 
 void read_template_triples(parser *self) {

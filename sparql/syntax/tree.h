@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "scan/triples/places.h"
 #include "sparql/sparql.h"
 #include "sparql/syntax/builtins.h"
 #include "sparql/syntax/variables.h"
@@ -24,14 +25,6 @@ typedef struct {
         const quad_pattern *triple;
     };
 } pattern_node;
-
-enum {
-    SUBJECT,
-    PREDICATE,
-    OBJECT,
-    GRAPH,
-    PLACE_COUNT
-};
 
 struct quad_pattern {
     pattern_node places[PLACE_COUNT]; /* only a template has a graph */
@@ -124,7 +117,7 @@ struct pattern {
 struct sparql_query {
     sparql_form form;
     ld_span base;
-    sparql_dataset dataset;
+    scan_dataset dataset;
     selection select;       /* for every form, with the variables that it needs as columns */
     quad_pattern *template; /* for DESCRIBE, only subjects */
     const ld_span *names;   /* of each variable; empty if the text gave it none */

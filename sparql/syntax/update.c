@@ -23,7 +23,7 @@ static void read_with(parser *self) {
     self->target.graph = iri_node(read_iri(self));
     ld_span *name = LD_ARENA_NEW(self->arena, ld_span, 1);
     *name = self->target.graph.term.text;
-    self->query->dataset.merged = (sparql_graphs){true, name, 1};
+    self->query->dataset.merged = (scan_graph_names){true, name, 1};
 }
 
 static void read_modify(parser *self, sparql_operation *operation) {

@@ -1,7 +1,7 @@
 /* The values of xsd:dateTime, xsd:date, xsd:gYearMonth and xsd:gYear. */
 #pragma once
 
-#include "sparql/terms/types.h"
+#include "scan/terms/types.h"
 
 typedef struct {
     int32_t year;

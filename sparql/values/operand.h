@@ -2,8 +2,8 @@
  * the standard calls an error, which affects only the solution in hand. */
 #pragma once
 
+#include "scan/terms/ids.h"
 #include "sparql/syntax/builtins.h"
-#include "sparql/terms/ids.h"
 #include "sparql/values/decimal.h"
 #include "sparql/values/moment.h"
 
