@@ -136,6 +136,25 @@ def test_other_syntaxes_have_the_data_and_the_form(served, syntax, kind):
     assert str(template) == api.url + "/fragments{?subject,predicate,object}"
 
 
+def test_a_triple_of_many_sources_comes_once_and_is_found_in_each(lodeseek, tmp_path):
+    shared = [(HUB, PROPERTIES[1], f'"{LONG}a"'), (HUB, PROPERTIES[1], HUB)]
+    (folder := tmp_path / "sources").mkdir()
+    for n in range(700):
+        triples = [*shared, (HUB, PROPERTIES[4], f'"{n}"')]
+        (folder / f"{n:03}.nt").write_text("".join(" ".join(t) + " .\n" for t in triples))
+    lodeseek.run("load", folder)
+    with Api(lodeseek) as api:
+        assert rest(api, address(api, (None, PROPERTIES[1], None))) == shared
+        assert rest(api, address(api, (HUB, None, '"699"'))) == [(HUB, PROPERTIES[4], '"699"')]
+    for n in (0, 300, 699):
+        (asked := tmp_path / "asked.ttl").write_text(
+            f'[] {PROPERTIES[4]} "{n}" ; {PROPERTIES[1]} {HUB}, "{LONG}a" .')
+        [molecule] = lodeseek.json("evidence", asked)["molecules"]
+        assert molecule["sources"] == [(folder / f"{n:03}.nt").as_uri()]
+    counting = f"SELECT (COUNT(DISTINCT ?g) AS ?n) {{ GRAPH ?g {{ {HUB} ?p {HUB} }} }}"
+    assert lodeseek.run("sparql", counting).stdout == "?n\n700\n"
+
+
 def test_a_cursor_survives_changes_and_merges(lodeseek):
     triples = [(HUB, PROPERTIES[1], f"<urn:x:{n:04}>") for n in range(700)]
     load(lodeseek, "urn:x:a", triples)
