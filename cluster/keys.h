@@ -11,6 +11,7 @@
  *   values   a mark, a value_kind and a text: links, literals and sites, for filters and facets
  *   numbers  a mark, a value_line digit, and a number in digits that sort
  *   order    a mark, VALUE_NONE as a digit, and folded words, for sorting
+ *   points   the places that are points
  *   prior    the rank, if it is not 0
  *   merit    the rank, times 256, plus the size code */
 #pragma once

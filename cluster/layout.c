@@ -5,7 +5,7 @@
 
 /* Raise it when cluster/keys.h, cluster/row.h or the analysis of text changes. */
 enum {
-    FORMAT = 2
+    FORMAT = 3
 };
 
 static const char definition[] =
@@ -34,6 +34,7 @@ static const char definition[] =
     " 'values': {'type': 'keyword'},"
     " 'numbers': {'type': 'keyword'},"
     " 'order': {'type': 'keyword', 'index': false},"
+    " 'points': {'type': 'geo_point'},"
     " 'prior': {'type': 'rank_feature'},"
     " 'merit': {'type': 'integer', 'index': false}}}}";
 

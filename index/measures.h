@@ -8,22 +8,26 @@
  *
  *     property = MEASURE_PREFIX kind slot ":" scope
  *
- * A place has no scope. A span's is the flavour and the IRI of the property that it is a value of.
+ * A place has no scope. Any other measure's is the flavour and the IRI of the property that it is
+ * derived from.
  */
 #pragma once
 
+#include "index/places.h"
 #include "store/rows.h"
 
 #define MEASURE_PREFIX "urn:lodeseek:measure:"
 
 enum {
-    MEASURE_SLOTS = 64
+    MEASURE_SLOTS = 64,
+    MEASURE_HEAD_BYTES = sizeof MEASURE_PREFIX "k00:f" - 1, /* all but the scope's property */
 };
 
 /* The values are stored. */
 typedef enum {
     MEASURE_FIRST = 'f', /* as in value_span */
     MEASURE_NEXT = 't',
+    MEASURE_SIGN = 'c',     /* VALUE_SIGN_COMMA or VALUE_SIGN_LIST, if a stated value has it */
     MEASURE_LATITUDE = 'y', /* of a point */
     MEASURE_LONGITUDE = 'x',
     MEASURE_SOUTH = 's', /* of any other place_box */
@@ -42,23 +46,36 @@ static inline bool is_measure(ld_span property) {
 }
 
 static inline void measure_put_property(ld_buf *out, measure_kind kind, size_t slot,
-                                        measure_scope scope) {
+                                        measure_scope of) {
     char head[] = {(char)kind, (char)('0' + slot / 10), (char)('0' + slot % 10), ':',
-                   (char)('0' + scope.flavour)};
+                   (char)('0' + of.flavour)};
     ld_buf_put_span(out, LD_SPAN(MEASURE_PREFIX));
     ld_buf_put(out, head, sizeof head);
-    if (scope.property.size)
-        ld_buf_put_span(out, scope.property);
+    if (of.property.size)
+        ld_buf_put_span(out, of.property);
 }
 
 /* The reverse, but for the scope's property. False if it is no measure. */
 static inline bool measure_read_property(ld_span property, measure_kind *kind, size_t *slot,
                                          row_flavour *flavour) {
-    if (!is_measure(property) || property.size < strlen(MEASURE_PREFIX) + 5)
+    if (!is_measure(property) || property.size < MEASURE_HEAD_BYTES)
         return false;
     const char *head = property.data + strlen(MEASURE_PREFIX);
     *kind = (measure_kind)head[0];
     *slot = (size_t)(head[1] - '0') * 10 + (size_t)(head[2] - '0');
     *flavour = (row_flavour)(head[4] - '0');
     return *slot < MEASURE_SLOTS;
+}
+
+/* One row's places, as their measures come. */
+typedef struct {
+    uint64_t filled, points; /* a bit for each slot; clear both to start */
+    place_box boxes[MEASURE_SLOTS];
+} row_places;
+
+/* It passes over any statement that is no measure of a place. */
+void row_places_add(row_places *self, ld_span property, ld_span text);
+
+static inline place_point row_places_point(const row_places *self, int slot) {
+    return (place_point){self->boxes[slot].south, self->boxes[slot].west};
 }

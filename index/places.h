@@ -4,6 +4,8 @@
 #include "base/span.h"
 
 #define PLACE_EARTH_KM 6371.0088 /* the mean radius */
+#define PLACE_WHOLE_EARTH_KM (G_PI * PLACE_EARTH_KM + 1)
+#define PLACE_GRAIN_KM 2e-5 /* an index may take a distance to be this much more or less */
 
 /* `west` is from -180 to 180, and `east` is no less: past 180 if it crosses the date line. */
 typedef struct {
@@ -36,7 +38,8 @@ bool place_inside(place_point centre, double km, place_box *box);
 
 /* ---- Reading. Each gives false for what is malformed, or not in degrees on the Earth. ---- */
 
-/* One coordinate, which may have a decimal comma, a degree sign and a point of the compass. */
+/* One coordinate, which may have a decimal comma, minutes and seconds, and a point of the compass.
+ */
 bool place_parse_degrees(ld_span text, double *degrees);
 /* The bounding box of WKT or GeoJSON. */
 bool place_parse_geometry(ld_span text, place_box *box);

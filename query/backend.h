@@ -105,6 +105,19 @@ typedef struct {
     const backend_facet_counts *facets; /* one for each that was asked for */
 } backend_result;
 
+typedef struct {
+    ld_span subject;
+    double km;
+    bool has_hit; /* a back end always gives it */
+    backend_hit hit;
+} backend_near;
+
+typedef struct {
+    backend_near *rows; /* in any order; the caller may change them */
+    size_t count;
+    uint64_t least_total; /* there are this many matches or more */
+} backend_nearest;
+
 /* ---- Listing ---- */
 
 typedef bool backend_row_visitor(void *context, ld_span subject, backend_ref row);
@@ -191,6 +204,10 @@ struct backend {
 
     bool (*search)(backend *self, const backend_request *request, backend_result *result,
                    ld_error *error);
+    /* At least the `limit` matches whose points are nearest, with ties going by subject. `limit`
+     * is not 0. NULL where it is as quick to read the places in ever wider circles. */
+    bool (*nearest)(backend *self, backend_match match, place_point centre, size_t limit,
+                    backend_nearest *result, ld_error *error);
     /* Every match whose subject sorts after `after` (empty for all), in subject order. */
     bool (*each)(backend *self, backend_match match, ld_span after, backend_row_visitor *visit,
                  void *context, ld_error *error);

@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define WHOLE_EARTH_KM (G_PI * PLACE_EARTH_KM + 1)
-
 enum {
     WIDENING = 4,      /* of each circle in which the nearest rows are sought */
     FIRST_CIRCLE = 16, /* as a part of the whole radius */
@@ -47,17 +45,29 @@ static const tree_node *slot_in_box(session *access, size_t slot, bool is_point,
                            measure_between(access, MEASURE_NORTH, slot, no_scope, box.south, 90));
 }
 
-const tree_node *places_in_box(session *access, place_box box) {
-    uint64_t points = measure_slots(access, MEASURE_LATITUDE, no_scope);
-    uint64_t shapes = measure_slots(access, MEASURE_SOUTH, no_scope);
+static const tree_node *slots_in_box(session *access, bool are_points, place_box box) {
+    uint64_t slots = measure_slots(access, are_points ? MEASURE_LATITUDE : MEASURE_SOUTH, no_scope);
     node_list found = {0};
-    for (size_t slot = 0; slot < MEASURE_SLOTS; slot++) {
-        if (points >> slot & 1)
-            add_node(access, &found, slot_in_box(access, slot, true, box));
-        if (shapes >> slot & 1)
-            add_node(access, &found, slot_in_box(access, slot, false, box));
-    }
+    for (; slots; slots &= slots - 1)
+        add_node(access, &found,
+                 slot_in_box(access, (size_t)__builtin_ctzll(slots), are_points, box));
     return session_combine(access, TREE_OR, found.items, found.count);
+}
+
+const tree_node *places_in_box(session *access, place_box box) {
+    return SESSION_COMBINE(access, TREE_OR, slots_in_box(access, true, box),
+                           slots_in_box(access, false, box));
+}
+
+static const tree_node *shapes_around(session *access, place_point centre, double km) {
+    return slots_in_box(access, false, place_around(centre, km));
+}
+
+static const tree_node *points_near(session *access, place_point centre, double km) {
+    tree_node *node = tree_new(access->arena, TREE_NEAR);
+    node->centre = centre;
+    node->km = km;
+    return node;
 }
 
 const tree_node *places_anywhere(session *access) {
@@ -68,28 +78,6 @@ const tree_node *places_anywhere(session *access) {
 }
 
 /* ---- Reading places ---- */
-
-/* One row's, as their measures come. */
-typedef struct {
-    place_box boxes[MEASURE_SLOTS];
-    uint64_t filled;
-} row_places;
-
-static void add_side(row_places *self, ld_span property, ld_span text) {
-    measure_kind kind = 0;
-    size_t slot = 0;
-    row_flavour flavour = 0;
-    double degrees = 0;
-    if (!measure_read_property(property, &kind, &slot, &flavour) || kind == MEASURE_FIRST ||
-        kind == MEASURE_NEXT || !value_parse_number(text, &degrees))
-        return;
-    place_box *box = &self->boxes[slot];
-    self->filled |= UINT64_C(1) << slot;
-    box->south = kind == MEASURE_SOUTH || kind == MEASURE_LATITUDE ? degrees : box->south;
-    box->north = kind == MEASURE_NORTH || kind == MEASURE_LATITUDE ? degrees : box->north;
-    box->west = kind == MEASURE_WEST || kind == MEASURE_LONGITUDE ? degrees : box->west;
-    box->east = kind == MEASURE_EAST || kind == MEASURE_LONGITUDE ? degrees : box->east;
-}
 
 static row_place nearest_of(const row_places *self, const place_point *centre) {
     row_place best = {.km = NAN};
@@ -109,7 +97,7 @@ row_place place_of_row(session *access, backend_ref row, const place_point *cent
         rows->seek(rows, header->stated_count);
     for (row_statement read; rows->next(rows, &read) && read.property.flavour <= ROW_COPIED;)
         if (read.property.flavour == ROW_COPIED && read.object.is_literal)
-            add_side(&places, read.property.text, read.object.text);
+            row_places_add(&places, read.property.text, read.object.text);
     return nearest_of(&places, centre);
 }
 
@@ -128,12 +116,7 @@ static tree_set place_properties(session *access) {
 }
 
 typedef struct {
-    ld_span subject;
-    double km;
-} near_row;
-
-typedef struct {
-    near_row *items;
+    backend_near *items;
     size_t count, capacity;
 } near_rows;
 
@@ -151,8 +134,8 @@ static void end_row(circle_scan *self) {
     ld_arena *arena = self->access->arena;
     if (km <= self->km && session_count_node(self->access))
         *LIST_PUSH(arena, &self->found) =
-            (near_row){ld_arena_copy(arena, ld_buf_span(&self->subject)), km};
-    self->places.filled = 0;
+            (backend_near){.subject = ld_arena_copy(arena, ld_buf_span(&self->subject)), .km = km};
+    self->places.filled = self->places.points = 0;
     self->subject.size = 0;
 }
 
@@ -163,15 +146,14 @@ static bool take_measure(void *context, const backend_value *value) {
         ld_buf_put_span(&self->subject, value->subject);
     }
     if (value->is_copied && value->object.is_literal)
-        add_side(&self->places, *value->property, value->object.text);
+        row_places_add(&self->places, *value->property, value->object.text);
     return !self->access->failed;
 }
 
+/* It reads the places of all these rows. */
 static near_rows rows_in_circle(session *access, const tree_node *among, place_point centre,
                                 double km) {
     circle_scan scan = {.access = access, .centre = centre, .km = km};
-    among =
-        SESSION_COMBINE(access, TREE_AND, among, places_in_box(access, place_around(centre, km)));
     if (among->kind != TREE_NONE)
         session_values(access, among, place_properties(access), take_measure, &scan);
     end_row(&scan);
@@ -189,68 +171,120 @@ static const tree_node *these_rows(session *access, near_rows rows) {
 const tree_node *places_near(session *access, place_point centre, double km) {
     place_box inside;
     const tree_node *surely = place_inside(centre, km, &inside)
-                                  ? places_in_box(access, inside)
+                                  ? slots_in_box(access, false, inside)
                                   : tree_new(access->arena, TREE_NONE);
-    near_rows others = rows_in_circle(access, session_not(access, surely), centre, km);
-    return SESSION_COMBINE(access, TREE_OR, surely, these_rows(access, others));
+    const tree_node *doubtful = SESSION_COMBINE(access, TREE_AND, shapes_around(access, centre, km),
+                                                session_not(access, surely));
+    return SESSION_COMBINE(access, TREE_OR, points_near(access, centre, km), surely,
+                           these_rows(access, rows_in_circle(access, doubtful, centre, km)));
 }
 
 /* ---- Order ---- */
 
+typedef struct {
+    session *access;
+    backend_match match;
+    place_point centre;
+    size_t limit;
+    near_rows found;
+} distance_search;
+
 static int compare_distances(const void *left, const void *right) {
-    const near_row *a = left, *b = right;
+    const backend_near *a = left, *b = right;
     return a->km != b->km ? (a->km < b->km ? -1 : 1) : ld_span_compare(a->subject, b->subject);
 }
 
-/* At least `wanted` rows, if there are so many, and no row left out is nearer than one of them. */
-static near_rows nearest_rows(session *access, const tree_node *among, place_point centre,
-                              double km, size_t wanted) {
-    size_t nodes = access->nodes;
-    near_rows found = rows_in_circle(access, among, centre, km);
-    while (found.count < wanted && km < WHOLE_EARTH_KM && !access->failed) {
+static void add_in_order(distance_search *self, const backend_near *rows, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        *LIST_PUSH(self->access->arena, &self->found) = rows[i];
+    if (count)
+        qsort(self->found.items, self->found.count, sizeof *rows, compare_distances);
+}
+
+/* Adds the nearest of those matches that have no shape, and gives a lower bound of their number. */
+static uint64_t ask_back_end(distance_search *self, const tree_node *shaped) {
+    session *access = self->access;
+    backend_match match = self->match;
+    match.tree = SESSION_COMBINE(access, TREE_AND, match.tree, session_not(access, shaped));
+    backend_nearest nearest = {0};
+    if (!access->failed)
+        access->failed = !access->data->nearest(access->data, match, self->centre, self->limit,
+                                                &nearest, &access->error);
+    add_in_order(self, nearest.rows, nearest.count);
+    return nearest.least_total;
+}
+
+/* Adds the matches among these rows that lie in a circle, which is widened from `km` until no row
+ * outside it can be wanted. */
+static void read_circles(distance_search *self, const tree_node *among, double km) {
+    session *access = self->access;
+    among = SESSION_COMBINE(access, TREE_AND, among, self->match.tree,
+                            session_not(access, session_flag(access, self->match.hidden)));
+    double most_km = self->found.count < self->limit
+                         ? PLACE_WHOLE_EARTH_KM
+                         : self->found.items[self->limit - 1].km + PLACE_GRAIN_KM;
+    near_rows found = {0};
+    bool is_last = among->kind == TREE_NONE;
+    for (size_t nodes = access->nodes; !is_last; km *= WIDENING) {
         access->nodes = nodes;
-        km *= WIDENING;
-        found = rows_in_circle(access, among, centre, km);
+        km = fmin(km, most_km);
+        const tree_node *likely =
+            SESSION_COMBINE(access, TREE_OR, points_near(access, self->centre, km + PLACE_GRAIN_KM),
+                            shapes_around(access, self->centre, km));
+        found = rows_in_circle(access, SESSION_COMBINE(access, TREE_AND, among, likely),
+                               self->centre, km);
+        is_last = found.count >= self->limit || km == most_km || access->failed;
     }
-    if (found.count)
-        qsort(found.items, found.count, sizeof *found.items, compare_distances);
-    return found;
+    add_in_order(self, found.items, found.count);
+}
+
+static size_t add_unplaced(session *access, backend_request request, size_t limit,
+                           backend_hit *hits) {
+    request.match.tree = SESSION_COMBINE(access, TREE_AND, request.match.tree,
+                                         session_not(access, places_anywhere(access)));
+    request.limit = limit;
+    request.facet_count = 0;
+    backend_result unplaced = session_search(access, &request);
+    for (size_t i = 0; i < unplaced.hit_count; i++)
+        hits[i] = unplaced.hits[i];
+    return unplaced.hit_count;
+}
+
+static size_t list_hits(const distance_search *self, bool descending, backend_hit *hits) {
+    backend_rows *rows = session_name_rows(self->access);
+    size_t count = 0;
+    for (size_t i = 0; i < MIN(self->limit, self->found.count); i++) {
+        const backend_near *near = &self->found.items[descending ? self->found.count - 1 - i : i];
+        const backend_row *row = near->has_hit ? NULL : rows->find(rows, near->subject);
+        if (near->has_hit || row)
+            hits[count++] = row ? (backend_hit){.row = row->ref, .rank = row->rank} : near->hit;
+    }
+    return count;
 }
 
 backend_result search_by_distance(session *access, backend_request request, place_point centre,
                                   double km) {
-    size_t limit = request.limit;
+    distance_search self = {access, request.match, centre, .limit = request.limit};
+    const tree_node *unread = tree_new(access->arena, TREE_ALL);
+    backend_result result = {0};
+    if (access->data->nearest && self.limit && !request.descending) {
+        unread = shapes_around(access, centre, PLACE_WHOLE_EARTH_KM);
+        result.total = ask_back_end(&self, unread);
+    }
     request.limit = 0;
-    request.count_exactly = true;
-    backend_result result = session_search(access, &request);
-    limit = MIN(limit, result.total);
-    if (!limit)
+    request.count_exactly |= self.limit > BACKEND_EXACT_TOTAL;
+    if (request.count_exactly || request.facet_count || result.total <= BACKEND_EXACT_TOTAL)
+        result = session_search(access, &request);
+    self.limit = MIN(self.limit, result.total);
+    if (!self.limit)
         return result;
-    const tree_node *among =
-        SESSION_COMBINE(access, TREE_AND, request.match.tree,
-                        session_not(access, session_flag(access, request.match.hidden)));
-    bool wants_all = request.descending || limit == result.total;
-    near_rows found = nearest_rows(
-        access, among, centre, wants_all ? WHOLE_EARTH_KM : fmax(km / FIRST_CIRCLE, 0.001), limit);
-    backend_hit *hits = LD_ARENA_NEW(access->arena, backend_hit, limit);
-    backend_rows *rows = session_name_rows(access);
-    size_t count = 0;
-    for (size_t i = 0; i < MIN(limit, found.count); i++) {
-        const backend_row *row =
-            rows->find(rows, found.items[request.descending ? found.count - 1 - i : i].subject);
-        if (row)
-            hits[count++] = (backend_hit){.row = row->ref, .rank = row->rank};
-    }
-    if (count < limit) {
-        request.match.tree = SESSION_COMBINE(access, TREE_AND, request.match.tree,
-                                             session_not(access, places_anywhere(access)));
-        request.limit = limit - count;
-        request.facet_count = 0;
-        backend_result unplaced = session_search(access, &request);
-        for (size_t i = 0; i < unplaced.hit_count; i++)
-            hits[count++] = unplaced.hits[i];
-    }
+    bool wants_all = request.descending || (result.total_exact && self.limit == result.total);
+    read_circles(&self, unread, wants_all ? PLACE_WHOLE_EARTH_KM : fmax(km / FIRST_CIRCLE, 0.001));
+    backend_hit *hits = LD_ARENA_NEW(access->arena, backend_hit, self.limit);
     result.hits = hits;
-    result.hit_count = count;
+    result.hit_count = list_hits(&self, request.descending, hits);
+    if (result.hit_count < self.limit)
+        result.hit_count +=
+            add_unplaced(access, request, self.limit - result.hit_count, hits + result.hit_count);
     return result;
 }

@@ -1,5 +1,6 @@
-/* Rows by their places. A box is a tree of ranges. A circle is the box inside it, and those rows of
- * the box around it that prove, when their places are read, to be near enough. */
+/* Rows by their places. A box is a tree of ranges. A back end finds the points in a circle. Its
+ * shapes are those in the box inside it, and those of the box around it that prove, when they are
+ * read, to be near enough. */
 #pragma once
 
 #include "index/places.h"

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "index/places.h"
 #include "index/values.h"
 
 typedef struct {
@@ -48,6 +49,7 @@ typedef enum {
     TREE_SOURCE,  /* the source `text` states something about it */
     TREE_GRAPH,   /* it has a statement in the graph `text`, be that a source or a named graph */
     TREE_FLAG,    /* it has any of the row_flag bits in `flags` */
+    TREE_NEAR,    /* one of its places is a point within `km` of `centre` */
 } tree_kind;
 
 typedef enum {
@@ -96,6 +98,8 @@ struct tree_node {
     ld_span text;
     bool is_prefix;
     uint8_t flags;
+    place_point centre;
+    double km;
 };
 
 static inline tree_node *tree_new(ld_arena *arena, tree_kind kind) {

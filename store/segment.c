@@ -31,6 +31,7 @@ const char *const segment_section_names[SECTION_COUNT] = {
     [SECTION_VALUE_DIRECTORY] = "value directory",
     [SECTION_SIZES] = "sizes",
     [SECTION_RANKS] = "ranks",
+    [SECTION_POINTS] = "points",
 };
 
 static const char *const version_1_names[] = {

@@ -13,7 +13,7 @@
  * rows: a new section, or a change to analysis, parts, copies or summaries. Stores with another
  * number are then built again from their rows (index/renew.h). */
 enum {
-    SEGMENT_DERIVATION = 6
+    SEGMENT_DERIVATION = 7
 };
 
 /* Files know a section by its name in segment.c, not by its number here. */
@@ -38,6 +38,7 @@ typedef enum {
     SECTION_VALUE_DIRECTORY, /* index/reader.c */
     SECTION_SIZES,           /* a byte a doc: index/reader.h */
     SECTION_RANKS,           /* index/reader.h */
+    SECTION_POINTS,          /* index/points.h */
     SECTION_COUNT,
 } segment_section;
 

@@ -19,11 +19,12 @@ typedef enum {
     SET_VALUES,
     SET_NUMBERS,
     SET_ORDER,
+    SET_POINTS,
     SET_COUNT
 } field_set;
 
-static const char *const set_names[SET_COUNT] = {"text",   "linked",  "keys", "terms",
-                                                 "values", "numbers", "order"};
+static const char *const set_names[SET_COUNT] = {"text",   "linked",  "keys",  "terms",
+                                                 "values", "numbers", "order", "points"};
 
 struct document_writer {
     row_reader *reader;
@@ -34,6 +35,7 @@ struct document_writer {
     /* Of the row being written. */
     ld_table sets[SET_COUNT];
     ld_table stems; /* impact_evidence */
+    row_places places;
     store_shelf shelf;
     uint32_t text_words;
     bool is_term, has_name;
@@ -247,8 +249,10 @@ static void add_statement(document_writer *self, const whole_row *row, uint32_t 
     analysis_split(quad.object.text, &self->words);
     if (flavour != ROW_ANCHOR)
         add_literal_value(self, &quad.object);
-    if (flavour == ROW_COPIED && is_measure(statement->property.text))
+    if (flavour == ROW_COPIED && is_measure(statement->property.text)) {
+        row_places_add(&self->places, statement->property.text, quad.object.text);
         return;
+    }
     /* A summary's counts are not words. */
     if (!quad.object.tag.size || self->shelf != STORE_DOCUMENTS)
         add_text(self, &quad.object,
@@ -271,6 +275,16 @@ static void add_subject(document_writer *self, const whole_row *row) {
     }
 }
 
+static void add_points(document_writer *self) {
+    for (uint64_t slots = self->places.points; slots; slots &= slots - 1) {
+        place_point point = row_places_point(&self->places, __builtin_ctzll(slots));
+        ld_buf_printf(&self->key, "%.9f,%.9f", CLAMP(point.latitude, -90, 90),
+                      CLAMP(point.longitude, -180, 180));
+        keep(self, SET_POINTS);
+    }
+    self->places.filled = self->places.points = 0;
+}
+
 static void add_row(document_writer *self, const whole_row *row) {
     self->is_term = row->flags & (ROW_IS_CLASS | ROW_IS_PROPERTY);
     self->has_name = false;
@@ -285,6 +299,7 @@ static void add_row(document_writer *self, const whole_row *row) {
         add_subject(self, row);
     for (uint32_t i = 0; i < row->header.statement_count; i++)
         add_statement(self, row, i);
+    add_points(self);
 }
 
 static void write_impacts(document_writer *self, ld_json *json) {

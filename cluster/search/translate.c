@@ -6,6 +6,8 @@
 #include "index/reader.h"
 #include "query/engine/score.h"
 
+#include <math.h>
+
 enum {
     /* A word with more stems than this, as a prefix has, gives all its rows one score. */
     MOST_SCORED_STEMS = 8,
@@ -301,6 +303,10 @@ static json_t *leaf_filter(translator *self, const tree_node *node) {
         return dsl_leaf("terms", "keys",
                         json_pack("[oo]", key_of(self, KEY_SOURCE, node->text),
                                   key_of(self, KEY_GRAPH, node->text)));
+    case TREE_NEAR:
+        return json_pack("{s{sfs[ff]}}", "geo_distance", "distance",
+                         1000 * (fmin(node->km, PLACE_WHOLE_EARTH_KM) + PLACE_GRAIN_KM), "points",
+                         node->centre.longitude, node->centre.latitude);
     case TREE_FLAG:
         return has_flag(node->flags);
     default:

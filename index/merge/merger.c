@@ -148,7 +148,7 @@ static void take_steps(void *context, G_GNUC_UNUSED unsigned number) {
 
 static void run_steps(merger *self, unsigned threads) {
     static merge_step *const groups[][3] = {{merge_subjects},
-                                            {merge_symbols, merge_deleted_words},
+                                            {merge_symbols, merge_deleted_words, merge_points},
                                             {merge_nodes, merge_literals},
                                             {merge_terms, merge_rows, merge_columns}};
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {

@@ -77,6 +77,7 @@ void merge_subjects(merger *self);
 
 void merge_symbols(merger *self); /* it also marks the objects in use */
 void merge_deleted_words(merger *self);
+void merge_points(merger *self);
 
 void merge_nodes(merger *merge);
 void merge_literals(merger *self);

@@ -1,7 +1,7 @@
 #include "index/write/builder.h"
 
 #include "index/field.h"
-#include "index/measures.h"
+#include "index/points.h"
 #include "index/write/links.h"
 #include "index/write/literals.h"
 #include "index/write/sections.h"
@@ -24,6 +24,8 @@ struct builder {
     ld_buf *flags, *sizes, *ranks;
     ld_buf atoms; /* atom_ids, by atom id */
     segment_summary summary;
+    row_places places; /* of the row being added */
+    ld_buf points;
 
     ld_buf last_host, host_key;
     uint32_t last_host_term;
@@ -58,6 +60,7 @@ void builder_free(builder *self) {
     literal_writer_free(&self->literals);
     property_writer_free(&self->properties);
     ld_buf_free(&self->atoms);
+    ld_buf_free(&self->points);
     ld_buf_free(&self->last_host);
     ld_buf_free(&self->host_key);
     g_free(self);
@@ -66,7 +69,8 @@ void builder_free(builder *self) {
 size_t builder_memory(const builder *self) {
     return (self->rows ? row_writer_memory(self->rows) : 0) +
            literal_writer_memory(&self->literals) + term_writer_memory(self->terms) +
-           link_writer_memory(&self->links) + property_writer_memory(&self->properties);
+           link_writer_memory(&self->links) + property_writer_memory(&self->properties) +
+           self->points.size;
 }
 
 static atom_ids *ids_of(builder *self, const atom *of) {
@@ -164,8 +168,12 @@ static void index_statement(builder *self, row_state *state, uint32_t index, con
         return;
     if (fact->flavour != ROW_ANCHOR)
         property_add(&self->properties, ids);
-    if (!fact->is_literal || (fact->flavour == ROW_COPIED && is_measure(fact->property->text)))
+    if (!fact->is_literal)
         return;
+    if (fact->flavour == ROW_COPIED && is_measure(fact->property->text)) {
+        row_places_add(&self->places, fact->property->text, statement_text(fact));
+        return;
+    }
     /* A summary's counts are not words. */
     if (fact->tag && self->summary.shelf == STORE_DOCUMENTS)
         return;
@@ -265,6 +273,8 @@ void builder_add(builder *self, const draft_row *row) {
     add_statements(self, &state, header.statement_count);
     if (self->rows)
         row_writer_end(self->rows);
+    points_add(&self->points, &self->places, (uint32_t)self->summary.rows - 1);
+    self->places.filled = self->places.points = 0;
     property_end_doc(&self->properties);
     terms_end_doc(self->terms);
 }
@@ -282,6 +292,8 @@ static void write_statements(builder *self) {
     literal_writer_free(&self->literals);
     property_writer_free(&self->properties);
     link_writer_free(&self->links);
+    points_write(&self->points, self->out);
+    ld_buf_free(&self->points);
 }
 
 segment *builder_write(builder *self, ld_error *error) {

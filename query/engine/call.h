@@ -95,6 +95,8 @@ static inline backend_ref scope_ref(const scope *self, uint32_t doc) {
 /* The calls of `backend`. */
 bool local_search(backend *self, const backend_request *request, backend_result *result,
                   ld_error *error);
+bool local_nearest(backend *base, backend_match match, place_point centre, size_t limit,
+                   backend_nearest *result, ld_error *error);
 bool local_each(backend *self, backend_match match, ld_span after, backend_row_visitor *visit,
                 void *context, ld_error *error);
 bool local_values(backend *self, const tree_node *rows, tree_set properties,

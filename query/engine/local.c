@@ -106,6 +106,7 @@ backend *backend_open_snapshot(const store_snapshot *snapshot) {
                            .row_count = snapshot->row_count,
                            .work_limit = backend_work_for(snapshot->row_count),
                            .search = local_search,
+                           .nearest = local_nearest,
                            .each = local_each,
                            .values = local_values,
                            .links = local_links,

@@ -3,6 +3,7 @@
 #include "index/impact.h"
 #include "index/objects.h"
 #include "query/engine/lookup.h"
+#include "query/engine/match/near.h"
 
 #include <math.h>
 
@@ -251,6 +252,8 @@ static matcher *plan_leaf(const scope *in, const tree_node *node) {
         return match_all(in, score);
     case TREE_RANGE:
         return plan_range(in, node, score);
+    case TREE_NEAR:
+        return match_near(in, node->centre, node->km, score);
     case TREE_HAS:
         return match_properties(in, scope_properties(in, node->properties, node->stated_only),
                                 score);

@@ -64,7 +64,10 @@ static void feed_statement(const subject_store *self, index_feed *feed, uint32_t
     g_autofree char *object = NULL;
     const char *predicate = property, *tag = "";
     int kind = g_rand_int_range(random, 0, 20);
-    if (kind < 10) {
+    if (kind == 9) {
+        object = g_strdup_printf("%d %d", skewed(random, 90), skewed(random, 300) - 150);
+        predicate = "http://www.georss.org/georss/point";
+    } else if (kind < 10) {
         object = random_literal(random, &tag);
         predicate = kind < 2 ? LD_RDFS "label" : predicate;
     } else if (kind < 13) {
