@@ -315,6 +315,8 @@ static const struct {
     {"viaf", read_viaf},
     {"viaf id", read_viaf},
     {"viaf.org/viaf", read_viaf},
+    {"gnd ", read_inventory_number},
+    {"gnd:", read_inventory_number},
     {"inv.-nr", read_inventory_number},
     {"inv. nr", read_inventory_number},
     {"inv. no", read_inventory_number},
@@ -325,7 +327,7 @@ static const struct {
 
 static bool read_with_scheme(ld_span text, identifier *found) {
     char first = g_ascii_tolower(byte_at(text, 0)), second = g_ascii_tolower(byte_at(text, 1));
-    if (!is_one_of(first, "adeiov"))
+    if (!is_one_of(first, "adegiov"))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++) {
         ld_span rest = text;

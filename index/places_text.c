@@ -63,6 +63,42 @@ static bool box_of(const extent *self, place_box *box) {
     return true;
 }
 
+static bool read_decimal(ld_span text, double *number) {
+    char plain[LONGEST_NUMBER_BYTES];
+    for (size_t i = 0; i < text.size; i++)
+        plain[i] = (char)(text.data[i] == ',' ? '.' : text.data[i]);
+    return value_parse_number((ld_span){plain, text.size}, number);
+}
+
+/* Takes the number that stands before one of these signs, and the sign. It gives 0 if there is no
+ * such sign, and NAN if what stands before it is no number. */
+static double take_share(ld_span *text, const char *const *signs) {
+    for (; *signs; signs++) {
+        const char *sign = memmem(text->data, text->size, *signs, strlen(*signs));
+        if (!sign)
+            continue;
+        double number = 0;
+        ld_span digits = {text->data, (size_t)(sign - text->data)};
+        *text = ld_span_from(*text, digits.size + strlen(*signs));
+        return read_decimal(ld_span_trim(digits), &number) ? number : NAN;
+    }
+    return 0;
+}
+
+/* 51°, 51°20' and 51° 20′ 15″. */
+static bool read_sexagesimal(ld_span text, double *degrees) {
+    size_t size = text.size;
+    int sign = text.size && (text.data[0] == '-' || text.data[0] == "\u2212"[0]) ? -1 : 1;
+    double whole = take_share(&text, (const char *[]){"°", "º", NULL});
+    if (text.size == size)
+        return false;
+    double minutes = take_share(&text, (const char *[]){"′", "’", "'", NULL});
+    double seconds = take_share(&text, (const char *[]){"″", "”", "\"", "''", NULL});
+    *degrees = whole + sign * (minutes / 60 + seconds / 3600);
+    return !text.size && !isnan(whole) && minutes >= 0 && minutes < 60 && seconds >= 0 &&
+           seconds < 60;
+}
+
 bool place_parse_degrees(ld_span text, double *degrees) {
     text = ld_span_trim(text);
     if (!text.size || text.size > LONGEST_NUMBER_BYTES)
@@ -70,13 +106,7 @@ bool place_parse_degrees(ld_span text, double *degrees) {
     char side = text.data[text.size - 1];
     text.size -= side && strchr("NESW", side);
     text = ld_span_trim(text);
-    if (text.size > strlen("°") &&
-        ld_span_equal(ld_span_from(text, text.size - strlen("°")), LD_SPAN("°")))
-        text.size -= strlen("°");
-    char plain[LONGEST_NUMBER_BYTES];
-    for (size_t i = 0; i < text.size; i++)
-        plain[i] = (char)(text.data[i] == ',' ? '.' : text.data[i]);
-    if (!value_parse_number((ld_span){plain, text.size}, degrees))
+    if (!read_decimal(text, degrees) && !read_sexagesimal(text, degrees))
         return false;
     *degrees = side == 'S' || side == 'W' ? -fabs(*degrees) : *degrees;
     return true;
@@ -95,10 +125,28 @@ static ld_span take_token(ld_span *text) {
     return token;
 }
 
+static bool continues_angle(ld_span token) {
+    if (token.size == 1)
+        return strchr("NESW", token.data[0]);
+    size_t at = 0;
+    while (at < token.size && (g_ascii_isdigit(token.data[at]) || token.data[at] == '.'))
+        at++;
+    return at && at < token.size && strchr("'\"\xE2", token.data[at]);
+}
+
 /* One of a list, with spaces or commas between. */
 static bool take_degrees(ld_span *text, double *degrees) {
     *text = ld_span_trim(*text);
-    bool is_read = place_parse_degrees(take_token(text), degrees);
+    ld_span token = take_token(text);
+    /* Minutes, seconds and a point of the compass may each follow a space. */
+    for (ld_span rest = *text; token.size && !g_ascii_isalpha(token.data[token.size - 1]);) {
+        ld_span next = take_token(&rest);
+        if (!next.size || !continues_angle(next))
+            break;
+        token.size = (size_t)(next.data + next.size - token.data);
+        *text = rest;
+    }
+    bool is_read = place_parse_degrees(token, degrees);
     ld_span_take(text, LD_SPAN(","));
     return is_read;
 }

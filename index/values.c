@@ -111,7 +111,7 @@ value_line value_of_plain_literal(const ld_term *literal, double *value) {
         *value = period.first;
         return VALUE_TIME;
     }
-    if (value_parse_number(text, value)) {
+    if (value_parse_number(text, value) || value_parse_comma_number(text, value)) {
         if (ld_span_take(&datatype, LD_SPAN(UNIT_NAMESPACE)))
             *value = value_in_si_units(*value, datatype);
         return VALUE_NUMBER;

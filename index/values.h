@@ -19,6 +19,28 @@ value_line value_of_plain_literal(const ld_term *literal, double *value);
 /* Reads the whole text as a decimal number, which may have commas between thousands. */
 bool value_parse_number(ld_span text, double *number);
 
+/* The same for a number that has a decimal comma, and may have points or spaces between thousands.
+ * A literal is read so only if it has no other reading. */
+bool value_parse_comma_number(ld_span text, double *number);
+
+/* What a literal tells of how its property writes numbers. The values are stored. */
+typedef enum {
+    VALUE_SIGN_NONE,
+    VALUE_SIGN_COMMA,  /* 12,5 */
+    VALUE_SIGN_LIST,   /* 1,2,3 */
+    VALUE_SIGN_POINT,  /* 12.5 and 1,500,000 */
+    VALUE_SIGN_EITHER, /* 1,500 and 1.500 */
+    VALUE_SIGN_COUNT
+} value_sign;
+value_sign value_sign_of(const ld_term *literal);
+
+typedef enum {
+    VALUE_STYLE_PLAIN,  /* as value_of_literal */
+    VALUE_STYLE_COMMAS, /* 1,500 is one and a half, and 1.500 is a thousand times that */
+    VALUE_STYLE_LISTS,  /* 12,5 is no number */
+} value_style;
+value_line value_in_style(const ld_term *literal, value_style style, double *value);
+
 /* A year, month, day or instant, from `first` up to but not including `next`. */
 typedef struct {
     double first;
@@ -28,6 +50,9 @@ typedef struct {
 /* Reads the whole text as an ISO date or time, or as a year with its era. Where a date is
  * `expected`, a bare year and fields that lack their leading zeros are read too. */
 bool value_parse_period(ld_span text, bool expected, value_period *period);
+
+/* -1 for BC and its like in other languages, 1 for AD, or 0 for any other text. */
+int value_era_of(ld_span text);
 
 /* A date that is not plain, such as "1861/1863", "ca. 1865" or "May 1958". */
 #define VALUE_OPEN_END 1e20

@@ -6,7 +6,7 @@
 enum {
     SHORTEST_BYTES = 4,
     LONGEST_BYTES = 64,
-    LONGEST_ENDING_BYTES = 9, /* what may follow the last digit, as in "300 B.C.E.?" */
+    LONGEST_ENDING_BYTES = 24, /* what may follow the last digit, as in "5. Jahrhundert v. Chr." */
     DAY_SECONDS = 86400,
     /* Outside EDTF's own forms, a larger number is more likely an amount or a code. */
     LAST_LIKELY_YEAR = 2100,
@@ -82,20 +82,60 @@ static bool calendar_date(int64_t year, int64_t month, int64_t day, value_period
     return exists;
 }
 
-/* 186X, 18XX, 1865-XX, 1865-04-XX, 1865-21, 1880s and 19th century. */
+static bool take_any(ld_span *text, const char *const *words) {
+    for (; *words; words++)
+        if (take_word(text, *words)) {
+            *text = ld_span_trim(*text);
+            return true;
+        }
+    return false;
+}
+#define TAKE_ANY(text, ...) take_any((text), (const char *const[]){__VA_ARGS__, NULL})
+
+/* Takes the 19th, the 19. or the 19e of a century. */
+static bool take_ordinal(ld_span *text, int64_t *number) {
+    size_t digits = take_number(text, number);
+    return digits && digits <= 2 && *number &&
+           (take_ordinal_ending(text) || TAKE_ANY(text, ".", "ème", "de", "e", "°", "º"));
+}
+
+/* Reads what follows that: the word for a century, and perhaps an era. */
+static bool read_century(int64_t number, ld_span text, value_period *period) {
+    text = ld_span_trim(text);
+    if (!TAKE_ANY(&text, "century", "centuries", "cent.", "jahrhundert", "jhdt.", "jhd.", "jh.",
+                  "jh", "siècle", "eeuw", "secolo"))
+        return false;
+    int era = text.size ? value_era_of(text) : 1;
+    return era && years(era > 0 ? number * 100 - 99 : number * -100, 100, period);
+}
+
+/* 186X and 18XX, which MARC writes 186u, and older catalogues 186-. */
+static bool read_unknown_digits(ld_span text, value_period *period) {
+    bool is_negative = ld_span_take(&text, LD_SPAN("-"));
+    int64_t year = 0, count = 1;
+    size_t digits = take_number(&text, &year);
+    if (digits < 2 || !text.size || digits + text.size != 4)
+        return false;
+    for (size_t i = 0; i < text.size; i++, year *= 10, count *= 10)
+        if (!is_any(text.data[i], "xXu-") || text.data[i] != text.data[0])
+            return false;
+    bool is_edtf = text.data[0] == 'X' && digits == 2;
+    return (is_edtf || (year <= LAST_LIKELY_YEAR && (text.data[0] != '-' || year >= 1000))) &&
+           years(is_negative ? 1 - year - count : year, count, period);
+}
+
+/* Those, and 1865-XX, 1865-04-XX, 1865-21, 1880s and 19th century. */
 static bool read_rough_date(ld_span text, value_period *period) {
     int64_t year = 0, month = 0;
-    size_t digits = take_number(&text, &year);
-    if ((digits == 1 || digits == 2) && year && take_ordinal_ending(&text))
-        return ld_span_is_word(text, " century") && years(year * 100 - 99, 100, period);
-    if (digits == 2)
-        return ld_span_is_word(text, "xx") && years(year * 100, 100, period);
-    if (digits == 3)
-        return year * 10 <= LAST_LIKELY_YEAR && ld_span_is_word(text, "x") &&
-               years(year * 10, 10, period);
-    if (digits != 4)
+    ld_span rest = text;
+    if (take_ordinal(&rest, &year))
+        return read_century(year, rest, period);
+    if (read_unknown_digits(text, period))
+        return true;
+    if (take_number(&text, &year) != 4)
         return false;
-    if (ld_span_is_word(text, "s") || ld_span_is_word(text, "'s") || ld_span_is_word(text, "’s"))
+    rest = text;
+    if (TAKE_ANY(&rest, "s", "'s", "’s", "er jahre", "er") && !rest.size)
         return year % 10 == 0 && year <= LAST_LIKELY_YEAR &&
                years(year, year % 100 || year >= 2000 ? 10 : 100, period);
     if (ld_span_is_word(text, "-xx") || ld_span_is_word(text, "-xx-xx"))
@@ -177,15 +217,11 @@ static bool read_named_date(ld_span text, value_period *period) {
     return calendar_date(year, month, day, period);
 }
 
-static bool take_circa(ld_span *text) {
-    static const char *const words[] = {"circa", "ca.",    "ca",      "c.",  "c ",
-                                        "about", "around", "approx.", "um ", "vers "};
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (take_word(text, words[i])) {
-            *text = ld_span_trim(*text);
-            return true;
-        }
-    return false;
+/* A c before a digit may also be for copyright, which comes to the same. */
+static void take_circa(ld_span *text) {
+    if (text->size && !g_ascii_isdigit(text->data[0]))
+        TAKE_ANY(text, "circa", "ca.", "ca", "c.", "c", "©", "about", "around", "approx.", "um ",
+                 "vers ");
 }
 
 static bool is_likely(value_period period) {
@@ -214,10 +250,14 @@ static bool read_date(ld_span text, value_period *period) {
            read_named_date(text, period);
 }
 
-/* The ends of 1861-63 and 300-250 BC, of which one leans on the other. */
+/* The ends of 1861-63, 300-250 BC and 18th-19th century, of which one leans on the other. */
 static bool read_short_ends(ld_span left, ld_span right, value_period *from, value_period *to) {
     int64_t first = 0, last = 0;
     take_circa(&left);
+    ld_span own = left, other = right;
+    if (take_ordinal(&own, &first) && !own.size)
+        return take_ordinal(&other, &last) && read_century(first, other, from) &&
+               read_century(last, other, to);
     size_t first_digits = take_number(&left, &first);
     if (!first_digits || left.size)
         return false;
@@ -227,6 +267,21 @@ static bool read_short_ends(ld_span left, ld_span right, value_period *from, val
     return first_digits == 4 && first <= LAST_LIKELY_YEAR && take_number(&right, &last) == 2 &&
            !right.size && last > 12 && years(first, 1, from) &&
            years(first - first % 100 + last, 1, to);
+}
+
+/* "Before 1900" may well mean early in that year, so the date itself is included. */
+static bool read_open_span(ld_span text, value_span *span) {
+    value_period period;
+    bool opens = TAKE_ANY(&text, "before ", "not after ", "vor ", "avant ", "voor ");
+    bool stays = !opens && TAKE_ANY(&text, "after ", "not before ", "since ", "nach ", "seit ",
+                                    "après ", "na ");
+    if (!opens && !stays)
+        stays = text.size == strlen("1995-") && text.data[--text.size] == '-';
+    if (!(opens || stays) || !read_date(text, &period))
+        return false;
+    *span = (value_span){opens ? -VALUE_OPEN_END : period.first,
+                         stays ? VALUE_OPEN_END : period.next, period.first};
+    return true;
 }
 
 /* In EDTF, two points are an open end, and nothing is an unknown one. */
@@ -285,7 +340,7 @@ bool value_parse_span(ld_span text, value_span *span) {
         text = (ld_span){text.data + 1, text.size - 2};
     value_period period;
     if (!read_date(text, &period))
-        return read_interval(text, span);
+        return read_open_span(text, span) || read_interval(text, span);
     *span = (value_span){period.first, period.next, period.first};
     return true;
 }

@@ -89,14 +89,29 @@ static bool read_clock(ld_span text, value_period *period) {
     return true;
 }
 
-/* -1 for BC, 1 for AD, or 0. */
-static int era_of(ld_span text) {
-    static const char *const eras[] = {"bc", "bce", "b.c.", "b.c.e.", "ad", "ce", "a.d.", "c.e."};
+/* Compares what is left of the text without its points and spaces. */
+static bool spells(ld_span text, const char *letters) {
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] != '.' && text.data[i] != ' ' &&
+            (!*letters || g_ascii_tolower(text.data[i]) != *letters++))
+            return false;
+    return !*letters;
+}
+
+int value_era_of(ld_span text) {
+    static const struct {
+        const char *before, *after;
+    } eras[] = {{"bc", "ad"},  {"bce", "ce"},      {"vchr", "nchr"},
+                {"vuz", "uz"}, {"avj-c", "apj-c"}, {"avjc", "aprj-c"}};
     text = ld_span_trim(text);
+    if (!text.size || !g_ascii_isalpha(text.data[0]))
+        return 0;
     for (size_t i = 0; i < G_N_ELEMENTS(eras); i++)
-        if (ld_span_is_word(text, eras[i]))
-            return i < 4 ? -1 : 1;
-    return 0;
+        if (spells(text, eras[i].before) || spells(text, eras[i].after))
+            return spells(text, eras[i].before) ? -1 : 1;
+    /* Without their points, these are kinds of current. */
+    bool has_point = memchr(text.data, '.', text.size);
+    return has_point && spells(text, "ac") ? -1 : has_point && spells(text, "dc");
 }
 
 static value_period whole_year(int64_t year) {
@@ -134,7 +149,7 @@ bool value_parse_period(ld_span text, bool expected, value_period *period) {
     int64_t year = take_digits(&text, 1, MAX_YEAR_DIGITS);
     if (year < 0)
         return false;
-    int era = led_by_era ? !text.size : era_of(text);
+    int era = led_by_era ? !text.size : value_era_of(text);
     if (era || led_by_era) {
         *period = whole_year(era * year);
         return era && !is_signed;

@@ -1,5 +1,6 @@
 #include "index/write/measurer.h"
 
+#include "base/text.h"
 #include "index/measures.h"
 #include "index/places.h"
 #include "index/values.h"
@@ -31,7 +32,8 @@ typedef struct {
 /* The latitudes or the longitudes of one node. */
 typedef struct {
     double least, most;
-    const statement *last; /* NULL if there are none */
+    const atom *source; /* of the last; NULL if there are none */
+    row_flavour flavour;
 } coordinates;
 
 struct measurer {
@@ -74,6 +76,19 @@ static void add_measure(measurer *self, measure_kind kind, size_t slot, measure_
     from->source = source;
     *LD_BUF_PUSH(&self->row->statements, statement) =
         (statement){*property, NULL, from, text.data, (uint32_t)text.size, ROW_COPIED, true};
+}
+
+/* It lets a query see at once that a property has no decimal commas. */
+static void find_sign(measurer *self, const statement *fact) {
+    ld_term literal = {ld_span_trim(statement_text(fact)), LD_SPAN(""), true};
+    ld_span text = literal.text;
+    if (!text.size || !g_ascii_isdigit(text.data[text.size - 1]) ||
+        !memchr(text.data, ',', text.size) || fact->flavour != ROW_STATED)
+        return;
+    value_sign sign = value_sign_of(&literal);
+    if (sign == VALUE_SIGN_COMMA || sign == VALUE_SIGN_LIST)
+        add_measure(self, MEASURE_SIGN, 0, (measure_scope){fact->property->text, ROW_STATED},
+                    fact->origin->source, sign);
 }
 
 /* ---- Spans ---- */
@@ -125,12 +140,12 @@ static bool is_same_place(place_box a, place_box b) {
                 fmax(fabs(a.north - b.north), fabs(a.east - b.east))) < SAME_PLACE_DEGREES;
 }
 
-static void keep_place(measurer *self, place_box box, const statement *fact) {
+static void keep_place(measurer *self, place_box box, const atom *source) {
     for (size_t i = 0; i < self->place_count; i++)
         if (is_same_place(self->places[i].box, box))
             return;
     if (self->place_count < MEASURE_SLOTS)
-        self->places[self->place_count++] = (found_place){box, fact->origin->source};
+        self->places[self->place_count++] = (found_place){box, source};
 }
 
 /* Nothing pairs several latitudes of one node with its longitudes, so they make one box. */
@@ -138,28 +153,29 @@ static void end_node(measurer *self) {
     coordinates latitudes = self->axes[0], longitudes = self->axes[1];
     bool is_across = longitudes.most - longitudes.least > 180;
     place_box box;
-    if (latitudes.last && longitudes.last &&
+    if (latitudes.source && longitudes.source &&
         place_between(latitudes.least, is_across ? longitudes.most : longitudes.least,
                       latitudes.most, is_across ? longitudes.least : longitudes.most, &box))
-        keep_place(self, box, latitudes.last);
+        keep_place(self, box, latitudes.source);
     self->axes[0] = self->axes[1] = (coordinates){0};
 }
 
 /* A node's values of one property are together, so an axis that comes again starts another. */
 static void add_coordinate(measurer *self, size_t axis, const statement *fact) {
-    const statement *last = self->axes[self->last_axis].last;
-    if (last &&
-        (last->flavour != fact->flavour || (self->axes[axis].last && axis != self->last_axis)))
+    const coordinates *last = &self->axes[self->last_axis];
+    if (last->source &&
+        (last->flavour != fact->flavour || (self->axes[axis].source && axis != self->last_axis)))
         end_node(self);
     coordinates *values = &self->axes[axis];
     double degrees = 0;
-    if (!values->last)
-        *values = (coordinates){NAN, NAN, NULL};
+    if (!values->source)
+        *values = (coordinates){.least = NAN, .most = NAN};
     if (place_parse_degrees(statement_text(fact), &degrees)) {
         values->least = fmin(values->least, degrees);
         values->most = fmax(values->most, degrees);
     }
-    values->last = fact;
+    values->source = fact->origin->source;
+    values->flavour = fact->flavour;
     self->last_axis = axis;
 }
 
@@ -172,7 +188,7 @@ static void find_place(measurer *self, const statement *fact) {
     else if (keys & LD_MODEL_BIT(GEOMETRY)  ? place_parse_geometry(text, &box)
              : keys & LD_MODEL_BIT(CORNERS) ? place_parse_corners(text, &box)
                                             : place_parse_points(text, &box))
-        keep_place(self, box, fact);
+        keep_place(self, box, fact->origin->source);
 }
 
 static void add_places(measurer *self) {
@@ -207,6 +223,7 @@ void measure_row(measurer *self, draft_row *row, ld_arena *arena) {
             find_place(self, fact);
         else
             find_span(self, fact);
+        find_sign(self, fact);
     }
     end_node(self);
     add_places(self);

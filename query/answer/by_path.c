@@ -15,6 +15,7 @@ typedef struct {
     path_graph graph;
     ld_buf rows; /* backend_ref, one for each start */
     ld_arena notes;
+    value_style style;
 } followed;
 
 static bool add_start(void *context, ld_span subject, backend_ref row) {
@@ -57,7 +58,7 @@ static const tree_node *able_to_start(session *access, const property_path *path
 
 static void follow_matches(followed *self, session *access, backend_match match, uint64_t total,
                            const property_path *path) {
-    *self = (followed){0};
+    *self = (followed){.style = style_of_numbers(access, path_properties(access, path)).style};
     path_graph_open(&self->graph, access, path);
     backend_match starts = {
         SESSION_COMBINE(access, TREE_AND, match.tree, able_to_start(access, path, total)),
@@ -73,8 +74,8 @@ static void followed_free(followed *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(followed, followed_free)
 
-static value_line line_of(const path_value *value, double *point) {
-    return value->term.is_literal ? value_of_literal(&value->term, point) : VALUE_NONE;
+static value_line line_of(const followed *self, const path_value *value, double *point) {
+    return value->term.is_literal ? value_in_style(&value->term, self->style, point) : VALUE_NONE;
 }
 
 /* ---- Counting ---- */
@@ -96,7 +97,7 @@ static tally *tally_of(followed *self, path_value *value, ld_buf *listed, reach 
         return value->note;
     tally *added = value->note = LD_ARENA_NEW(&self->notes, tally, 1);
     *added = (tally){.counted.value = value->term, .value = value};
-    added->line = line_of(value, &added->point);
+    added->line = line_of(self, value, &added->point);
     if (added->line == VALUE_NONE) {
         *LD_BUF_PUSH(listed, tally *) = added;
     } else if (isfinite(added->point)) {
@@ -228,7 +229,7 @@ static const order_key *key_of(followed *self, const label_languages *languages,
         return value->note;
     session *access = self->graph.access;
     order_key *key = value->note = LD_ARENA_NEW(&self->notes, order_key, 1);
-    value_line line = line_of(value, &key->point);
+    value_line line = line_of(self, value, &key->point);
     key->is_text = line == VALUE_NONE;
     if (!key->is_text) {
         key->point = value_as_year(line, key->point);

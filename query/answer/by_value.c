@@ -115,7 +115,7 @@ static bool is_named_apart(const resolution *query, ld_span node) {
 backend_result search_by_value(const resolution *query, backend_request request,
                                const property_path *path, bool *has_values) {
     session *access = query->access;
-    if (!path_is_direct(path))
+    if (!back_end_can_order(access, path))
         return search_by_path(query, request, path, has_values);
     request.sort_properties = path->properties;
     /* Every page is judged by the same hits, so that all pages have one order. */

@@ -42,10 +42,10 @@ void facets_plan(resolution *query, facet_plan *plan, backend_request *request) 
         const property_path *path =
             is_site || ld_span_is_word(name, "age") ? NULL : path_for(access, "facets", name);
         plan->paths[i] = path;
-        plan->asked[request->facet_count++] =
-            (backend_facet){is_site ? BACKEND_FACET_SITES : BACKEND_FACET_VALUES,
-                            path && path_is_direct(path) ? path->properties : (tree_set){0},
-                            is_site ? MAX(limit, (size_t)LISTED_SITES) : limit};
+        plan->asked[request->facet_count++] = (backend_facet){
+            is_site ? BACKEND_FACET_SITES : BACKEND_FACET_VALUES,
+            path && back_end_can_order(access, path) ? path->properties : (tree_set){0},
+            is_site ? MAX(limit, (size_t)LISTED_SITES) : limit};
     }
 }
 
@@ -280,7 +280,7 @@ static void explain_emptiness(shaped_facet *self, ld_span name, const property_p
 }
 
 static void add_values(shaped_facet *self, const property_path *path, backend_facet_counts counts) {
-    counts = path_is_direct(path)
+    counts = back_end_can_order(self->access, path)
                  ? without_parts(self, path, counts)
                  : count_by_path(self->access, matches_of(self), self->total, path, self->limit);
     add_ranges(self, path, &counts);

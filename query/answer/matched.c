@@ -18,7 +18,6 @@ static bool link_satisfies(shaper *self, const tree_link *link, ld_span node) {
 }
 
 static bool satisfies(shaper *self, const tree_node *probe, const ld_term *object) {
-    double value = 0;
     if (probe->kind == TREE_HAS)
         return true;
     if (!object->is_literal)
@@ -28,9 +27,8 @@ static bool satisfies(shaper *self, const tree_node *probe, const ld_term *objec
         value_span_of_literal(object, &span))
         return span.first <= probe->range.high && span.next > probe->range.low;
     if (probe->kind == TREE_RANGE)
-        return value_of_literal(object, &value) == probe->range.line &&
-               (probe->range.line == VALUE_NONE ||
-                (value >= probe->range.low && value <= probe->range.high));
+        return literal_is_in_range(object, style_of_numbers(self->access, probe->properties).style,
+                                   probe->range);
     if (probe->kind != TREE_TEXT)
         return false;
     analysis_split(object->text, &self->split);

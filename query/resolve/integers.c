@@ -61,34 +61,13 @@ static bool is_within(syntax_end end, double rounded, int inward, ld_span text, 
     return order ? ((order > 0) != own.is_negative) == (inward > 0) : !end.is_open;
 }
 
-typedef struct {
-    session *access;
-    tree_set properties;
-    const syntax_interval *range;
-    span_list subjects;
-} edge_search;
-
-static bool keep_if_within(void *context, ld_span subject, backend_ref row) {
-    edge_search *search = context;
-    session *access = search->access;
-    const syntax_interval *range = search->range;
-    backend_rows *rows = session_name_rows(access);
-    rows->open(rows, row);
-    row_statement statement;
-    while (rows->next(rows, &statement) && statement.property.flavour <= ROW_COPIED) {
-        double value = 0;
-        if (!statement.object.is_literal ||
-            !sorted_set_has(search->properties, statement.property.text) ||
-            value_of_literal(&statement.object, &value) != VALUE_NUMBER)
-            continue;
-        ld_span text = ld_span_trim(statement.object.text);
-        if (is_within(range->exact_low, range->low, 1, text, value) &&
-            is_within(range->exact_high, range->high, -1, text, value)) {
-            span_list_add(&search->subjects, access->arena, ld_arena_copy(access->arena, subject));
-            break;
-        }
-    }
-    return session_count_node(access);
+static bool is_in_interval(const void *interval, const ld_term *literal) {
+    const syntax_interval *range = interval;
+    ld_span text = ld_span_trim(literal->text);
+    double value = 0;
+    return value_of_literal(literal, &value) == VALUE_NUMBER &&
+           is_within(range->exact_low, range->low, 1, text, value) &&
+           is_within(range->exact_high, range->high, -1, text, value);
 }
 
 static const tree_node *at_end(session *access, tree_set properties, syntax_end end,
@@ -102,11 +81,10 @@ const tree_node *resolve_exact_range(session *access, tree_set properties, synta
     const tree_node *edges =
         SESSION_COMBINE(access, TREE_OR, at_end(access, properties, range.exact_low, range.low),
                         at_end(access, properties, range.exact_high, range.high));
-    edge_search search = {.access = access, .properties = properties, .range = &range};
-    session_each(access, (backend_match){edges, 0}, keep_if_within, &search);
+    tree_set within = rows_with_literal(access, edges, properties, is_in_interval, &range);
     tree_range inside = {
         VALUE_NUMBER, range.exact_low.text.size ? nextafter(range.low, INFINITY) : range.low,
         range.exact_high.text.size ? nextafter(range.high, -INFINITY) : range.high};
     return SESSION_COMBINE(access, TREE_OR, session_range(access, properties, inside),
-                           session_these(access, span_list_items(&search.subjects)));
+                           session_these(access, within));
 }

@@ -16,7 +16,8 @@ static bool read_distance(ld_span text, double *km) {
     size_t end = text.size;
     while (end && g_ascii_isalpha(text.data[end - 1]))
         end--;
-    if (!value_parse_number(ld_span_trim((ld_span){text.data, end}), km) || *km < 0)
+    ld_span number = ld_span_trim((ld_span){text.data, end});
+    if (!(value_parse_number(number, km) || value_parse_comma_number(number, km)) || *km < 0)
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
         if (ld_span_is_word(ld_span_from(text, end), units[i].name)) {

@@ -164,6 +164,24 @@ const tree_node *resolve_unread(resolution *self, const syntax_node *clause,
 bool suits_unread(resolution *self, const syntax_node *clause);
 void count_unread(session *access, ld_span name, const property_path *path,
                   search_reading *reading);
+/* Those of these rows in which a literal of these sorted properties passes the test. The test must
+ * not use session_name_rows. */
+typedef bool literal_test(const void *context, const ld_term *literal);
+tree_set rows_with_literal(session *access, const tree_node *rows, tree_set properties,
+                           literal_test *passes, const void *context);
+
+/* How some sorted properties write numbers. It is plain unless the index misreads some rows. */
+typedef struct {
+    value_style style;
+    tree_set misread;
+} number_style;
+number_style style_of_numbers(session *access, tree_set properties);
+/* Whether a back end can sort and count by the path, so that it need not be followed. */
+bool back_end_can_order(session *access, const property_path *path);
+bool literal_is_in_range(const ld_term *literal, value_style style, tree_range range);
+/* Corrects what the index gives for a range, for the rows that it misreads. */
+const tree_node *range_in_style(session *access, const tree_node *indexed, tree_set properties,
+                                tree_range range);
 /* For numbers with an exact end. */
 const tree_node *resolve_exact_range(session *access, tree_set properties, syntax_interval range);
 /* The nodes for which the inside of a join holds. */

@@ -6,18 +6,22 @@ enum {
     MOST_COUNTED = 1000 /* every range asks, so it must stay cheap */
 };
 
-static tree_node *with_text(session *access, tree_set properties) {
-    return session_range(access, properties, (tree_range){.line = VALUE_NONE});
+static const tree_range no_value = {.line = VALUE_NONE};
+
+static const tree_node *with_text(session *access, tree_set properties) {
+    return range_in_style(access, session_range(access, properties, no_value), properties,
+                          no_value);
 }
 
 typedef struct {
     ld_table seen; /* a value comes again for each source that states it */
     ld_buf key;
+    value_style style;
 } unread_values;
 
 static bool add_if_unread(void *context, const backend_value *value) {
     unread_values *found = context;
-    if (!value->object.is_literal || value_of_literal(&value->object, &(double){0}) != VALUE_NONE)
+    if (!value->object.is_literal || !literal_is_in_range(&value->object, found->style, no_value))
         return true;
     found->key.size = 0;
     ld_buf_printf(&found->key, "%.*s %.*s %.*s ", LD_SPAN_ARGS(value->subject),
@@ -33,7 +37,8 @@ void count_unread(session *access, ld_span name, const property_path *path,
         return;
     cache_value known = {0};
     if (!session_recall(access, CACHED_UNREAD, name, &known)) {
-        unread_values found = {.seen = LD_TABLE_OF(uint64_t)};
+        unread_values found = {.seen = LD_TABLE_OF(uint64_t),
+                               .style = style_of_numbers(access, path->properties).style};
         const tree_node *records =
             SESSION_COMBINE(access, TREE_AND, with_text(access, path->properties),
                             session_not(access, session_flag(access, ROW_NEVER_A_HIT)));
@@ -59,5 +64,6 @@ const tree_node *resolve_unread(resolution *self, const syntax_node *clause,
                                 search_reading *reading) {
     reading->properties = path_named(self->access, clause->text, NULL)->properties;
     reading->note = LD_SPAN("Has a value there that is neither a number nor a date.");
-    return resolve_probe(self, with_text(self->access, reading->properties));
+    resolve_probe(self, session_range(self->access, reading->properties, no_value));
+    return with_text(self->access, reading->properties);
 }

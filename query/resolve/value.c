@@ -41,7 +41,9 @@ static const tree_node *starting_in(resolution *self, tree_set properties, synta
             continue;
         const tree_node *rounded = resolve_probe(self, session_range(access, properties, values));
         bool is_exact = lines[i].exact_low.text.size || lines[i].exact_high.text.size;
-        nodes[count++] = is_exact ? resolve_exact_range(access, properties, lines[i]) : rounded;
+        nodes[count++] = range_in_style(
+            access, is_exact ? resolve_exact_range(access, properties, lines[i]) : rounded,
+            properties, values);
     }
     return session_combine(access, TREE_OR, nodes, count);
 }
@@ -58,36 +60,57 @@ static const tree_node *bound_in(session *access, const ld_model_path *bound, do
     return SESSION_COMBINE(access, TREE_OR, dated, numbered);
 }
 
-/* The rows that state both ends of a period which overlaps the times. With `beginnings`, only the
- * periods that start with one of those properties. */
-static const tree_node *in_period(session *access, const tree_set *beginnings,
+/* The rows that state both ends of a period which overlaps the times. It must begin with a property
+ * that is among the `beginnings` unless they are NULL, and has all of these keys. */
+static const tree_node *in_period(session *access, const tree_set *beginnings, ld_model_keys keys,
                                   syntax_interval times) {
     const tree_node *any = tree_new(access->arena, TREE_NONE);
-    LD_MODELS_EACH (pair, LD_MODEL_PERIOD)
-        if (!beginnings || sorted_set_has(*beginnings, pair->steps->term.text))
+    LD_MODELS_EACH (pair, LD_MODEL_PERIOD) {
+        ld_span first = pair->steps->term.text;
+        if ((!beginnings || sorted_set_has(*beginnings, first)) &&
+            (!keys || (ld_models_keys_of(first) & keys) == keys))
             any = SESSION_COMBINE(
                 access, TREE_OR, any,
                 SESSION_COMBINE(access, TREE_AND, bound_in(access, pair, -INFINITY, times.high),
                                 bound_in(access, pair->partner, times.low, INFINITY)));
+    }
     return any;
 }
 
+static const tree_node *link_to_rows(resolution *self, tree_set properties, const tree_node *rows) {
+    return link_to(self, properties, session_subjects(self->access, (backend_match){rows, 0}));
+}
+
+/* Any period is a value of a property that links to time-spans. Other properties of dates may link
+ * to a node that is only its bounds, as they do in EDM. */
+static const tree_node *linked_period(resolution *self, tree_set properties,
+                                      syntax_interval times) {
+    ld_model_keys keys = 0;
+    for (size_t i = 0; i < properties.count; i++)
+        keys |= ld_models_keys_of(properties.items[i]);
+    if (!(keys & (LD_MODEL_BIT(TIME_SPAN) | LD_MODEL_BIT(DATE))))
+        return tree_new(self->access->arena, TREE_NONE);
+    ld_model_keys needed =
+        keys & LD_MODEL_BIT(TIME_SPAN) ? 0 : LD_MODEL_BIT(TIME_BOUND) | LD_MODEL_BIT(DATE);
+    return resolve_probe(
+        self, link_to_rows(self, properties, in_period(self->access, NULL, needed, times)));
+}
+
 /* A clause that names only a beginning means that day, so a period counts for the role `date`, and
- * for a property that links to it. */
+ * for a property that links to it. The role takes in a record's parts, such as its memberships. */
 static const tree_node *during(resolution *self, tree_set properties, const syntax_node *clause) {
     session *access = self->access;
     syntax_interval times = clause->range.times;
     syntax_name last = clause->property;
     path_name_split(access, clause->property.text, &(ld_span){0}, &last.text);
-    if (name_is(last, "date") || name_is(last, "dates"))
-        return in_period(access, &properties, times);
-    for (size_t i = 0; i < properties.count; i++)
-        if (ld_models_keys_of(properties.items[i]) & LD_MODEL_BIT(TIME_SPAN))
-            return resolve_probe(
-                self, link_to(self, properties,
-                              session_subjects(
-                                  access, (backend_match){in_period(access, NULL, times), 0})));
-    return tree_new(access->arena, TREE_NONE);
+    const tree_node *linked = linked_period(self, properties, times);
+    if (!name_is(last, "date") && !name_is(last, "dates"))
+        return linked;
+    const tree_node *parts =
+        SESSION_COMBINE(access, TREE_AND, in_period(access, &properties, LD_MODEL_BIT(DATE), times),
+                        session_flag(access, ROW_IS_PART));
+    return SESSION_COMBINE(access, TREE_OR, linked, in_period(access, &properties, 0, times),
+                           link_to_rows(self, (tree_set){0}, parts));
 }
 
 static const tree_node *in_range(resolution *self, tree_set properties, const syntax_node *clause) {
@@ -159,30 +182,42 @@ tree_node *resolve_literal(resolution *self, tree_set properties, const typed_wo
 
 typedef struct {
     session *access;
-    const tree_node *text;
+    literal_test *passes;
+    const void *context;
     span_list subjects;
+} row_sieve;
+
+static bool keep_if_passing(void *context, const backend_value *value) {
+    row_sieve *sieve = context;
+    span_list *kept = &sieve->subjects;
+    if (!value->object.is_literal ||
+        (kept->count && ld_span_equal(kept->items[kept->count - 1], value->subject)) ||
+        !sieve->passes(sieve->context, &value->object))
+        return true;
+    span_list_add(kept, sieve->access->arena, ld_arena_copy(sieve->access->arena, value->subject));
+    return session_count_node(sieve->access);
+}
+
+tree_set rows_with_literal(session *access, const tree_node *rows, tree_set properties,
+                           literal_test *passes, const void *context) {
+    row_sieve sieve = {access, passes, context, {0}};
+    session_values(access, rows, properties, keep_if_passing, &sieve);
+    return span_list_sorted(&sieve.subjects);
+}
+
+typedef struct {
+    analysis_words *split;
+    const tree_node *text;
+    value_style style;
 } prose_search;
 
-static bool keep_if_in_prose(void *context, ld_span subject, backend_ref row) {
-    prose_search *search = context;
-    session *access = search->access;
-    const tree_node *text = search->text;
-    backend_rows *rows = session_name_rows(access);
-    rows->open(rows, row);
-    row_statement statement;
-    while (rows->next(rows, &statement) && statement.property.flavour <= ROW_COPIED) {
-        double ignored = 0;
-        if (!statement.object.is_literal ||
-            !sorted_set_has(text->properties, statement.property.text) ||
-            value_of_plain_literal(&statement.object, &ignored) != VALUE_NONE)
-            continue;
-        analysis_split(statement.object.text, &access->words);
-        if (words_occur(text->words, text->word_count, true, &access->words)) {
-            span_list_add(&search->subjects, access->arena, ld_arena_copy(access->arena, subject));
-            break;
-        }
-    }
-    return session_count_node(access);
+static bool is_in_prose(const void *context, const ld_term *literal) {
+    const prose_search *search = context;
+    if (value_in_style(literal, search->style, &(double){0}) != VALUE_NONE &&
+        !value_span_of_literal(literal, &(value_span){0}))
+        return false;
+    analysis_split(literal->text, search->split);
+    return words_occur(search->text->words, search->text->word_count, true, search->split);
 }
 
 /* The digits of 1,500 and of 1958-12-01 are words too, but 500 and 12 must not find them. Only a
@@ -195,10 +230,9 @@ static const tree_node *in_prose(session *access, const tree_node *text, const t
         session_range(access, text->properties, (tree_range){VALUE_TIME, -INFINITY, INFINITY}));
     const tree_node *doubtful =
         SESSION_COMBINE(access, TREE_AND, text, valued, session_not(access, equal));
-    prose_search search = {.access = access, .text = text};
-    session_each(access, (backend_match){doubtful, 0}, keep_if_in_prose, &search);
-    return SESSION_COMBINE(access, TREE_OR,
-                           session_these(access, span_list_items(&search.subjects)),
+    prose_search search = {&access->words, text, style_of_numbers(access, text->properties).style};
+    tree_set found = rows_with_literal(access, doubtful, text->properties, is_in_prose, &search);
+    return SESSION_COMBINE(access, TREE_OR, session_these(access, found),
                            SESSION_COMBINE(access, TREE_AND, text, session_not(access, valued)));
 }
 

@@ -28,7 +28,8 @@ static bool read_point(ld_span text, syntax_range *point) {
     *point = (syntax_range){0};
     double number = 0;
     value_period period;
-    point->numbers.applies = value_parse_number(text, &number);
+    point->numbers.applies =
+        value_parse_number(text, &number) || value_parse_comma_number(text, &number);
     if (value_parse_period(text, true, &period)) {
         point->times = (syntax_interval){
             .applies = true, .low = period.first, .high = nextafter(period.next, -INFINITY)};

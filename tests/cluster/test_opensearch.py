@@ -11,6 +11,7 @@ import threading
 import urllib.parse
 
 import pytest
+import test_commas
 import test_identifiers
 import test_languages
 import test_paths
@@ -110,14 +111,15 @@ def test_languages_and_identifiers(copy):
 
 
 def test_spans_and_places(copy):
-    turtle = PREFIXES + test_spans.RECORDS + test_places.PLACES
+    turtle = PREFIXES + test_spans.RECORDS + test_places.PLACES + test_commas.RECORDS
     copy.run("load", "-", "--source", EX + "doc", stdin=turtle)
     copy.run("cluster", "build")
     with copy.servers() as (local, remote):
-        for query in [*test_spans.QUERIES, *test_places.QUERIES]:
+        for query in [*test_spans.QUERIES, *test_places.QUERIES, *test_commas.QUERIES]:
             assert_same(local, remote, query)
         assert_same(local, remote, "(made:*)", facets="made", sort="made")
-        assert remote.hits("(near:Rome)") == local.hits("(near:Rome)")
+        for query in test_places.QUERIES:
+            assert remote.hits(query) == local.hits(query)
 
 
 def test_triple_terms(copy):

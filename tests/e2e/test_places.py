@@ -1,5 +1,6 @@
 """Searching by place."""
 
+import itertools
 import json
 import math
 import random
@@ -42,6 +43,8 @@ QUERIES = {
     "(near:41.9,12.5 within 15mi)": "rome veii ostia",
     "(near:41.9, 12.5 within 100 m)": "rome",
     "(near:Rome) -(near:Rome within 30km)": "anzio",
+    "(near:41°54'N 12°30'E within 0km)": "rome",
+    "(near:41° 45′ 0″ N, 12° 17′ 24″ E within 1,5km)": "ostia",
     "(near:Atlantis)": "",
     "(box:9,39,11,41)": "chain",
     "(box:9,29,11,31)": "",
@@ -146,3 +149,30 @@ def test_random_places_agree_with_a_scan(tmp_path):
             name for name, own in places.items()
             if any(south <= latitude <= north and (longitude - west) % 360 <= (east - west) % 360
                    for latitude, longitude in own)}
+
+
+def test_a_crowded_town_agrees_with_a_scan(tmp_path):
+    """It lies on the date line, many of its points coincide, and its words are rare or common."""
+    chance = random.Random(16)
+
+    def point():
+        return round(chance.gauss(64, 0.2), 2), round((chance.gauss(0, 0.4) % 360) - 180, 2)
+
+    store, places = Searcher(tmp_path / "data"), {}
+    for source in (0, 1, 0):
+        fresh = {f"p{source}x{i}": ("inn" if i % 100 == 0 else "barn" if i % 2 else "mill", point())
+                 for i in range(2000)}
+        places |= fresh
+        store.state(PREFIXES + "".join(f':{name} :use "{word}" ; georss:point "{y} {x}" .\n'
+                                       for name, (word, (y, x)) in fresh.items()),
+                    f"{EX}source{source}")
+    for word, km in itertools.product(["", "inn", "barn"], [2, 20, 200]):
+        centre = [degrees + chance.uniform(-0.004, 0) for degrees in point()]
+        nearest = sorted((km_between(centre, at), name)
+                         for name, (use, at) in places.items() if word in ("", use))
+        expected = [name for distance, name in nearest if distance <= km]
+        query = f"{word} (near:{centre[0]},{centre[1]} within {km}km)"
+        page = store.answer(query, "--sort=distance", "--offset=3", "--relax=false")
+        assert [hit["iri"].removeprefix(EX) for hit in page["hits"]] == expected[3:13]
+        assert min(page["total"], 1001) == min(len(expected), 1001)
+        assert store.answer(query, "--count=exact", "--relax=false")["total"] == len(expected)

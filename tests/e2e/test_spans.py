@@ -36,8 +36,20 @@ FORMS = [
     ("3.4.1865", "1865-04-03", "1865-04-03"),
     ("1865/04/03", "1865-04-03", "1865-04-03"),
     ("300-250 BC", "-0300-01-01", "-0250-12-31"),
+    ("300-250 v. Chr.", "-0300-01-01", "-0250-12-31"),
+    ("vers 52 av. J.-C.", "-0052-01-01", "-0052-12-31"),
+    ("[5. Jh.]", "0401-01-01", "0500-12-31"),
+    ("ca. 18./19. Jh.", "1701-01-01", "1900-12-31"),
+    ("18th-19th centuries", "1701-01-01", "1900-12-31"),
+    ("19e siècle", "1801-01-01", "1900-12-31"),
+    ("5th century BC", "-0500-01-01", "-0401-12-31"),
+    ("-02XX/096X", "-0299-01-01", "0969-12-31"),
+    ("1880er Jahre", "1880-01-01", "1889-12-31"),
+    ("[186-?]", "1860-01-01", "1869-12-31"),
+    ("18uu", "1800-01-01", "1899-12-31"),
+    ("c1865", "1865-01-01", "1865-12-31"),
 ]
-UNREAD = ["03/04/1865", "1863-1861", "31 February 1865", "Room 1865", "4000-5000", "unknown"]
+UNREAD = ["03/04/1865", "1863-1861", "31 February 1865", "Room 1865", "4000-5000", "12 AC"]
 RECORDS = """
 @prefix crm: <http://www.cidoc-crm.org/cidoc-crm/> .
 @prefix dcat: <http://www.w3.org/ns/dcat#> .
@@ -45,6 +57,7 @@ RECORDS = """
 :a :made "1861/1863" . :b :made "1865~" . :c :made "186X" . :d :made "ca. 1866" .
 :e :made "1864" . :f :made "1850/1852", "1880s" . :g :made "1870-06-01"^^xsd:date .
 :since :valid "1985/.." . :until :valid "../1900" .
+:serial :runs "1995-" . :early :runs "before 1900" . :late :runs "nach 1950" .
 :war rdfs:label "1914-1918" .
 :fair schema:startDate "1851-05-01"^^xsd:date ; schema:endDate "1853-10-15"^^xsd:date .
 :survey dcterms:temporal [ dcat:startDate "1901" ; dcat:endDate "1909" ] .
@@ -108,6 +121,9 @@ QUERIES = {
     "(valid:2500)": "since",
     "(valid<1000)": "until",
     "(valid:1950)": "",
+    "(runs:2020)": "late serial",
+    "(runs:1960)": "late",
+    "(runs:1500)": "early",
     "(label:1918)": "war",
     "(label:1916)": "",
     "(date:1852)": "fair",
