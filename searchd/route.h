@@ -61,6 +61,7 @@ struct http_route {
     const char *method; /* GET answers HEAD too */
     const char *path;   /* "/jobs/{id}" */
     const char *summary;
+    const char *details; /* what a caller needs beyond that, in whole sentences; or NULL */
     http_access access;
     const http_parameter *parameters; /* ended by {0}, or NULL; `store` is implied */
     /* Appends more http_parameter, once, for those that another folder declares. */
@@ -83,6 +84,18 @@ struct http_route {
 
 /* Every route, with its `parameters` complete and never NULL, then {0}. */
 const http_route *http_routes(void);
+/* The route that GET on this declared path takes. */
+const http_route *http_reading_route(const char *path);
+/* NULL if the route has none. */
+const http_parameter *http_parameter_named(const http_route *route, const char *name);
+/* As JSON Schema names it. */
+const char *http_kind_type(http_kind kind);
+
+/* Runs a GET route for readers within this request, with its token and budget, and with its store
+ * unless the object of parameters names another. It appends the body, but leaves off a stream once
+ * `out` holds over `most` bytes. The caller's reply stands even if the budget stopped the call. */
+bool http_call(http_request *outer, const http_route *route, const json_t *parameters, size_t most,
+               ld_buf *out, ld_error *error);
 
 /* Reading the request. Everything is borrowed until its reply has been sent. Parameters are valid
  * UTF-8 of their declared kind; a repeated one ends with NULL. */
@@ -109,6 +122,11 @@ int http_preferred_type(http_request *request, const char *const *types);
 bool http_accepts_gzip(http_request *request);
 /* Where clients reach this service, with no final slash. Links in replies start with it. */
 const char *http_base_url(http_request *request);
+
+/* Whether it came from a command, and so has no headers. */
+bool http_is_local(const http_request *request);
+/* 403 for a page of another site, unless `cors` lists that. */
+bool http_check_origin(http_request *request, ld_error *error);
 
 const char *http_data_folder(const http_request *request);
 const ld_settings *http_settings(const http_request *request);

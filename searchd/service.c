@@ -1,13 +1,17 @@
 #include "searchd/service.h"
 
+#include "base/files.h"
 #include "base/machine.h"
 #include "base/memory.h"
 #include "base/notify.h"
+#include "base/text.h"
 #include "searchd/http/server.h"
+#include "searchd/mcp/protocol.h"
 #include "store/privacy.h"
 
 #include <fcntl.h>
 #include <jansson.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -49,23 +53,28 @@ static bool share_out(http_server *server, ld_error *error) {
     return true;
 }
 
+static bool prepare_reading(http_server *server, ld_error *error) {
+    if (!share_out(server, error))
+        return false;
+    store_keep_idle(true);
+    if (cluster_answers_searches(server->settings) &&
+        !(server->cluster = cluster_open(server->settings, error)))
+        return false;
+    server->queries = query_context_new(server->settings, error);
+    return server->queries;
+}
+
 static bool configure(http_server *server, int listener, ld_error *error) {
     int64_t timeout_ms = ld_settings_number(server->settings, "server", "timeout");
     server->max_connections = ld_settings_number(server->settings, "server", "max_connections");
     if (!timeout_ms || !server->max_connections)
         return ld_fail(error, LD_USAGE, "[server] timeout and max_connections must be above 0");
-    if (!share_out(server, error))
-        return false;
     server->url = searchd_socket_url(listener);
     server->on_loopback = http_is_loopback(server->url + strlen("http://"));
-    store_keep_idle(true);
     server->pacer = http_pacer_new(timeout_ms);
     server->traffic = http_traffic_new();
-    if (cluster_answers_searches(server->settings) &&
-        !(server->cluster = cluster_open(server->settings, error)))
-        return false;
-    server->queries = query_context_new(server->settings, error);
-    return server->queries && http_load_origins(server, error) && http_load_grants(server, error);
+    return prepare_reading(server, error) && http_load_origins(server, error) &&
+           http_load_grants(server, error);
 }
 
 /* The usual 1,024 descriptors would run out before max_connections is reached. */
@@ -110,4 +119,44 @@ bool searchd_run(const searchd_options *options, ld_error *error) {
     }
     close(listener);
     return daemon != NULL;
+}
+
+/* False at the end of the input. */
+static bool read_line(ld_buf *line) {
+    int byte = 0;
+    line->size = 0;
+    line->overflowed = false;
+    while ((byte = getchar_unlocked()) != EOF && byte != '\n')
+        ld_buf_put_byte(line, (uint8_t)byte);
+    return byte != EOF || line->size;
+}
+
+bool searchd_serve_assistant(const searchd_options *options, const char *name_of_store,
+                             ld_error *error) {
+    g_auto(http_server)
+        server = {.data = options->data, .settings = options->settings, .stop = options->stop};
+    server.url =
+        g_strconcat("http://", ld_settings_text(server.settings, "server", "listen"), NULL);
+    http_grant_reading(&server, name_of_store);
+    if (!prepare_reading(&server, error) || !http_load_origins(&server, error) ||
+        (!server.cluster && !store_find_data(server.data, error)))
+        return false;
+    size_t limit = (size_t)ld_settings_number(server.settings, "server", "max_request");
+    g_auto(ld_buf) line = ld_buf_with_limit(limit);
+    g_auto(ld_buf) reply = {0};
+    const http_route route = {.parameters = &(http_parameter){0}, .handle = mcp_answer};
+    for (; read_line(&line); reply.size = 0) {
+        if (line.overflowed)
+            return ld_fail(error, LD_LIMIT, "a message is over %zu bytes; see [server] max_request",
+                           limit);
+        if (ld_span_trim(ld_buf_span(&line)).size &&
+            !http_run_locally(&server, &route, name_of_store, ld_buf_span(&line), &reply, error))
+            return false;
+        if (reply.size)
+            ld_buf_put_byte(&reply, '\n');
+        if (!ld_write_all(STDOUT_FILENO, ld_buf_span(&reply), "the answer", error))
+            return false;
+        store_tidy();
+    }
+    return true;
 }

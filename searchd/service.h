@@ -21,3 +21,8 @@ typedef struct {
 /* Serves until `*stop` is set, and reports through base/notify.h. It starts, and searches, while
  * Redis is down. */
 bool searchd_run(const searchd_options *options, ld_error *error);
+
+/* Answers the Model Context Protocol's messages, one to a line of standard input, until that ends.
+ * It reads this store even if it is private, and shows sources as readers see them. */
+bool searchd_serve_assistant(const searchd_options *options, const char *name_of_store,
+                             ld_error *error);

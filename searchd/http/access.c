@@ -79,9 +79,21 @@ static bool add_sections(http_server *server, grant_kind kind, const char *famil
     return true;
 }
 
-bool http_load_grants(http_server *server, ld_error *error) {
+static void begin_grants(http_server *server) {
     server->grants = g_ptr_array_new_with_free_func(grant_free);
     server->private_stores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+void http_grant_reading(http_server *server, const char *name_of_store) {
+    begin_grants(server);
+    add_grant(server, GRANT_READ, "", name_of_store);
+    g_auto(GStrv) sections = ld_settings_sections(server->settings, "private");
+    for (char **section = sections; *section; section++)
+        g_hash_table_add(server->private_stores, g_strstrip(g_strdup(strchr(*section, ' '))));
+}
+
+bool http_load_grants(http_server *server, ld_error *error) {
+    begin_grants(server);
     g_autofree char *token = ld_token_load(server->data, error);
     if (!token)
         return false;

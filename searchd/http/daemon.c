@@ -32,17 +32,7 @@ static http_client *client_of(struct MHD_Connection *connection) {
 }
 
 static void end_request(connection_state *state) {
-    http_request *request = g_steal_pointer(&state->request);
-    if (!request)
-        return;
-    http_drop_reply(request);
-    http_upload_free(&request->upload);
-    g_clear_pointer(&request->store, store_close);
-    g_array_unref(request->parameters);
-    g_array_unref(request->headers);
-    ld_arena_free(&request->arena);
-    ld_budget_end(&request->budget);
-    g_free(request);
+    g_clear_pointer(&state->request, http_request_free);
 }
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **kept,
@@ -93,17 +83,11 @@ static bool is_abandoned(void *context) {
 static void *on_request_line(void *server, const char *target, struct MHD_Connection *connection) {
     http_client_sending(client_of(connection));
     end_request(state_of(connection));
-    http_request *request = state_of(connection)->request = g_new0(http_request, 1);
+    http_request *request = state_of(connection)->request = http_request_new(server, connection);
     const char *query = strchr(target, '?');
-    request->server = server;
-    request->connection = connection;
     request->budget = (ld_budget){.is_abandoned = is_abandoned, .context = request};
     request->target = http_keep(request, ld_span_of(target));
     request->query = query ? request->target + (query + 1 - target) : "";
-    request->parameters = g_array_new(false, false, sizeof(http_pair));
-    request->headers = g_array_new(false, false, sizeof(http_pair));
-    request->upload.file = -1;
-    request->status = MHD_HTTP_OK;
     refuse_many_parameters(request);
     return request;
 }
@@ -129,25 +113,13 @@ static bool admit(http_request *request, const char *path, ld_error *error) {
             http_upload_begin(request, error));
 }
 
-/* Only requests that read are ever stopped, so it is safe to run their handlers again. */
-static bool handle(http_request *request, ld_error *error) {
-    bool ok = request->route->handle(request, error);
-    while (request->budget.refused_by) {
-        http_drop_reply(request);
-        request->problem_status = 0;
-        ok = ld_budget_start_again(&request->budget) ? request->route->handle(request, error)
-                                                     : ld_budget_check(error);
-    }
-    return ok;
-}
-
 static bool run_handler(http_request *request, ld_error *error) {
     const http_route *route = request->route;
     if (!http_upload_end(request, error) ||
         (route->body == HTTP_BODY_PARAMETERS && !http_read_form(request, error)))
         return false;
     return http_check_store(request, error) && http_check_required(request, error) &&
-           handle(request, error);
+           http_handle(request, error);
 }
 
 /* What needs a token is a change. It is not left half done, and an import has its own budget. */

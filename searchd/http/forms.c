@@ -32,6 +32,16 @@ static bool add_json_member(http_request *request, const char *key, const json_t
     return true;
 }
 
+bool http_add_json(http_request *request, const json_t *object, ld_error *error) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach((json_t *)object, key, value) {
+        if (!add_json_member(request, key, value, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_json(http_request *request, ld_span body, ld_error *error) {
     if (!http_check_json_size(body, error))
         return http_refuse(request, MHD_HTTP_CONTENT_TOO_LARGE, error, "%s", error->message);
@@ -42,13 +52,7 @@ static bool read_json(http_request *request, ld_span body, ld_error *error) {
                        failure.line, failure.column, failure.text);
     if (!json_is_object(object))
         return ld_fail(error, LD_USAGE, "expected a JSON object, such as {\"urls\": [...]}");
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach(object, key, value) {
-        if (!add_json_member(request, key, value, error))
-            return false;
-    }
-    return true;
+    return http_add_json(request, object, error);
 }
 
 static bool read_uri_list(http_request *request, ld_span body, ld_error *error) {

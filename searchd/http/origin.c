@@ -1,4 +1,5 @@
 /* Which hosts this service answers for, and which other sites' pages may read it. */
+#include "base/text.h"
 #include "base/url.h"
 #include "searchd/http/server.h"
 
@@ -148,6 +149,15 @@ static const char *allowed_origin(const http_request *request) {
     return NULL;
 }
 
+bool http_check_origin(http_request *request, ld_error *error) {
+    const char *origin = http_header(request, "Origin");
+    return !origin || allowed_origin(request) ||
+           ld_span_is_word(ld_url_origin(ld_span_of(http_base_url(request))), origin) ||
+           http_refuse(request, MHD_HTTP_FORBIDDEN, error,
+                       "pages of another origin may not use %s; see [server] cors",
+                       request->route->path);
+}
+
 void http_add_cors(http_request *request) {
     const char *origin = allowed_origin(request);
     if (!origin)
@@ -157,7 +167,8 @@ void http_add_cors(http_request *request) {
     if (request->allowed_methods) {
         http_add_header(request, "Access-Control-Allow-Methods", request->allowed_methods);
         http_add_header(request, "Access-Control-Allow-Headers",
-                        "Accept, Authorization, Content-Encoding, Content-Type");
+                        "Accept, Authorization, Content-Encoding, Content-Type, "
+                        "MCP-Protocol-Version, Mcp-Method, Mcp-Name");
         http_add_header(request, "Access-Control-Max-Age", "600");
     }
 }

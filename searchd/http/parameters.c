@@ -13,6 +13,16 @@ static const http_parameter *declaration(const http_route *route, ld_span name) 
     return ld_span_equal(name, LD_SPAN("store")) ? &http_store_parameter : NULL;
 }
 
+const http_parameter *http_parameter_named(const http_route *route, const char *name) {
+    return declaration(route, ld_span_of(name));
+}
+
+const char *http_kind_type(http_kind kind) {
+    static const char *const types[] = {
+        [HTTP_TEXT] = "string", [HTTP_COUNT] = "integer", [HTTP_FLAG] = "boolean"};
+    return types[kind];
+}
+
 static bool fail_unknown(const http_route *route, ld_span name, ld_error *error) {
     g_auto(ld_buf) names = {0};
     for (const http_parameter *known = route->parameters; known->name; known++)

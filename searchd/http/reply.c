@@ -59,18 +59,23 @@ unsigned http_problem_status(const http_request *request) {
     return request->problem_status ? request->problem_status : statuses[request->error.status];
 }
 
+void http_hide_folder(const http_request *request, ld_error *error) {
+    g_autoptr(GString) detail = g_string_new(error->message);
+    if (request->server && !http_is_operator(request) &&
+        g_string_replace(detail, request->server->data, "the data folder", 0))
+        ld_fail(error, error->status, "%s", detail->str);
+}
+
 void http_put_problem(const http_request *request, ld_buf *out) {
     unsigned status = http_problem_status(request);
-    g_autoptr(GString) detail = g_string_new(request->error.message);
-    /* Messages from the store name its files. */
-    if (request->server && !http_is_operator(request))
-        g_string_replace(detail, request->server->data, "the data folder", 0);
+    ld_error shown = request->error;
+    http_hide_folder(request, &shown);
     g_autoptr(ld_json) json = ld_json_new(out);
     ld_json_object(json, NULL);
     ld_json_text(json, "type", "about:blank");
     ld_json_text(json, "title", MHD_get_reason_phrase_for(status));
     ld_json_int(json, "status", status);
-    ld_json_text(json, "detail", detail->str);
+    ld_json_text(json, "detail", shown.message);
     ld_json_end_object(json);
 }
 

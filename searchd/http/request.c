@@ -1,9 +1,50 @@
-/* What a handler can learn about its surroundings. */
+/* A request, and what its handler can learn about its surroundings. */
 #include "searchd/http/server.h"
 
 #include <poll.h>
 
+http_request *http_request_new(http_server *server, struct MHD_Connection *connection) {
+    http_request *request = g_new0(http_request, 1);
+    request->server = server;
+    request->connection = connection;
+    request->parameters = g_array_new(false, false, sizeof(http_pair));
+    request->headers = g_array_new(false, false, sizeof(http_pair));
+    request->upload.file = -1;
+    request->status = MHD_HTTP_OK;
+    request->target = request->query = "";
+    return request;
+}
+
+void http_request_free(http_request *request) {
+    http_drop_reply(request);
+    http_upload_free(&request->upload);
+    g_clear_pointer(&request->store, store_close);
+    g_array_unref(request->parameters);
+    g_array_unref(request->headers);
+    ld_arena_free(&request->arena);
+    ld_budget_end(&request->budget);
+    g_free(request);
+}
+
+/* Only requests that read are ever stopped, so it is safe to run their handlers again. */
+bool http_handle(http_request *request, ld_error *error) {
+    bool ok = request->route->handle(request, error);
+    while (request->budget.refused_by) {
+        http_drop_reply(request);
+        request->problem_status = 0;
+        ok = ld_budget_start_again(&request->budget) ? request->route->handle(request, error)
+                                                     : ld_budget_check(error);
+    }
+    return ok;
+}
+
+bool http_is_local(const http_request *request) {
+    return !request->connection;
+}
+
 const char *http_header(const http_request *request, const char *name) {
+    if (http_is_local(request))
+        return NULL;
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
@@ -37,6 +78,8 @@ const atomic_bool *http_stop_flag(const http_request *request) {
 }
 
 bool http_is_abandoned(const http_request *request) {
+    if (http_is_local(request))
+        return *request->server->stop;
     struct pollfd client = {
         MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
         POLLRDHUP, 0};

@@ -76,6 +76,19 @@ static const char *without_final_slash(http_request *request, const char *path) 
     return is_spare ? http_keep(request, rest) : path;
 }
 
+const http_route *http_reading_route(const char *path) {
+    g_auto(ld_buf) others = {0};
+    return route_for("GET", path, &others);
+}
+
+bool http_check_cluster(http_request *request, ld_error *error) {
+    return !request->server->cluster || request->route->needs_no_store ||
+           http_refuse(request, MHD_HTTP_NOT_IMPLEMENTED, error,
+                       "%s %s needs the data folder, and this service searches a cluster; it "
+                       "answers /search, /entity and /suggest",
+                       request->route->method, request->route->path);
+}
+
 static bool is_taken_over(http_request *request) {
     for (const http_route *route = http_routes(); route->path; route++) {
         if (route->takes_over && route->takes_over(request, request->route)) {
@@ -105,13 +118,9 @@ bool http_find_route(http_request *request, const char *path, ld_error *error) {
     }
     if (strcmp(method, "GET") == 0 && is_taken_over(request))
         return true;
-    if (request->route && request->server->cluster && !request->route->needs_no_store)
-        return http_refuse(request, MHD_HTTP_NOT_IMPLEMENTED, error,
-                           "%s %s needs the data folder, and this service searches a cluster; it "
-                           "answers /search, /entity and /suggest",
-                           method, request->route->path);
     if (request->route)
-        return match_path(request->route->path, path, request, error);
+        return http_check_cluster(request, error) &&
+               match_path(request->route->path, path, request, error);
     if (!others.size)
         return ld_fail(error, LD_NOT_FOUND, "there is no route %s; /openapi.json lists them", path);
     request->allowed_methods = http_keep(request, ld_buf_span(&others));

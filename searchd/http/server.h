@@ -84,11 +84,24 @@ static inline const char *http_keep(http_request *request, ld_span text) {
     return ld_arena_copy(&request->arena, text).data;
 }
 
+/* request.c. The connection is NULL for a command's request. */
+http_request *http_request_new(http_server *server, struct MHD_Connection *connection);
+void http_request_free(http_request *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(http_request, http_request_free)
+/* Runs its route's handler, and again if the budget asks for that. */
+bool http_handle(http_request *request, ld_error *error);
+
+/* inner.c: answers a command's request, with all the server's grants, and appends the reply. */
+bool http_run_locally(http_server *server, const http_route *route, const char *name_of_store,
+                      ld_span body, ld_buf *out, ld_error *error);
+
 /* daemon.c: answers requests until MHD_stop_daemon. */
 struct MHD_Daemon *http_daemon_start(http_server *server, int listener, ld_error *error);
 
 /* router.c: sets the route and its path's parameters. OPTIONS gets no route, and no error. */
 bool http_find_route(http_request *request, const char *path, ld_error *error);
+/* Refuses a route that needs the data folder, where searches go to a cluster. */
+bool http_check_cluster(http_request *request, ld_error *error);
 
 /* parameters.c */
 extern const http_parameter http_store_parameter;
@@ -98,6 +111,8 @@ bool http_check_required(const http_request *request, ld_error *error);
 
 /* forms.c: adds the parameters of an HTTP_BODY_PARAMETERS body. */
 bool http_read_form(http_request *request, ld_error *error);
+/* Or the members of a JSON object. */
+bool http_add_json(http_request *request, const json_t *object, ld_error *error);
 
 /* upload.c */
 bool http_upload_begin(http_request *request, ld_error *error);
@@ -108,6 +123,8 @@ void http_upload_free(http_upload *upload);
 /* access.c. The token is checked before the body is read, and the store, which the body may name,
  * after. */
 bool http_load_grants(http_server *server, ld_error *error);
+/* In place of that, for a command: its one grant reads this store, and no token is known. */
+void http_grant_reading(http_server *server, const char *name_of_store);
 bool http_check_token(http_request *request, ld_error *error);
 bool http_check_store(http_request *request, ld_error *error);
 void http_add_challenges(http_request *request);
@@ -120,6 +137,8 @@ void http_add_cors(http_request *request);
 
 /* reply.c */
 unsigned http_problem_status(const http_request *request);
+/* Messages from the store name its files, which only the operator may learn. */
+void http_hide_folder(const http_request *request, ld_error *error);
 void http_put_problem(const http_request *request, ld_buf *out);
 /* Undoes what the handler did. */
 void http_drop_reply(http_request *request);

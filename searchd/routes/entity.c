@@ -92,6 +92,9 @@ const http_route http_routes_entity[] = {
     {.method = "GET",
      .path = "/entity",
      .summary = "Describe one entity",
+     .details =
+         "It gives the main facts, the statements with their sources and those of its parts, "
+         "and what links to it.",
      .declare_parameters = declare_parameters,
      .outcomes = outcomes,
      .needs_no_store = true,

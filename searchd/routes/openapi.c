@@ -5,13 +5,10 @@
 
 #define PROBLEM_SHAPE "{type:string title:string status:integer detail:string}"
 
-static const char *const kind_shapes[] = {
-    [HTTP_TEXT] = "string", [HTTP_COUNT] = "integer", [HTTP_FLAG] = "boolean"};
-
 static void put_parameter(ld_json *json, const http_route *route, const http_parameter *parameter) {
     g_autofree char *braced = g_strdup_printf("{%s}", parameter->name);
     g_autofree char *shape =
-        g_strdup_printf(parameter->plural ? "[%s]" : "%s", kind_shapes[parameter->kind]);
+        g_strdup_printf(parameter->plural ? "[%s]" : "%s", http_kind_type(parameter->kind));
     bool in_path = strstr(route->path, braced) != NULL;
     ld_json_object(json, NULL);
     ld_json_text(json, "name", parameter->name);
@@ -41,7 +38,7 @@ static void put_body(ld_json *json, const http_route *route) {
     for (const http_parameter *known = route->parameters; known->name; known++)
         ld_buf_printf(&shape, known->plural ? " %s%s:[%s]" : " %s%s:%s",
                       known->plural ? known->plural : known->name, known->required ? "" : "?",
-                      kind_shapes[known->kind]);
+                      http_kind_type(known->kind));
     ld_buf_put_text(&shape, "}");
     ld_json_object(json, "requestBody");
     g_autofree char *form_types =
@@ -91,6 +88,8 @@ static void put_operation(ld_json *json, const http_route *route) {
     g_autofree char *method = g_ascii_strdown(route->method, -1);
     ld_json_object(json, method);
     ld_json_text(json, "summary", route->summary);
+    if (route->details)
+        ld_json_text(json, "description", route->details);
     ld_json_array(json, "parameters");
     for (const http_parameter *known = route->parameters; known->name; known++)
         put_parameter(json, route, known);

@@ -97,6 +97,13 @@ const http_route http_routes_search[] = {
     {.method = "GET",
      .path = "/search",
      .summary = "Rank the entities, terms or documents that match a query",
+     .details =
+         "The query is words, a question in plain words, or clauses in parentheses, and all must "
+         "hold. Properties and types are named in words, or exactly: storm (type:painting) "
+         "(creator:Remington) (date:1880..1889) (floors>150) (label=\"Winter\") (spouse:*) "
+         "(author:<IRI>) (near:Rome within 50km) -(type:film). creator, date, place, subject and "
+         "identifier work in every data model. In a path, / is a step and ^ goes backwards: "
+         "(creator/birth date<1900). * matches everything.",
      .declare_parameters = declare_parameters,
      .outcomes = outcomes,
      .needs_no_store = true,

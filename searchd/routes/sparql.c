@@ -74,7 +74,7 @@ static bool post(http_request *request, ld_error *error) {
     { name, HTTP_TEXT, .help = (text), .plural = (name) }
 
 static const http_parameter parameters[] = {
-    {"query", HTTP_TEXT, .help = "A SPARQL query. Without one, GET describes the service."},
+    {"query", HTTP_TEXT, .help = "A SPARQL query."},
     {"update", HTTP_TEXT, .help = "A SPARQL update, which needs POST and the token."},
     GRAPHS("default-graph-uri", "Graphs that make up a query's default graph, in place of FROM."),
     GRAPHS("named-graph-uri", "A query's named graphs, in place of FROM NAMED."),
@@ -98,6 +98,10 @@ static const http_parameter parameters[] = {
 const http_route http_routes_sparql[] = {
     {.method = "GET",
      .summary = "Run a SPARQL query",
+     .details =
+         "The default graph holds every source's triples, with no inference. GRAPH ?source { "
+         "… } gives a triple's source, unless its file named a graph. Common prefixes need "
+         "no declaring. ?x lodeseek:search \"QUERY\" binds the matches of a search.",
      ENDPOINT,
      .outcomes = (const http_outcome[]){RESULTS, {0}},
      .handle = get},

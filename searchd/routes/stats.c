@@ -67,6 +67,8 @@ const http_route http_routes_stats[] = {
     {.method = "GET",
      .path = "/stats",
      .summary = "Count what a store holds",
+     .details =
+         "It gives the size, the commonest classes and properties, and where the data is from.",
      .declare_parameters = declare_parameters,
      .outcomes = outcomes,
      .handle = show_stats},

@@ -1,4 +1,4 @@
-"""Comunica and Oxigraph, in an environment of their own."""
+"""The clients that scripts/install-clients brings, in an environment of their own."""
 
 import json
 import os
@@ -15,7 +15,7 @@ SCRIPTS = ROOT / "tests" / "clients"
 def installed():
     folder = BINARY.parent / "clients"
     if not shutil.which("micromamba") and not (folder / "installed").exists():
-        pytest.skip("Comunica and Oxigraph are installed with micromamba, which is absent")
+        pytest.skip("the outside clients are installed with micromamba, which is absent")
     subprocess.run([ROOT / "scripts" / "install-clients", folder], check=True)
     return folder
 

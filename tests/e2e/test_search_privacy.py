@@ -136,6 +136,12 @@ def examples(api):
         "/site": [{}], "/robots.txt": [{}], "/.well-known/void": [{}],
         "/sitemap.xml": [{}, {"list": "true"}], "/dump": [{}, {"rest": "true"}],
         "/{path}": [{"path": "ann"}, {"path": "bob"}],
+        "/mcp": [{"body": json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call",
+                                      "params": {"name": name, "arguments": arguments}})}
+                 for name, arguments in [
+                     ("search", {"q": "*", "limit": 1000, "facets": "site"}), ("overview", {}),
+                     ("find_terms", {"q": "*"}), *(("describe", {"iri": iri}) for iri in some),
+                     *(("sparql", {"query": query}) for query in SPARQL)]],
         "/changes": [{"limit": 10000}],
         "/metrics": [{}], "/stores": [{}], "/stats": [{"limit": 1000}],
         "/search": [{"q": "*", "limit": 1000, "facets": "type,site,knows,about"},
