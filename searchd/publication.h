@@ -26,7 +26,7 @@ bool publication_covers(const publication *self, const char *target);
 /* Appends the path and query that ask for the document of an IRI that it holds. */
 void publication_put_target(const publication *self, ld_span iri, ld_buf *out);
 
-/* NULL if nothing is published. */
+/* NULL if nothing is published, as where searches go to a cluster. */
 const publication *http_publication(const http_request *request);
 /* The same, but LD_NOT_FOUND unless it is of the request's store. */
 const publication *http_published(const http_request *request, ld_error *error);

@@ -75,8 +75,8 @@ struct http_route {
      * of URLs. */
     const char *body_types;
     const http_outcome *outcomes; /* ended by {0}; problem documents are implied */
-    /* If set, `path` is only for show. It is asked about each GET, with the route that would
-     * otherwise answer or NULL, and its handler reads http_target in place of parameters. */
+    /* If set, `path` is only for show. It is asked about each GET, with a route that has that path
+     * or NULL, and its handler reads http_target in place of parameters. */
     bool (*takes_over)(http_request *request, const http_route *rival);
     /* Replies and returns true, or fills the error, which becomes a problem document. */
     bool (*handle)(http_request *request, ld_error *error);

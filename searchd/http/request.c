@@ -57,7 +57,8 @@ const char *http_target(const http_request *request) {
 }
 
 const publication *http_publication(const http_request *request) {
-    return request->server->published.base ? &request->server->published : NULL;
+    const http_server *server = request->server;
+    return server->published.base && !server->cluster ? &server->published : NULL;
 }
 
 const char *http_data_folder(const http_request *request) {

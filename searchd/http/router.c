@@ -89,9 +89,13 @@ bool http_check_cluster(http_request *request, ld_error *error) {
                        request->route->method, request->route->path);
 }
 
-static bool is_taken_over(http_request *request) {
+static bool is_taken_over(http_request *request, const char *path) {
+    const http_route *rival = request->route;
+    for (const http_route *route = http_routes(); !rival && route->path; route++)
+        if (!route->takes_over && match_path(route->path, path, NULL, NULL))
+            rival = route;
     for (const http_route *route = http_routes(); route->path; route++) {
-        if (route->takes_over && route->takes_over(request, request->route)) {
+        if (route->takes_over && route->takes_over(request, rival)) {
             request->route = route;
             return true;
         }
@@ -116,7 +120,7 @@ bool http_find_route(http_request *request, const char *path, ld_error *error) {
         }
         request->route = route_for(method, path, &others);
     }
-    if (strcmp(method, "GET") == 0 && is_taken_over(request))
+    if (strcmp(method, "GET") == 0 && is_taken_over(request, path))
         return true;
     if (request->route)
         return http_check_cluster(request, error) &&

@@ -132,7 +132,8 @@ static bool check_header(call *self, const char *name, const char *wanted) {
     g_autofree char *decoded = NULL;
     if (ld_span_take(&given, LD_SPAN("=?base64?")) && ld_span_ends(given, LD_SPAN("?="))) {
         g_autofree char *encoded = g_strndup(given.data, given.size - strlen("?="));
-        given.data = decoded = (char *)g_base64_decode(encoded, &given.size);
+        decoded = (char *)g_base64_decode(encoded, &given.size);
+        given.data = decoded;
     }
     if (header && ld_span_equal(given, ld_span_of(wanted)))
         return true;

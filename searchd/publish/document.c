@@ -55,7 +55,7 @@ static bool has_document(http_request *request, const publication *owner, const 
  * data says. So the IRI wins only if it is stored, and Accept asks for what the route lacks. */
 bool publish_takes_over(http_request *request, const http_route *rival) {
     const publication *owner = http_publication(request);
-    const char *target = owner && !http_cluster(request) ? public_target(request, owner) : NULL;
+    const char *target = owner ? public_target(request, owner) : NULL;
     if (!target || !rival)
         return target;
     return !rival->is_for_publication &&

@@ -38,6 +38,7 @@ const http_route http_routes_publish[] = {
      .summary = "Lead crawlers to the sitemap",
      .outcomes = OUTCOMES("Its rules.", "text/plain", {0}),
      .is_for_publication = true,
+     .needs_no_store = true, /* a 501 would keep crawlers off the whole site */
      .handle = publish_robots},
     {.method = "GET",
      .path = "/.well-known/void",

@@ -212,7 +212,8 @@ def test_the_protocols_own_errors(api):
     call = message("tools/call", name="overview", _meta=META)
     assert code(message("tools/list"), 400, **new) == -32602
     assert code(message("ping", _meta=META), 404, Mcp_Method="ping", **new) == -32601
-    assert code(call, 400) == code(call, 400, Mcp_Method="tools/call", Mcp_Name="x", **new) == -32020
+    assert code(call, 400) == -32020
+    assert code(call, 400, Mcp_Method="tools/call", Mcp_Name="x", **new) == -32020
     headers = {"MCP-Protocol-Version": VERSION, "Mcp-Method": "tools/call",
                "Mcp-Name": "=?base64?b3ZlcnZpZXc=?="}
     assert post(api, call, 200, headers)["result"]["resultType"] == "complete"

@@ -130,6 +130,7 @@ def test_routes_keep_their_paths(api):
     for headers in ({}, {"Accept": "*/*"}, {"Accept": "application/json"}):
         assert "Health" not in get(api, "/health", headers)[1]
     assert json.loads(get(api, "/search?q=Topf", BROWSER)[1])["hits"][0]["iri"] == BASE + "pot"
+    get(api, "/mcp", {"Accept": "text/event-stream"}, 405)
     assert "app.js" in get(api, "/", BROWSER)[1]
     assert "sitemapindex" in get(api, "/sitemap.xml", BROWSER)[1]
 
