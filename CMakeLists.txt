@@ -29,7 +29,7 @@ include(cmake/helpers.cmake)
 configure_file(base/version.h.in generated/base/version.h)
 
 # Each folder may use only those before it.
-foreach(folder base store index scan query sparql cluster queue crawler importer searchd cli)
+foreach(folder base store index scan query sparql quality cluster queue crawler importer searchd cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,0 +1,1 @@
+lodeseek_folder(quality)
