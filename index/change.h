@@ -12,8 +12,9 @@ typedef struct {
     unsigned threads;        /* at least 1 */
     const atomic_bool *stop; /* or NULL; once set, the work ends soon with LD_CANCELLED */
     atomic_uint *permille;   /* or NULL; rises to 1000 while rows are written */
-    /* Past the limit on copies of parts, rows go without them and the change does not fail. */
-    bool may_leave_out_copies;
+    /* The input is a whole store, which any number of changes made, so the limit on the copies
+     * that one change may add does not apply. */
+    bool is_renewal;
     journal_limits journal;
 } index_options;
 

@@ -233,7 +233,7 @@ static bool renew(renewer *self, const char *data, ld_error *error) {
     g_autoptr(GAsyncQueue) finished = self->finished = g_async_queue_new();
     self->options.permille = &self->permille;
     self->options.journal = (journal_limits){0};
-    self->options.may_leave_out_copies = true;
+    self->options.is_renewal = true;
     g_mutex_init(&self->lock);
     GThread *reporter = g_thread_new("progress", report_progress, self);
     bool done = store_renewal_lock(&self->renewal, data, self->name, error);

@@ -1,6 +1,5 @@
 #include "index/write/composer.h"
 
-#include "base/log.h"
 #include "index/write/derive.h"
 #include "index/write/differences.h"
 #include "index/write/screen.h"
@@ -97,15 +96,9 @@ static size_t copied_bytes(const ld_buf *list) {
     return bytes;
 }
 
-static void drop_copies(draft_row *row) {
-    size_t kept = 0;
-    for (size_t i = 0; i < statements_count(&row->statements); i++)
-        if (statements_at(&row->statements, i)->flavour != ROW_COPIED)
-            *statements_at(&row->statements, kept++) = *statements_at(&row->statements, i);
-    row->statements.size = kept * sizeof(statement);
-}
-
 static bool check_copies(composer *self, ld_error *error) {
+    if (self->work->options.is_renewal)
+        return true;
     size_t now = copied_bytes(&self->row.statements);
     size_t added = now ? now - MIN(now, copied_bytes(&self->old)) : 0;
     if (!added)
@@ -113,17 +106,6 @@ static bool check_copies(composer *self, ld_error *error) {
     size_t before = atomic_fetch_add(&self->work->copied_bytes, added);
     if (before + added <= self->most_copied_bytes)
         return true;
-    if (self->work->options.may_leave_out_copies) {
-        if (before <= self->most_copied_bytes) {
-            g_autofree char *first = ld_printable(self->row.subject);
-            ld_warn("many entities link to the same large parts, and copying these to each would "
-                    "take over %d times the size of the statements; every statement is kept, but "
-                    "%.200s and later entities will not be found or named by their parts",
-                    COPIED_BYTES_PER_INPUT_BYTE, first);
-        }
-        drop_copies(&self->row);
-        return true;
-    }
     return ld_fail(
         error, LD_LIMIT,
         "many entities, such as %.*s, link to the same large parts, such as blank nodes, "

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 from conftest import ROOT
+from searching import EX
 from test_records import Catalogue, assert_is_the_painting
 
 
@@ -23,9 +24,13 @@ def test_a_migration_folds_parts_into_their_records(old):
     assert old.export() == statements
 
 
-def test_a_migration_says_when_it_leaves_out_copies(old):
+def test_a_migration_ends_as_loads_would_though_one_load_may_not_copy_so_much(old, tmp_path):
     statements = old.export("--store", "shared")
-    said = old.run("--store", "shared", "search", "note7").stderr
-    assert said.count("will not be found or named by their parts") == 1
-    assert 0 < old.answer("note7", "--store", "shared")["total"] < 400
+    assert "warning" not in old.run("--store", "shared", "search", "note7").stderr
     assert old.export("--store", "shared") == statements
+    fresh = Catalogue(tmp_path / "fresh")
+    fresh.run("load", "-", "--source", EX + "shared", stdin="\n".join(statements), status=1)
+    for number, half in enumerate([statements[200:], statements[:200]]):
+        fresh.run("load", "-", "--source", f"{EX}half{number}", stdin="\n".join(half))
+    found = old.hits("note7", "--store", "shared", "--limit=1000")
+    assert len(found) == 400 and sorted(found) == sorted(fresh.hits("note7", "--limit=1000"))
