@@ -1,1 +1,1 @@
-lodeseek_folder(query LIBRARIES m)
+lodeseek_folder(query PACKAGES libxml-2.0 LIBRARIES m)

@@ -23,6 +23,8 @@ typedef struct {
     backend_result result;
     ld_span relaxed;
     plain_reading reading;
+    bool folds_editions; /* a table or a SPARQL query takes every match */
+    edition_list editions;
 } search;
 
 static bool wants_entity(const resolution *query) {
@@ -45,6 +47,8 @@ static bool goes_by_distance(const resolution *query, ld_span sort) {
 static void run(search *self) {
     session *access = &self->access;
     const search_request *asked = self->query.request;
+    if (self->folds_editions && self->query.kind == SEARCH_ENTITIES)
+        self->editions = fold_editions(&self->query);
     backend_request request = {.match = {self->query.tree, self->query.hidden},
                                .limit = asked->limit ? asked->offset + asked->limit : 0,
                                .count_exactly = asked->count_exactly};
@@ -194,7 +198,7 @@ static void shape_page(search *self, search_answer *answer) {
     if (self->query.asked_parts)
         name_owners(&page, hits, count);
     add_path_values(&page, hits, MIN(count, request->limit));
-    fold_hits(&page, hits, MIN(count, request->limit), answer);
+    fold_hits(&page, hits, MIN(count, request->limit), self->editions, answer);
     if (wants_entity(&self->query))
         answer->entity =
             describe_likeliest(&page, found, hits, MIN(count, (size_t)MEANINGS), answer->hits);
@@ -257,7 +261,7 @@ search_answer *search_run(query_context *context, backend *data, const search_re
                           ld_error *error) {
     int64_t started = g_get_monotonic_time();
     g_autoptr(search_answer) answer = g_new0(search_answer, 1);
-    search self = {0};
+    search self = {.folds_editions = true};
     session_open(&self.access, context, data, &answer->memory);
     answer->vocabulary = term_cache_retain(self.access.cache);
     answer_request(&self, request, answer);

@@ -40,7 +40,10 @@ static bool respell_term(ld_model_term *term, const ld_model_path *spelling) {
 
 /* Points the path at new steps. False if the spelling changes none of them. */
 static bool respell(ld_model_path *path, const ld_model_path *spelling) {
-    if (!ld_model_term_matches(&spelling->steps->term, path->steps->term.text))
+    bool applies = false;
+    for (size_t i = 0; i < path->step_count; i++)
+        applies |= ld_model_term_matches(&spelling->steps->term, path->steps[i].term.text);
+    if (!applies)
         return false;
     ld_model_step *steps = LD_ARENA_NEW(&models.memory, ld_model_step, path->step_count);
     for (size_t i = 0; i < path->step_count; i++) {

@@ -9,9 +9,10 @@
 
 #define AAT(number) "<http://vocab.getty.edu/aat/" #number ">"
 #define GETTY(name) "<http://vocab.getty.edu/ontology#" name ">"
-#define GND(name) "<https://d-nb.info/standards/elementset/gnd#" name ">"
 #define ISO_THESAURUS(name) "<http://purl.org/iso25964/skos-thes#" name ">"
 #define GEOSPARQL(name) "<http://www.opengis.net/ont/geosparql#" name ">"
+#define DOREMUS(name) "<http://data.doremus.org/ontology#" name ">"
+#define POWDER(name) "<http://www.w3.org/2007/05/powder-s#" name ">"
 #define WIKIDATA(path) "<http://www.wikidata.org/" path ">"
 
 #define CRM_NAMED "crm:P1_is_identified_by"
@@ -24,6 +25,7 @@
 #define CRM_WHEN "/crm:P4_has_time-span"
 #define CRM_WHERE "/crm:P7_took_place_at"
 #define CRM_NOTE(number) "crm:P67i_is_referred_to_by[" AAT(number) "]"
+#define FRBR_CREATED "^efrbroo:R17_created"
 #define BF_PUBLISHED "bf:provisionActivity[bf:Publication]"
 
 // clang-format off
@@ -31,7 +33,7 @@ const model_line model_table[] = {
     /* RDF, OWL and SKOS, and habits that no model owns */
     SAYS(PREF_LABEL, "skos:prefLabel <" LD_NAME "> <" LD_TURNED_NAME ">"),
     SAYS(LABEL, "rdfs:label label"),
-    SAYS(PLAIN_NAME, "name preferredName preferredNameFor*"),
+    SAYS(PLAIN_NAME, "name preferredName preferredNameFor* preferredNameEntity*"),
     SAYS(ALT_LABEL, "skos:altLabel <" LD_OTHER_NAME "> variantName*"),
     SAYS(TITLE, "title"),
     SAYS(TYPE, "rdf:type"),
@@ -49,19 +51,19 @@ const model_line model_table[] = {
     SAYS(BORROWED_NAME, "owl:sameAs skos:exactMatch"),
     SAYS(DEPRECATED, "owl:deprecated[true] owl:deprecated[1]"),
     SAYS(BOOKKEEPING, "skos:changeNote skos:editorialNote void:inDataset "
-                      "id wiki url image thumbnail depiction revision note scheme match topic "
+                      "id wiki url uri image thumbnail depiction revision note scheme match topic "
                       "derived caption template type"),
     SAYS(IDENTIFIER, "skos:notation"),
+    SAYS(ATTACHED, POWDER("describedby")),
+    SAYS(BOOKKEEPING, POWDER("describedby")),
     SAYS(BROADER, "skos:broader ^skos:narrower rdfs:subClassOf"),
 
-    /* The hierarchies of the Getty vocabularies, ISO 25964 and the GND */
+    /* The hierarchies of the Getty vocabularies and ISO 25964 */
     SAYS(BROADER, GETTY("broader") " ^" GETTY("narrower") " " GETTY("broaderPreferred") " "
                   GETTY("broaderNonPreferred") " "
                   ISO_THESAURUS("broaderGeneric") " ^" ISO_THESAURUS("narrowerGeneric") " "
                   ISO_THESAURUS("broaderPartitive") " ^" ISO_THESAURUS("narrowerPartitive") " "
-                  ISO_THESAURUS("broaderInstantial") " ^" ISO_THESAURUS("narrowerInstantial") " "
-                  GND("broaderTermGeneral") " " GND("broaderTermGeneric") " "
-                  GND("broaderTermInstantial") " " GND("broaderTermPartitive")),
+                  ISO_THESAURUS("broaderInstantial") " ^" ISO_THESAURUS("narrowerInstantial")),
 
     /* SKOS-XL */
     SAYS(PART, "skosxl:Label skosxl:literalForm"),
@@ -77,14 +79,18 @@ const model_line model_table[] = {
                "crm:E97_Monetary_Amount crm:E13_Attribute_Assignment crm:E15_Identifier_Assignment "
                "crm:E16_Measurement crm:E17_Type_Assignment crm:E12_Production crm:E65_Creation "
                "crm:E63_Beginning_of_Existence crm:E64_End_of_Existence crm:E66_Formation "
-               "crm:E67_Birth crm:E68_Dissolution crm:E69_Death crm:PC14_carried_out_by"),
-    SAYS(UNNAMED_PART, "crm:E33_Linguistic_Object crm:P190_has_symbolic_content"),
+               "crm:E67_Birth crm:E68_Dissolution crm:E69_Death crm:PC14_carried_out_by "
+               "crm:E8_Acquisition crm:E96_Purchase crm:E10_Transfer_of_Custody"),
+    SAYS(UNNAMED_PART, "crm:E33_Linguistic_Object crm:E55_Type crm:P190_has_symbolic_content"),
     SAYS(INNER_PART, "crm:* la:* <http://www.ics.forth.gr/isl/CRMdig/*>"),
     SAYS(RECORD, "crm:E22_Human-Made_Object crm:E22_Man-Made_Object crm:E21_Person crm:E39_Actor "
                  "crm:E74_Group crm:E78_* la:Set"),
     SAYS(ATTACHED, "^crm:P108_has_produced ^crm:P94_has_created ^crm:P98_brought_into_life "
                    "^crm:P100_was_death_of ^crm:P1i_identifies ^crm:P102i_is_title_of "
+                   "^crm:P24_transferred_title_of ^crm:P30_transferred_custody_of "
                    "crm:P138i_has_representation crm:P129i_is_subject_of"),
+    SAYS(HOLDING, "crm:E22_Human-Made_Object crm:E22_Man-Made_Object"),
+    SAYS(TERM, "crm:E55_Type"),
     SAYS(KIND, "crm:P2_has_type crm:P91_has_unit"),
     SAYS(VALUE, "crm:P190_has_symbolic_content crm:P90_has_value crm:P42_assigned "
                 "crm:P141_assigned"),
@@ -138,6 +144,69 @@ const model_line model_table[] = {
                      "Identifier=" CRM_NAMED "[crm:E42_Identifier] "
                      "Identifier=crm:P48_has_preferred_identifier"),
 
+    /* FRBRoo and DOREMUS, in which the expression bears the title */
+    SAYS(SPELLING, "efrbroo:*+<http://iflastandards.info/ns/fr/frbr/frbroo/*>"),
+    SAYS(PART, "efrbroo:F28_Expression_Creation efrbroo:F42_Representative_Expression_Assignment"),
+    SAYS(UNNAMED_PART, "efrbroo:F1_Work efrbroo:F14_Individual_Work efrbroo:F15_Complex_Work "
+                       "efrbroo:F19_Publication_Work efrbroo:F24_Publication_Expression "
+                       "efrbroo:F25_Performance_Plan"),
+    SAYS(INNER_PART, DOREMUS("M*")),
+    SAYS(ATTACHED, FRBR_CREATED " ^efrbroo:R51_assigned ^efrbroo:R3_is_realised_in "
+                   "^efrbroo:R9_is_realised_in ^efrbroo:R40_has_representative_expression "
+                   DOREMUS("U4_had_princeps_publication") " " DOREMUS("U5_had_premiere")),
+    SAYS(HOLDING, "efrbroo:F22_Self-Contained_Expression"),
+    SAYS(CREATOR, "Creator=" FRBR_CREATED CRM_BY " "
+                  "Creator=" FRBR_CREATED "/crm:P9_consists_of" CRM_BY),
+    SAYS(DATE, "Created=" FRBR_CREATED CRM_WHEN),
+    SAYS(FACT, "Genre=" DOREMUS("U12_has_genre") " Key=" DOREMUS("U11_has_key") " "
+               "Casting=" DOREMUS("U13_has_casting") "/crm:P3_has_note "
+               "Opus=" DOREMUS("U17_has_opus_statement") "/crm:P3_has_note "
+               "Catalogue=" DOREMUS("U16_has_catalogue_statement") "/crm:P3_has_note"),
+
+    /* Records in Contexts */
+    SAYS(PART, "rico:Instantiation rico:AgentName rico:PlaceName rico:Name "
+               "rico:relationHasSource rico:relationHasTarget rico:relationConnects"),
+    SAYS(INNER_PART, "rico:Activity"),
+    SAYS(ATTACHED, "^rico:*InstantiationOf rico:isOrWasDescribedBy"),
+    SAYS(HOLDING, "rico:RecordResource rico:RecordSet rico:Record"),
+    SAYS(VALUE, "rico:textualValue"),
+    SAYS(OTHER_NAME, "rico:hasOrHadAgentName rico:hasOrHadPlaceName rico:hasOrHadName"),
+    SAYS(BORROWED_NAME, "rico:hasOrHadAgentName rico:hasOrHadPlaceName rico:hasOrHadName"),
+    SAYS(DESCRIPTION, "rico:scopeAndContent rico:history rico:generalDescription"),
+    SAYS(BOOKKEEPING, "rico:isOrWasDescribedBy rico:isOrWasRegulatedBy rico:lastModificationDate"),
+    SAYS(CREATOR, "Creator=rico:hasCreator Author=rico:hasAuthor "
+                  "Provenance=rico:hasOrganicProvenance"),
+    SAYS(DATE, "Date=rico:date Created=rico:creationDate"),
+    SAYS(FACT, "Born=rico:birthDate Died=rico:deathDate Held_by=rico:hasOrHadHolder "
+               "Part_of=rico:isOrWasPartOf Part_of=rico:isDirectlyIncludedIn "
+               "Relation=rico:thingIsSourceOfRelation Relation=rico:thingIsTargetOfRelation "
+               "Relation=rico:thingIsConnectedToRelation"),
+    SAYS(PLACE, "Place=rico:hasOrHadLocation"),
+    SAYS(SUBJECT, "Subject=rico:hasOrHadSubject"),
+    SAYS(IDENTIFIER, "Identifier=rico:identifier "
+                     "Identifier=^rico:isOrWasInstantiationOf/rico:identifier"),
+
+    /* The Integrated Authority File (GND) */
+    SAYS(SPELLING, "gndo:*+<http://d-nb.info/standards/elementset/gnd#*>"),
+    SAYS(BROADER, "gndo:broaderTermGeneral gndo:broaderTermGeneric gndo:broaderTermInstantial "
+                  "gndo:broaderTermPartitive"),
+    SAYS(BIRTH_DATE, "gndo:dateOfBirth"),
+    SAYS(DEATH_DATE, "gndo:dateOfDeath"),
+    SAYS(DESCRIPTION, "gndo:definition gndo:biographicalOrHistoricalInformation"),
+    SAYS(BOOKKEEPING, "gndo:oldAuthorityNumber gndo:gndSubjectCategory gndo:relatedDdc*"),
+    SAYS(CREATOR, "Author=gndo:firstAuthor Composer=gndo:firstComposer Artist=gndo:firstArtist "
+                  "Author=gndo:author Architect=gndo:architect"),
+    SAYS(DATE, "Made=gndo:dateOfProduction Published=gndo:dateOfPublication "
+               "Founded=gndo:dateOfEstablishment Date=gndo:dateOfConferenceOrEvent"),
+    SAYS(FACT, "Born=gndo:dateOfBirth Birthplace=gndo:placeOfBirth "
+               "Birthplace=gndo:placeOfBirthAsLiteral Died=gndo:dateOfDeath "
+               "Place_of_death=gndo:placeOfDeath Ended=gndo:dateOfTermination "
+               "Occupation=gndo:professionOrOccupation "
+               "Occupation=gndo:professionOrOccupationAsLiteral"),
+    SAYS(PLACE, "Place=gndo:place Place=gndo:placeOfBusiness Place=gndo:placeOfActivity "
+                "Place=gndo:placeOfConferenceOrEvent"),
+    SAYS(IDENTIFIER, "GND=gndo:gndIdentifier"),
+
     /* BIBFRAME */
     SAYS(PART, "bf:Title bf:VariantTitle bf:mainTitle bf:Identifier bf:Note bf:Summary "
                "bf:Contribution bf:PrimaryContribution bf:ProvisionActivity bf:Publication "
@@ -145,6 +214,7 @@ const model_line model_table[] = {
     SAYS(INNER_PART, "bf:* bflc:* <http://performedmusicontology.org/ontology/*>"),
     SAYS(RECORD, "bf:Work bf:Instance bf:Hub"),
     SAYS(ATTACHED, "^bf:itemOf"),
+    SAYS(HOLDING, "bf:Work"),
     SAYS(KIND, "bf:role bf:status bf:source bf:noteType bf:relationship bf:content bf:media "
                "bf:carrier bf:issuance"),
     SAYS(VALUE, "bf:mainTitle bf:classificationPortion bf:associatedResource bf:agent"),
@@ -189,6 +259,7 @@ const model_line model_table[] = {
     /* The Europeana Data Model */
     SAYS(PART, "edm:WebResource"),
     SAYS(RECORD, "edm:ProvidedCHO"),
+    SAYS(HOLDING, "edm:ProvidedCHO"),
     SAYS(ATTACHED, "^edm:aggregatedCHO ^ore:proxyFor"),
     SAYS(NAME, "^ore:proxyFor/dc:title ^ore:proxyFor/dcterms:title"),
     SAYS(DESCRIPTION, "^ore:proxyFor/dc:description"),
@@ -255,6 +326,7 @@ const model_line model_table[] = {
 
     /* Dublin Core */
     SAYS(TITLE, "dc:title dcterms:title"),
+    SAYS(ATTACHED, "dcterms:description dcterms:abstract"),
     SAYS(FILE_FORMAT, "dc:format dcterms:format"),
     SAYS(DEPRECATED, "dcterms:isReplacedBy"),
     SAYS(BOOKKEEPING, "dcterms:modified <http://purl.org/dc/dcam/memberOf>"),
@@ -266,6 +338,7 @@ const model_line model_table[] = {
 
     /* Project Gutenberg's additions to it */
     SAYS(PART, "pgterms:file"),
+    SAYS(HOLDING, "pgterms:ebook"),
     SAYS(ATTACHED, "pgterms:webpage"),
     SAYS(OTHER_NAME, "pgterms:alias"),
     SAYS(DESCRIPTION, "pgterms:marc520"),

@@ -262,6 +262,9 @@ static part_value value_of_part(copier *self, statement *joined) {
     if (facts < end && statement_is_name(facts) &&
         !ld_span_equal(statement_text(facts), self->node))
         return run_from(facts, end);
+    for (const statement *fact = facts; fact < end; fact++)
+        if (fact->is_literal && fact->property->keys & LD_MODEL_BIT(NAME))
+            return run_from(fact, end);
     return (part_value){joined,
                         join_name_halves(facts, (size_t)(end - facts), &self->text, joined)};
 }

@@ -74,7 +74,9 @@ bool nature_is_part(const node_nature *self, ld_span node, node_hold hold) {
         return true;
     if (self->classes & LD_MODEL_BIT(RECORD))
         return false;
-    if (self->points_at_owner || self->classes & LD_MODEL_BIT(PART))
+    /* A work with a title of its own is no part of the expression that it points at. */
+    bool stands_alone = self->is_named && self->classes & LD_MODEL_BIT(UNNAMED_PART);
+    if ((self->points_at_owner && !stands_alone) || self->classes & LD_MODEL_BIT(PART))
         return true;
     /* The label of a record's picture or web page is only a caption. */
     if (self->is_named)

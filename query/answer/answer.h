@@ -44,8 +44,23 @@ typedef struct {
 } page_hit;
 
 void shape_hit(shaper *self, const backend_hit *found, page_hit *hit);
-/* The page, with hits that are the same as another folded into it. */
-void fold_hits(shaper *self, const page_hit *hits, size_t count, search_answer *answer);
+
+typedef struct {
+    ld_span work, edition;
+} work_edition;
+
+typedef struct {
+    work_edition *items;
+    size_t count, capacity;
+} edition_list;
+
+/* Takes out of the query's tree the editions whose works match too, and gives them. */
+edition_list fold_editions(resolution *query);
+/* The page, with hits that are the same as another folded into it, and works' editions likewise. */
+void fold_hits(shaper *self, const page_hit *hits, size_t count, edition_list editions,
+               search_answer *answer);
+/* Only such a row's own claims may hide it. It opens the row. */
+bool row_is_from_one_site(session *access, backend_rows *rows, backend_ref row);
 /* The nodes of the hits that are shown, in their order. */
 span_list subjects_of_hits(session *access, const search_answer *answer);
 /* `hits` are the best matches before folding, and `first` is what is shown first. NULL unless the

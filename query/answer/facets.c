@@ -249,14 +249,12 @@ static void add_ages(shaped_facet *self) {
 static backend_facet_counts without_parts(shaped_facet *self, const property_path *path,
                                           backend_facet_counts counts) {
     session *access = self->access;
-    backend_rows *rows = session_name_rows(access);
     backend_value_count *kept =
         LD_ARENA_NEW(access->arena, backend_value_count, counts.value_count);
     size_t count = 0;
     for (size_t i = 0; i < counts.value_count; i++) {
         const ld_term *value = &counts.values[i].value;
-        const backend_row *row = value->is_literal ? NULL : rows->find(rows, value->text);
-        if (!row || !(row->flags & ROW_IS_PART))
+        if (value->is_literal || !record_gives_way(access, value->text))
             kept[count++] = counts.values[i];
         else if (counts.value_count == self->limit)
             return count_by_path(access, matches_of(self), self->total, path, self->limit);

@@ -14,11 +14,10 @@ static int compare_nodes(const void *first, const void *second) {
 }
 
 /* The claim is one of the statements, so they are all from its site when they are from one. */
-static bool is_from_one_site(shaper *self, backend_ref row) {
-    backend_rows *rows = self->rows;
+bool row_is_from_one_site(session *access, backend_rows *rows, backend_ref row) {
     const row_header *header = rows->open(rows, row)->header;
     uint32_t checked = header->sources[0];
-    ld_span site = ld_arena_copy(self->access->arena, rows->node(rows, checked));
+    ld_span site = ld_arena_copy(access->arena, rows->node(rows, checked));
     row_statement statement;
     while (rows->next(rows, &statement) && statement.property.flavour == ROW_STATED) {
         if (statement.source != checked && !ld_same_site(site, rows->node(rows, statement.source)))
@@ -51,22 +50,40 @@ static void apply_claims(shaper *self, const page_hit *hits, size_t count, size_
             if (found && shown_under(under, found->index) != i)
                 best = MIN(best, found->index);
         }
-        if (best < count && is_from_one_site(self, hits[i].row))
+        if (best < count && row_is_from_one_site(self->access, self->rows, hits[i].row))
             under[i] = best;
     }
 }
 
-void fold_hits(shaper *self, const page_hit *hits, size_t count, search_answer *answer) {
+typedef struct {
+    search_hit *shown;
+    search_named *items;
+    size_t count, capacity;
+} hit_group;
+
+static void list_under(ld_arena *arena, hit_group *group, search_named member) {
+    *LIST_PUSH(arena, group) = member;
+    group->shown->same_as = group->items;
+    group->shown->same_as_count = group->count;
+}
+
+static void list_editions(shaper *self, ld_span work, edition_list editions, hit_group *group) {
+    session *access = self->access;
+    for (const work_edition *link = editions.items; link < editions.items + editions.count; link++)
+        if (ld_span_equal(link->work, work))
+            list_under(access->arena, group,
+                       (search_named){shown_iri(access, link->edition),
+                                      label_of_node(access, self->languages, link->edition)});
+}
+
+void fold_hits(shaper *self, const page_hit *hits, size_t count, edition_list editions,
+               search_answer *answer) {
     ld_arena *arena = self->access->arena;
     size_t *under = LD_ARENA_NEW(arena, size_t, count);
     for (size_t i = 0; i < count; i++)
         under[i] = i;
     apply_claims(self, hits, count, under);
-    struct {
-        search_hit *shown;
-        search_named *items;
-        size_t count, capacity;
-    } *groups = memset(ld_arena_alloc(arena, count * sizeof *groups), 0, count * sizeof *groups);
+    hit_group *groups = LD_ARENA_NEW(arena, hit_group, count);
     search_hit *shown = LD_ARENA_NEW(arena, search_hit, count);
     answer->hits = shown;
     /* A group stands where its best member would. */
@@ -77,10 +94,10 @@ void fold_hits(shaper *self, const page_hit *hits, size_t count, search_answer *
             *groups[kept].shown = hits[kept].shown;
             groups[kept].shown->score = hits[i].shown.score;
         }
-        if (kept == i)
-            continue;
-        *LIST_PUSH(arena, &groups[kept]) = (search_named){hits[i].shown.iri, hits[i].shown.label};
-        groups[kept].shown->same_as = groups[kept].items;
-        groups[kept].shown->same_as_count = groups[kept].count;
+        if (kept != i)
+            list_under(arena, &groups[kept],
+                       (search_named){hits[i].shown.iri, hits[i].shown.label});
+        if (editions.count)
+            list_editions(self, hits[i].node, editions, &groups[kept]);
     }
 }

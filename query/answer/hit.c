@@ -26,7 +26,7 @@ typedef struct {
     const backend_row *row;
     label_choice label;
     ranked_type types[MOST_TYPES];
-    size_t type_count, types_read;
+    size_t type_count, types_read, linked_descriptions;
     uint32_t last_type;
     unsigned description_order; /* of the text in page->text; UINT_MAX for none */
     ld_span label_tag, description_tag;
@@ -83,6 +83,15 @@ static void offer_description(reading *self, const ld_term *literal) {
     ld_buf_put_span(&self->page->text, record_prose(self->page->access->arena, literal));
 }
 
+static void offer_linked_description(reading *self, uint32_t node) {
+    shaper *page = self->page;
+    if (self->linked_descriptions++ >= RECORD_MOST_DESCRIPTIONS)
+        return;
+    ld_term text =
+        record_text_of(page->access, page->languages, page->rows->node(page->rows, node));
+    offer_description(self, &text);
+}
+
 static void take_label(reading *self, const ld_term *literal) {
     ld_arena *arena = self->page->access->arena;
     self->hit->shown.label = text_within(arena, literal->text, LABEL_MAX_BYTES);
@@ -100,6 +109,8 @@ static void read_opening(reading *self) {
             take_label(self, &statement.object);
         else if (statement.object.is_literal && role == LD_ROLE_DESCRIPTION)
             offer_description(self, &statement.object);
+        else if (role == LD_ROLE_DESCRIPTION)
+            offer_linked_description(self, statement.node);
         else if (!statement.object.is_literal && role == LD_ROLE_TYPE)
             offer_type(self, statement.node);
         else if (!statement.object.is_literal && role == LD_ROLE_SAME_AS)

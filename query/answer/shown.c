@@ -48,10 +48,14 @@ search_fact shown_fact(shaper *self, const row_statement *statement) {
     session *access = self->access;
     search_fact fact = {.property = shown_term(access, self->languages, statement->property.text)};
     if (statement->object.is_literal) {
-        fact.value = text_within(access->arena, statement->object.text, ANSWER_VALUE_BYTES);
+        ld_term written = statement->object;
+        fact.value = text_within(access->arena, written.text, ANSWER_VALUE_BYTES);
         fact.tag = ld_arena_copy(access->arena, statement->object.tag);
         if (statement->property.flavour == ROW_COPIED)
             name_by_table(self, &fact);
+        ld_span prose = record_prose(access->arena, &written);
+        if (prose.data != written.text.data)
+            fact.value = text_within(access->arena, prose, ANSWER_VALUE_BYTES);
         return fact;
     }
     ld_span node = self->rows->node(self->rows, statement->node);

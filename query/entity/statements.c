@@ -185,18 +185,23 @@ static void add_type(entity_builder *builder, ld_span type) {
 void entity_read_summary(entity_builder *builder, const backend_row *row) {
     entity_view *view = builder->view;
     backend_rows *rows = entity_reader(builder, 0);
-    unsigned best_order = UINT_MAX;
+    const label_languages *languages = &builder->request->languages;
+    unsigned best_order = UINT_MAX, links = 0;
     row_statement read;
     for (uint32_t left = MIN(row->header->stated_count, SUMMARY_REACH);
          left && rows->next(rows, &read) && read.property.role <= LD_ROLE_DESCRIPTION; left--) {
         bool is_literal = read.node == ROW_NO_NODE;
         if (read.property.role == LD_ROLE_TYPE && !is_literal && view->types->len < MAX_TYPES)
             add_type(builder, rows->node(rows, read.node));
-        if (read.property.role != LD_ROLE_DESCRIPTION || !is_literal)
+        if (read.property.role != LD_ROLE_DESCRIPTION ||
+            (!is_literal && links++ >= RECORD_MOST_DESCRIPTIONS))
             continue;
-        unsigned order = label_language_order(&builder->request->languages, read.object.tag);
+        ld_term text = is_literal ? read.object
+                                  : record_text_of(labeller_session(builder->labels), languages,
+                                                   rows->node(rows, read.node));
+        unsigned order = text.text.size ? label_language_order(languages, text.tag) : UINT_MAX;
         if (order < best_order)
-            view->description = entity_keep(builder, record_prose(&view->memory, &read.object));
+            view->description = entity_keep(builder, record_prose(&view->memory, &text));
         best_order = MIN(order, best_order);
     }
 }

@@ -3,6 +3,7 @@
 #include "query/paths/graph.h"
 
 #include "base/budget.h"
+#include "query/record/record.h"
 
 #include <inttypes.h>
 
@@ -239,11 +240,9 @@ path_values path_graph_values(path_graph *self, path_value *start) {
 }
 
 bool path_graph_is_part(path_graph *self, path_value *value) {
-    if (value->standing == PATH_MAY_BE_PART && !value->term.is_literal) {
-        backend_rows *rows = session_name_rows(self->access);
-        const backend_row *row = rows->find(rows, value->term.text);
-        value->standing = row && row->flags & ROW_IS_PART ? PATH_IS_PART : PATH_IS_WHOLE;
-    }
+    if (value->standing == PATH_MAY_BE_PART && !value->term.is_literal)
+        value->standing =
+            record_gives_way(self->access, value->term.text) ? PATH_IS_PART : PATH_IS_WHOLE;
     return value->standing == PATH_IS_PART;
 }
 

@@ -182,6 +182,11 @@ const property_path *path_for(session *access, const char *parameter, ld_span na
     const property_path *path = path_named(access, name, &unknown);
     if (path || name_is(unknown, "type") || !access->data->row_count)
         return path;
+    if (names_a_role(unknown.text)) {
+        session_note(access, session_printf(access, "%s: no record in this store has \"%.*s\".",
+                                            parameter, LD_SPAN_ARGS(unknown.text)));
+        return NULL;
+    }
     ld_span words = unknown.iri.size ? label_from_iri(access, unknown.iri) : unknown.text;
     tree_set nearest = terms_nearest(access, TERMS_PROPERTIES, words, NEAREST_NAMES);
     g_auto(ld_buf) hint = {0};

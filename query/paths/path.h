@@ -57,12 +57,14 @@ tree_set path_properties(session *access, const property_path *path);
 /* For people, with the labels of its properties. */
 ld_span path_in_words(session *access, const label_languages *languages, const property_path *path);
 
+bool names_a_role(ld_span name);
 /* The paths that the models have for a role such as `creator`; NULL for any other name. */
 const property_path *path_of_role(session *access, ld_span name);
 /* If it gives NULL, `unknown` gets the step that means nothing, unless it is NULL itself. A name of
  * too many steps fails the session. */
 const property_path *path_named(session *access, ld_span name, syntax_name *unknown);
-/* The same for a parameter, where a name that means nothing fails the session with a suggestion. */
+/* The same for a parameter, where a name that means nothing fails the session with a suggestion.
+ * A role is meant for any store, so one that this store lacks only adds a note. */
 const property_path *path_for(session *access, const char *parameter, ld_span name);
 /* A parameter's name as a clause must spell it: an IRI in brackets, and words without the signs
  * that a query would take for its own. */

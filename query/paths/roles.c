@@ -14,20 +14,17 @@ static const struct {
     {"identifier", "identifiers", LD_MODEL_IDENTIFIER},
 };
 
-/* The properties in use of the role's paths. A path's later steps are looked up only if needed. */
+/* The properties in use of the role's paths. */
 static tree_set used_in(session *access, ld_model_key key) {
     ld_span text = {(const char *)&key, sizeof key};
     cache_value known = {0};
     if (session_recall(access, CACHED_ROLE_PROPERTIES, text, &known))
         return known.items;
-    span_list used = {0};
+    span_list all = {0};
     LD_MODELS_EACH (path, key)
-        for (size_t i = 0; i < path->step_count; i++) {
-            if (!session_term_count(access, BACKEND_PROPERTIES, path->steps[i].term.text))
-                break;
-            span_list_add(&used, access->arena, path->steps[i].term.text);
-        }
-    known.items = span_list_sorted(&used);
+        for (size_t i = 0; i < path->step_count; i++)
+            span_list_add(&all, access->arena, path->steps[i].term.text);
+    known.items = session_properties_in_use(access, span_list_sorted(&all));
     return session_remember(access, CACHED_ROLE_PROPERTIES, text, known).items;
 }
 
@@ -128,9 +125,19 @@ static const property_path *in_models(session *access, ld_model_key key) {
     return any;
 }
 
-const property_path *path_of_role(session *access, ld_span name) {
+/* NULL if the name is no role's. */
+static const ld_model_key *key_of_role(ld_span name) {
     for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
         if (ld_span_is_word(name, roles[i].name) || ld_span_is_word(name, roles[i].plural))
-            return in_models(access, roles[i].key);
+            return &roles[i].key;
     return NULL;
+}
+
+bool names_a_role(ld_span name) {
+    return key_of_role(name);
+}
+
+const property_path *path_of_role(session *access, ld_span name) {
+    const ld_model_key *key = key_of_role(name);
+    return key ? in_models(access, *key) : NULL;
 }

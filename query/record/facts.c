@@ -28,6 +28,7 @@ typedef struct {
     const node_statement *first;
     size_t values;
     term_summary summary;
+    bool is_date;
 } candidate;
 
 static bool is_bookkeeping(session *access, ld_span property) {
@@ -144,7 +145,8 @@ static void add_listed(card *self, const node_statements *own, ld_model_key key)
     }
 }
 
-/* A fact is a property with a label of its own and few values, which many entities have. */
+/* A fact is a property with a label of its own and few values, which many entities have. Among
+ * those, a date comes first, since codes that every record has would crowd it out. */
 static int compare_merit(const void *first, const void *second) {
     const candidate *a = first;
     const candidate *b = second;
@@ -152,6 +154,8 @@ static int compare_merit(const void *first, const void *second) {
         return a->values > FEW_VALUES ? 1 : -1;
     if (a->summary.is_named != b->summary.is_named)
         return a->summary.is_named ? -1 : 1;
+    if (a->is_date != b->is_date)
+        return a->is_date ? -1 : 1;
     if (a->summary.uses != b->summary.uses)
         return a->summary.uses > b->summary.uses ? -1 : 1;
     return a->first < b->first ? -1 : 1;
@@ -165,6 +169,11 @@ static bool is_candidate(card *self, const node_statement *statement) {
            !(statement->keys & shown_apart) &&
            !sorted_set_has(span_list_items(&self->finished), statement->property) &&
            !is_bookkeeping(self->walk.access, statement->property);
+}
+
+static bool is_date(const ld_term *object) {
+    double moment = 0;
+    return object->is_literal && value_of_plain_literal(object, &moment) == VALUE_TIME;
 }
 
 static void add_commonest(card *self, const node_statements *own, int depth);
@@ -210,7 +219,8 @@ static void add_commonest(card *self, const node_statements *own, int depth) {
             end++;
         if (is_candidate(self, first))
             found[count++] = (candidate){
-                first, end - start, summary_of_term(access, self->walk.languages, first->property)};
+                first, end - start, summary_of_term(access, self->walk.languages, first->property),
+                is_date(&first->object)};
     }
     qsort(found, count, sizeof *found, compare_merit);
     for (size_t i = 0; i < count && self->headings; i++)

@@ -3,6 +3,9 @@
 
 enum {
     MOST_LENDERS = 8,
+    MOST_LINKS_TRIED = 8, /* of one node, for a name */
+    MOST_LINKS_AWAY = 2,
+    NOTE_BYTES = 80,
     OPAQUE_CODE_BYTES = 20, /* people can quote a shorter one */
     DESCRIPTION_BYTES = 4000,
 };
@@ -38,6 +41,28 @@ ld_span record_description(session *access, const label_languages *languages, ld
                                DESCRIPTION_BYTES);
     }
     return LD_SPAN("");
+}
+
+/* What the part stands for, or else its longest text. */
+ld_term record_text_of(session *access, const label_languages *languages, ld_span node) {
+    record_walk walk = record_walk_of(access, languages);
+    ld_term text = {LD_SPAN(""), LD_SPAN(""), true};
+    record_value_list values = {0};
+    node = ld_arena_copy(access->arena, node);
+    node_statements own =
+        walk_read(&walk, node, (node_choice){.only_of_part = !ld_node_is_blank(node)});
+    if (own.count && walk_add_plain(&walk, (ld_term){.text = node}, &values) && values.count &&
+        values.items->term.is_literal)
+        return values.items->term;
+    values.count = 0;
+    for (size_t i = 0; i < own.count; i++)
+        if (own.items[i].object.is_literal && !(own.items[i].keys & LD_MODEL_BIT(BOOKKEEPING)))
+            *LIST_PUSH(access->arena, &values) = (record_value){own.items[i].object, LD_SPAN("")};
+    keep_best_language(languages, &values);
+    for (size_t i = 0; i < values.count; i++)
+        if (values.items[i].term.text.size > text.text.size)
+            text = values.items[i].term;
+    return text;
 }
 
 static bool is_web_address(ld_span text) {
@@ -109,31 +134,88 @@ static ld_span own_text(session *access, const node_statements *own) {
     return LD_SPAN("");
 }
 
-/* "Expression Creation, created Suite for small orchestra" is true, and says more than a UUID. */
-static ld_span described_by_link(record_walk *walk, ld_span node) {
-    session *access = walk->access;
-    node_statements own = walk_read(walk, node, (node_choice){0});
-    ld_span type = LD_SPAN("");
-    for (size_t i = 0, tried = 0; i < own.count && tried < MOST_LENDERS; i++) {
-        const node_statement *link = &own.items[i];
-        if (link->object.is_literal || link->is_claim)
-            continue;
-        if (link->role == LD_ROLE_TYPE && !type.size)
-            type = summary_of_term(access, walk->languages, link->object.text).label;
-        if (!type.size || link->role != LD_ROLE_OTHER || link->keys & LD_MODEL_BIT(BOOKKEEPING))
+static bool is_telling_link(const node_statement *link) {
+    return !link->object.is_literal && !link->is_claim && link->role == LD_ROLE_OTHER &&
+           !(link->keys & LD_MODEL_BIT(BOOKKEEPING));
+}
+
+static ld_span stated_name(record_walk *walk, ld_span node) {
+    return label_best_stated(walk->access, walk->languages, (tree_set){&node, 1}, true);
+}
+
+/* A name that is exactly so many links away. `*property` is that of the first link. */
+static ld_span name_beyond(record_walk *walk, const node_statements *from, int links,
+                           ld_span *property) {
+    ld_span name = LD_SPAN(""), later;
+    for (size_t i = 0, tried = 0; i < from->count && tried < MOST_LINKS_TRIED && !name.size; i++) {
+        if (!is_telling_link(&from->items[i]))
             continue;
         tried++;
-        ld_span name =
-            label_best_stated(access, walk->languages, (tree_set){&link->object.text, 1}, true);
-        if (!name.size)
-            continue;
-        ld_span how = summary_of_term(access, walk->languages, link->property).label;
-        return text_within(access->arena,
-                           session_printf(access, "%.*s, %.*s %.*s", LD_SPAN_ARGS(type),
-                                          LD_SPAN_ARGS(how), LD_SPAN_ARGS(name)),
-                           LABEL_MAX_BYTES);
+        *property = from->items[i].property;
+        ld_span node = from->items[i].object.text;
+        if (links == 1) {
+            name = stated_name(walk, node);
+        } else {
+            node_statements next = walk_read(walk, node, (node_choice){0});
+            name = name_beyond(walk, &next, links - 1, &later);
+        }
+    }
+    return name;
+}
+
+/* Only a literal will do: a link would need a name in its turn. */
+static ld_span own_note(record_walk *walk, const node_statements *own) {
+    for (size_t i = 0; i < own->count; i++) {
+        const node_statement *note = &own->items[i];
+        if (note->object.is_literal &&
+            (note->role == LD_ROLE_DESCRIPTION || note->keys & LD_MODEL_BIT(DESCRIPTION)))
+            return text_within(walk->access->arena,
+                               record_prose(walk->access->arena, &note->object), NOTE_BYTES);
     }
     return LD_SPAN("");
+}
+
+/* The start of its own description, or of that of one of its parts. */
+static ld_span note_on(record_walk *walk, const node_statements *own) {
+    ld_span note = own_note(walk, own);
+    for (size_t i = 0, tried = 0; i < own->count && tried < MOST_LINKS_TRIED && !note.size; i++) {
+        if (!is_telling_link(&own->items[i]))
+            continue;
+        tried++;
+        node_statements part =
+            walk_read(walk, own->items[i].object.text, (node_choice){.only_of_part = true});
+        note = own_note(walk, &part);
+    }
+    return note;
+}
+
+/* "Performance, performed Suite for small orchestra" is true, and says more than a UUID. */
+static ld_span described_by_links(record_walk *walk, ld_span node) {
+    session *access = walk->access;
+    node_statements own = walk_read(walk, node, (node_choice){0});
+    const node_statement *type = own.items, *end = own.items + own.count;
+    while (type < end && (type->role != LD_ROLE_TYPE || type->object.is_literal))
+        type++;
+    if (type == end)
+        return LD_SPAN("");
+    ld_span name = LD_SPAN(""), property = LD_SPAN("");
+    for (int links = 1; links <= MOST_LINKS_AWAY && !name.size; links++)
+        name = name_beyond(walk, &own, links, &property);
+    ld_span how = name.size ? summary_of_term(access, walk->languages, property).label : name;
+    if (!name.size)
+        name = note_on(walk, &own);
+    ld_span holder = name.size ? LD_SPAN("") : record_owner(access, node);
+    if (holder.size) {
+        how = LD_SPAN("mentioned in");
+        name = stated_name(walk, holder);
+    }
+    if (!name.size)
+        return name;
+    ld_span kind = summary_of_term(access, walk->languages, type->object.text).label;
+    return text_within(access->arena,
+                       session_printf(access, "%.*s, %.*s%s%.*s", LD_SPAN_ARGS(kind),
+                                      LD_SPAN_ARGS(how), how.size ? " " : "", LD_SPAN_ARGS(name)),
+                       LABEL_MAX_BYTES);
 }
 
 ld_span record_borrowed_name(session *access, const label_languages *languages, ld_span node) {
@@ -158,5 +240,5 @@ ld_span record_borrowed_name(session *access, const label_languages *languages, 
     name = own_text(access, &own);
     return name.size || ld_iri_last_part(node).size < OPAQUE_CODE_BYTES
                ? name
-               : described_by_link(&walk, node);
+               : described_by_links(&walk, node);
 }

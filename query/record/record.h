@@ -26,6 +26,10 @@ record_value_list record_values(session *access, const label_languages *language
 record_value_list record_follow(session *access, const label_languages *languages, ld_span node,
                                 const ld_model_path *path);
 
+/* Whether the node is a part that gives way to what it stands for. A nameless term is a part too,
+ * but its IRI is all that there is to show or count. */
+bool record_gives_way(session *access, ld_span node);
+
 /* The entity that shows a part; empty if there is none. */
 ld_span record_owner(session *access, ld_span part);
 /* The same, but empty if the part is only bookkeeping, or else was not copied into it. */
@@ -35,7 +39,13 @@ ld_span record_holder(session *access, ld_span part);
  * the role LD_ROLE_DESCRIPTION. */
 ld_span record_description(session *access, const label_languages *languages, ld_span node);
 ld_span record_image(session *access, ld_span node);
-/* A literal's text, without the markup of XML or HTML. It may borrow from the literal. */
+enum {
+    RECORD_MOST_DESCRIPTIONS = 32 /* links that are worth following, for one record */
+};
+/* The text of a node that a description points to; empty if that is a record of its own. */
+ld_term record_text_of(session *access, const label_languages *languages, ld_span node);
+/* A literal's text, without the markup of XML or HTML, be it declared or not. The result is plain
+ * text, which a page must still escape. It may borrow from the literal. */
 ld_span record_prose(ld_arena *arena, const ld_term *literal);
 
 /* The works that it is an edition of. */

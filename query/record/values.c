@@ -148,6 +148,10 @@ static bool add_plain(record_walk *self, ld_term object, int depth, record_value
                  values);
         return true;
     }
+    if (!record_gives_way(self->access, object.text)) {
+        add_link(self, object.text, label_from_iri(self->access, object.text), values);
+        return true;
+    }
     if (depth >= MOST_DEPTH)
         return true;
     walk_ends members = {0};

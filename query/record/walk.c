@@ -229,6 +229,18 @@ static bool is_part(session *access, ld_span node) {
     return row && row->flags & ROW_IS_PART;
 }
 
+bool record_gives_way(session *access, ld_span node) {
+    if (!is_part(access, node))
+        return false;
+    backend_rows *rows = session_name_rows(access);
+    for (row_statement read;
+         !ld_node_is_blank(node) && rows->next(rows, &read) && read.property.role <= LD_ROLE_TYPE;)
+        if (!read.object.is_literal &&
+            ld_models_keys_of(rows->node(rows, read.node)) & LD_MODEL_BIT(TERM))
+            return false;
+    return true;
+}
+
 ld_span record_owner(session *access, ld_span part) {
     for (int depth = 0; depth < OWNER_DEPTH; depth++) {
         ld_span owner = record_holder(access, part);

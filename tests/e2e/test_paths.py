@@ -148,10 +148,10 @@ path = loop/loop
 
 
 def test_facets_sorts_and_columns_by_role(models):
-    assert facet(models, "*", "creator") == [("Ada Zorn", 4), ("Bo Ames", 1)]
-    assert facet(models, "(creator:*)", "date")[:2] == [("1880 to 1889", 4), ("1930 to 1939", 1)]
+    assert facet(models, "*", "creator") == [("Ada Zorn", 3), ("Bo Ames", 1)]
+    assert facet(models, "(creator:*)", "date")[:2] == [("1880 to 1889", 3), ("1930 to 1939", 1)]
     assert facet(models, "*", "subject") == [("Sea", 1)]
-    assert facet(models, "(creator:*)", "creator/type") == [("Painter", 4), ("Poet", 1)]
+    assert facet(models, "(creator:*)", "creator/type") == [("Painter", 3), ("Poet", 1)]
     order = models.ranked("(creator:*) -(type:instance)", "--sort=date")
     assert order == ["letter", "painting", "work", "poem"]
     assert models.ranked("(dcterms:creator:*)", "--sort=-dcterms:creator") == ["poem", "letter"]
