@@ -25,6 +25,7 @@ typedef struct {
     plain_reading reading;
     bool folds_editions; /* a table or a SPARQL query takes every match */
     edition_list editions;
+    backend_result with_editions; /* for the facets, if any edition is folded */
 } search;
 
 static bool wants_entity(const resolution *query) {
@@ -44,11 +45,24 @@ static bool goes_by_distance(const resolution *query, ld_span sort) {
     return has_centre && query->kind == SEARCH_ENTITIES;
 }
 
+static void leave_out_editions(search *self, backend_request *request) {
+    session *access = &self->access;
+    bool applies = self->folds_editions && self->query.kind == SEARCH_ENTITIES;
+    self->editions = applies ? editions_among(&self->query) : (edition_list){0};
+    if (!self->editions.count)
+        return;
+    backend_request counting = *request;
+    counting.limit = 0;
+    if (counting.facet_count)
+        self->with_editions = session_search(access, &counting);
+    request->facet_count = 0;
+    request->match.tree = SESSION_COMBINE(access, TREE_AND, request->match.tree,
+                                          session_not(access, self->editions.editions));
+}
+
 static void run(search *self) {
     session *access = &self->access;
     const search_request *asked = self->query.request;
-    if (self->folds_editions && self->query.kind == SEARCH_ENTITIES)
-        self->editions = fold_editions(&self->query);
     backend_request request = {.match = {self->query.tree, self->query.hidden},
                                .limit = asked->limit ? asked->offset + asked->limit : 0,
                                .count_exactly = asked->count_exactly};
@@ -56,6 +70,7 @@ static void run(search *self) {
         request.limit = MAX(request.limit, (size_t)MEANINGS);
     resolution_order(&self->query, &request);
     facets_plan(&self->query, &self->facets, &request);
+    leave_out_editions(self, &request);
     ld_span sort = ld_span_trim(ld_span_of(asked->sort));
     request.descending = ld_span_take(&sort, LD_SPAN("-"));
     if (self->query.kind == SEARCH_ENTITIES && ld_span_is_word(sort, "age")) {
@@ -253,7 +268,9 @@ static void answer_request(search *self, const search_request *request, search_a
     shape_page(self, answer);
     if (request->columns)
         columns_add_to_page(&self->access, request, answer);
-    facets_shape(&self->query, &self->facets, &self->result, answer);
+    facets_shape(&self->query, &self->facets,
+                 self->editions.count ? &self->with_editions : &self->result, &self->editions,
+                 answer);
     answer->notes = span_list_items(&self->query.access->notes);
 }
 

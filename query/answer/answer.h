@@ -52,10 +52,15 @@ typedef struct {
 typedef struct {
     work_edition *items;
     size_t count, capacity;
+    const tree_node *editions, *works; /* the rows at either end, if there are any */
 } edition_list;
 
-/* Takes out of the query's tree the editions whose works match too, and gives them. */
-edition_list fold_editions(resolution *query);
+/* The query's matches that are editions of other matches. An edition's links come together. */
+edition_list editions_among(const resolution *query);
+/* How many of those are still folded once the query has this filter. `kept` is the number of
+ * matches that pass it. */
+uint64_t editions_folded_with(const resolution *query, const edition_list *links,
+                              const tree_node *filter, uint64_t kept);
 /* The page, with hits that are the same as another folded into it, and works' editions likewise. */
 void fold_hits(shaper *self, const page_hit *hits, size_t count, edition_list editions,
                search_answer *answer);
@@ -69,7 +74,8 @@ const search_entity *describe_likeliest(shaper *self, const backend_hit *found,
                                         const page_hit *hits, size_t count,
                                         const search_hit *first);
 
-/* Facets are asked of the back end with the search, and shaped after it. */
+/* Facets are asked of the back end with the search, and shaped after it. They are asked for all the
+ * matches, and then an edition and its work that have one value count once. */
 typedef struct {
     span_list names;
     const property_path *paths[SEARCH_MAX_FACETS];
@@ -77,7 +83,7 @@ typedef struct {
 } facet_plan;
 void facets_plan(resolution *query, facet_plan *plan, backend_request *request);
 void facets_shape(resolution *query, const facet_plan *plan, const backend_result *result,
-                  search_answer *answer);
+                  const edition_list *editions, search_answer *answer);
 /* What a back end's facet would be if it knew paths. No value is a part. `total` is the
  * number of matches. */
 backend_facet_counts count_by_path(session *access, backend_match match, uint64_t total,

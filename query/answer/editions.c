@@ -1,6 +1,5 @@
 /* An edition whose work matches too is no hit of its own, on any page: it is listed under the work.
- * Such editions are found before the search, and left out of it, so totals, facets and pages agree.
- */
+ * Such editions are found before the search, and left out of it, so that totals and pages agree. */
 #include "query/answer/answer.h"
 
 /* Each of these rows is read. Beyond this many, only those on one page are folded. */
@@ -26,13 +25,18 @@ static void add_links(session *access, backend_ref row, tree_set properties, edi
         return;
     rows->open(rows, row);
     ld_span edition = ld_arena_copy(access->arena, rows->subject(rows));
-    for (row_statement read; rows->next(rows, &read) && read.property.flavour == ROW_STATED;)
-        if (!read.object.is_literal && sorted_set_has(properties, read.property.text))
-            *LIST_PUSH(access->arena, links) =
-                (work_edition){ld_arena_copy(access->arena, rows->node(rows, read.node)), edition};
+    uint32_t last = ROW_NO_NODE; /* several sources may state one link */
+    for (row_statement read; rows->next(rows, &read) && read.property.flavour == ROW_STATED;) {
+        if (read.object.is_literal || read.node == last ||
+            !sorted_set_has(properties, read.property.text))
+            continue;
+        last = read.node;
+        *LIST_PUSH(access->arena, links) =
+            (work_edition){ld_arena_copy(access->arena, rows->node(rows, last)), edition};
+    }
 }
 
-edition_list fold_editions(resolution *query) {
+edition_list editions_among(const resolution *query) {
     session *access = query->access;
     edition_list links = {0};
     tree_set properties = properties_listed(access, LD_MODEL_VERSION_OF);
@@ -55,19 +59,35 @@ edition_list fold_editions(resolution *query) {
     match.tree = SESSION_COMBINE(access, TREE_AND, query->tree, session_not(access, editions),
                                  session_these(access, span_list_sorted(&works)));
     tree_set matching = session_subjects(access, match);
-    edition_list folded = {0};
+    edition_list folded = {.works = session_these(access, matching)};
     span_list hidden = {0};
     for (size_t i = 0; i < links.count; i++) {
-        work_edition link = links.items[i];
-        bool is_repeat = hidden.count && hidden.items[hidden.count - 1].data == link.edition.data;
-        if (is_repeat || !sorted_set_has(matching, link.work))
+        if (!sorted_set_has(matching, links.items[i].work))
             continue;
-        *LIST_PUSH(access->arena, &folded) = link;
-        span_list_add(&hidden, access->arena, link.edition);
+        *LIST_PUSH(access->arena, &folded) = links.items[i];
+        span_list_add(&hidden, access->arena, links.items[i].edition);
     }
-    if (hidden.count)
-        query->tree =
-            SESSION_COMBINE(access, TREE_AND, query->tree,
-                            session_not(access, session_these(access, span_list_items(&hidden))));
+    folded.editions = session_these(access, span_list_sorted(&hidden));
+    return folded;
+}
+
+uint64_t editions_folded_with(const resolution *query, const edition_list *links,
+                              const tree_node *filter, uint64_t kept) {
+    session *access = query->access;
+    /* It lists whichever is fewer: the rows that pass, or the editions and their works. */
+    const tree_node *among = kept < 2 * links->count
+                                 ? query->tree
+                                 : SESSION_COMBINE(access, TREE_OR, links->editions, links->works);
+    tree_set passing = session_subjects(
+        access, (backend_match){SESSION_COMBINE(access, TREE_AND, among, filter), query->hidden});
+    uint64_t folded = 0;
+    const char *counted = NULL;
+    for (const work_edition *link = links->items; link < links->items + links->count; link++) {
+        if (link->edition.data == counted || !sorted_set_has(passing, link->edition) ||
+            !sorted_set_has(passing, link->work))
+            continue;
+        counted = link->edition.data;
+        folded++;
+    }
     return folded;
 }

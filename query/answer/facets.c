@@ -27,6 +27,7 @@ typedef struct {
         search_facet_value *items;
         size_t count, capacity;
     } values;
+    size_t ranges; /* the first of the values, which keep their order */
 } shaped_facet;
 
 void facets_plan(resolution *query, facet_plan *plan, backend_request *request) {
@@ -241,6 +242,7 @@ static void add_ages(shaped_facet *self) {
         uint64_t count = count_aged(self->query, matches_of(self), low, low + DECADE);
         add(self, range_value(self, (backend_range_count){VALUE_NUMBER, low, low + DECADE, count}));
     }
+    self->ranges = self->values.count;
 }
 
 /* ---- A whole facet ---- */
@@ -282,22 +284,39 @@ static void add_values(shaped_facet *self, const property_path *path, backend_fa
                  ? without_parts(self, path, counts)
                  : count_by_path(self->access, matches_of(self), self->total, path, self->limit);
     add_ranges(self, path, &counts);
+    self->ranges = self->values.count;
     for (size_t i = 0; i < counts.value_count; i++)
         add_value(self, &counts.values[i]);
+}
+
+static void count_works_once(shaped_facet *self, const edition_list *editions) {
+    session *access = self->access;
+    for (size_t i = 0; i < self->values.count && !access->failed; i++) {
+        search_facet_value *value = &self->values.items[i];
+        size_t nodes = access->nodes;
+        if (value->count > 1 && value->clause.size)
+            value->count -=
+                MIN(value->count - 1,
+                    editions_folded_with(self->query, editions,
+                                         resolve_filter(self->query, value->clause), value->count));
+        access->nodes = nodes;
+    }
+    qsort(self->values.items + self->ranges, self->values.count - self->ranges,
+          sizeof *self->values.items, compare_counts);
 }
 
 static shaped_facet facet_named(resolution *query, ld_span name, uint64_t total) {
     session *access = query->access;
     name = path_name_in_clause(access, name);
     shaped_facet self = {query, access, name, {.text = name}, query->request->facet_limit,
-                         total, {0}};
+                         total, {0},    0};
     ld_span leading = {0};
     path_name_split(access, name, &leading, &self.last_step.text);
     return self;
 }
 
 void facets_shape(resolution *query, const facet_plan *plan, const backend_result *result,
-                  search_answer *answer) {
+                  const edition_list *editions, search_answer *answer) {
     session *access = query->access;
     search_facet *facets = LD_ARENA_NEW(access->arena, search_facet, plan->names.count);
     answer->facets = facets;
@@ -311,6 +330,8 @@ void facets_shape(resolution *query, const facet_plan *plan, const backend_resul
             add_sites(&self, &result->facets[i]);
         else
             add_values(&self, path, result->facets[i]);
+        if (editions->count && self.values.count)
+            count_works_once(&self, editions);
         if (path && result->total && !self.values.count && !ld_span_is_word(name, "type"))
             explain_emptiness(&self, name, path);
         facets[answer->facet_count++] = (search_facet){name, self.values.items, self.values.count};

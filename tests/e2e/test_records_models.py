@@ -169,6 +169,8 @@ def test_an_instance_is_under_its_work_on_any_page(store):
     assert {hit["iri"]: [each["iri"] for each in hit["same_as"]]
             for hit in pages(store, "walrus", 4)} == {
         f"{EX}work{n}": [f"{EX}disc{n}", f"{EX}print{n}"] for n in range(3)}
+    facets = store.answer("walrus", "--facets", "binding,label")["facets"]
+    assert [value["count"] for value in facets["binding"] + facets["label"]] == [3, 1, 1, 1]
     assert store.found("walrus cloth") == "print0 print1 print2"
     assert len(store.run("search", "walrus", "--format", "csv").stdout.splitlines()) == 1 + 9
 
@@ -176,5 +178,5 @@ def test_an_instance_is_under_its_work_on_any_page(store):
 def test_an_instance_is_not_hidden_by_another_site_or_by_a_loop(store):
     store.state(""":a rdfs:label "Seal" ; bf:instanceOf :b . :b rdfs:label "Seal" ;
         bf:instanceOf :a . :book rdfs:label "Walrus" .""")
-    store.state(':book bf:instanceOf :rival . :rival rdfs:label "Walrus" .', "http://other.example/")
+    store.state(':book bf:instanceOf :rival . :rival rdfs:label "Walrus" .', "http://b.example/")
     assert store.found("walrus") == "book rival" and len(store.hits("seal")) == 1
