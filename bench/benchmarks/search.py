@@ -2,8 +2,9 @@
 
 lodeseek parses the query, resolves its names, and gives labels, types, snippets and sources, from
 the store as `load` left it. Lucene is given fields and IRIs, and reads stored fields from one
-merged segment. Times are CPU time: each query's best round, averaged. Neither keeps matches or
-results between queries; lodeseek does remember which posting lists a class's name stands for.
+merged segment. Times are CPU time, averaged over the queries: of each one's first run in a new
+process, and of its best round. Neither keeps matches or results between queries; lodeseek does
+remember which posting lists a class's name stands for.
 """
 
 import argparse
@@ -17,12 +18,14 @@ from harness.workspace import Workspace
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     searching.add_options(parser, queries=500)
+    parser.add_argument("--real", action="store_true", help="search dbpedia-tables instead")
     parser.add_argument("--rounds", type=int, default=12, help="enough to warm Java up (12)")
 
 
 def run(options: argparse.Namespace, workspace: Workspace) -> None:
     lodeseek = workspace.lodeseek()
-    documents = searching.load_documents(workspace, lodeseek, corpus.generated(options.size))
+    folder = corpus.tables() if options.real else corpus.generated(options.size)
+    documents = searching.load_documents(workspace, lodeseek, folder)
     queries = query_mix(documents, options.queries, options.seed)
     theirs = searching.Lucene(workspace, documents).ask(queries, options.rounds)
     ours = searching.ask_lodeseek(workspace, lodeseek, [q.path for q in queries], options.rounds)
@@ -35,10 +38,12 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
         their_time = statistics.mean(their.least_microseconds for _, their in pairs)
         agree = statistics.mean(min(a.total, 1000) == min(b.total, 1000) for a, b in pairs)
         ratios.append(their_time / our_time)
-        rows.append([kind, round(our_time), round(their_time), ratio(ratios[-1]), f"{agree:.0%}"])
-    rows.append(["geometric mean", "", "", ratio(statistics.geometric_mean(ratios)), ""])
+        firsts = [statistics.mean(each.first_microseconds for each in side) for side in zip(*pairs)]
+        best = [round(our_time), round(their_time), ratio(ratios[-1])]
+        rows.append([kind, *best, *map(round, firsts), f"{agree:.0%}"])
+    rows.append(["geometric mean", "", "", ratio(statistics.geometric_mean(ratios)), "", "", ""])
     print_table(
-        f"Searching {options.size:,} triples",
-        ["Query", "lodeseek µs", "Lucene µs", "Speed", "Same total"],
+        "Searching dbpedia-tables" if options.real else f"Searching {options.size:,} triples",
+        ["Query", "Best: lodeseek µs", "Lucene", "Speed", "First: lodeseek", "Lucene", "Same total"],
         rows,
     )

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def requests_about(document: Document, chance: random.Random) -> dict[str, str]:
     label, word = document["labels"][0], some_words(document, chance, 1)[0]
-    number, day = field_of(document, "number_")[1], field_of(document, "date_")[1]
+    number, day = (field_of(document, kind, chance)[1] for kind in ("number_", "date_"))
     of_type, link = type_of(document, chance)[1], chance.choice(LINKS)
     order = chance.choice((day, f"-{number}"))
     return {

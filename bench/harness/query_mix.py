@@ -1,8 +1,9 @@
-"""Seven kinds of query, drawn from a generated corpus so that each has an answer.
+"""Seven kinds of query, drawn from a corpus shaped like DBpedia so that each has an answer.
 
 Words are taken from the entities' text, so common ones are asked for as often as they are written.
 """
 
+import contextlib
 import random
 import re
 from collections.abc import Callable
@@ -14,23 +15,43 @@ from harness.searching import Document, Query, sample_documents
 EPOCH = date(1970, 1, 1)
 
 
+class Unfit(Exception):
+    """The document lacks what this kind of query is made from."""
+
+
+def one_of(items: list[str], chance: random.Random) -> str:
+    if not items:
+        raise Unfit
+    return chance.choice(items)
+
+
+def texts_of(document: Document) -> list[str]:
+    """Its description, or else its names and other literals."""
+    if "description" in document:
+        return [document["description"].lower()]
+    return [text.lower() for text in document["labels"] + document["text"]]
+
+
 def some_words(document: Document, chance: random.Random, count: int) -> list[str]:
-    return chance.sample(re.findall(r"\w+", document["description"].lower()), count)
+    found = re.findall(r"(?<![\w.'])[^\W\d_]+(?![\w']|\.\w)", " ".join(texts_of(document)))
+    if len(found) < count:
+        raise Unfit
+    return chance.sample(found, count)
 
 
-def field_of(document: Document, prefix: str) -> tuple[str, str, float]:
+def field_of(document: Document, prefix: str, chance: random.Random) -> tuple[str, str, float]:
     """Its name for the peers, its property, and its value."""
-    field = next(key for key in document if key.startswith(prefix))
+    field = one_of([key for key in document if key.startswith(prefix) and "/" not in key], chance)
     return field, field.removeprefix(prefix), document[field]
 
 
 def type_of(document: Document, chance: random.Random) -> tuple[str, str]:
-    iri = chance.choice([iri for iri in document["types"] if "/ontology/" in iri])
+    iri = one_of([iri for iri in document["types"] if "/ontology/" in iri], chance)
     return iri, f"(type:dbo:{iri.rpartition('/')[2]})"
 
 
 def name(document: Document, chance: random.Random) -> Query:
-    label = chance.choice(document["labels"])
+    label = one_of(document["labels"], chance)
     return Query("name", label, label)
 
 
@@ -45,21 +66,23 @@ def words(document: Document, chance: random.Random) -> Query:
 
 
 def phrase(document: Document, chance: random.Random) -> Query:
-    text = chance.choice(re.findall(r"\w+ \w+", document["description"].lower()))
+    text = one_of(re.findall(r"\b[^\W\d_]+ [^\W\d_]+\b", "|".join(texts_of(document))), chance)
     return Query("phrase", f'"{text}"', text, "phrase")
 
 
 def word_and_range(document: Document, chance: random.Random) -> Query:
     text = some_words(document, chance, 1)[0]
-    field, property_name, value = field_of(document, "number_")
-    low, high = int(value) // 2, int(value) * 2
+    field, property_name, value = field_of(document, "number_", chance)
+    low, high = sorted((int(value) // 2, int(value) * 2 + 1))
     clause = f"({property_name}:{low}..{high})"
     return Query("word + range", f"{text} {clause}", text, field=field, low=low, high=high)
 
 
 def type_and_date(document: Document, chance: random.Random) -> Query:
     iri, clause = type_of(document, chance)
-    field, property_name, days = field_of(document, "date_")
+    field, property_name, days = field_of(document, "date_", chance)
+    if not (date(1000, 1, 1) - EPOCH).days < days < (date(9000, 1, 1) - EPOCH).days:
+        raise Unfit
     decade = (EPOCH + timedelta(days)).year // 10 * 10
     low, high = (date(decade, 1, 1) - EPOCH).days, (date(decade + 9, 12, 31) - EPOCH).days
     text = f"{clause} ({property_name}:{decade}..{decade + 9})"
@@ -68,9 +91,9 @@ def type_and_date(document: Document, chance: random.Random) -> Query:
 
 def type_and_number(document: Document, chance: random.Random) -> Query:
     iri, clause = type_of(document, chance)
-    field, property_name, value = field_of(document, "number_")
+    field, property_name, value = field_of(document, "number_", chance)
     text = f"{clause} ({property_name}>={int(value)})"
-    return Query("type + number", text, type=iri, field=field, low=value, high=1e300)
+    return Query("type + number", text, type=iri, field=field, low=int(value), high=1e300)
 
 
 KINDS: list[Callable[[Document, random.Random], Query]] = [
@@ -87,5 +110,10 @@ KINDS: list[Callable[[Document, random.Random], Query]] = [
 def query_mix(documents: Path, count: int, seed: int) -> list[Query]:
     """`count` of each kind, interleaved."""
     chance = random.Random(seed)
-    sample = sample_documents(documents, count * len(KINDS), chance)
-    return [KINDS[i % len(KINDS)](document, chance) for i, document in enumerate(sample)]
+
+    def draw(kind: Callable[[Document, random.Random], Query]) -> Query:
+        while True:
+            with contextlib.suppress(Unfit):
+                return kind(sample_documents(documents, 1, chance)[0], chance)
+
+    return [draw(kind) for _ in range(count) for kind in KINDS]
