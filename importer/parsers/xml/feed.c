@@ -373,7 +373,7 @@ static void on_aside(G_GNUC_UNUSED void *context, G_GNUC_UNUSED ld_span markup) 
 
 bool parse_feed(const parse_job *job, ld_error *error) {
     feed_reader self = {.job = job,
-                        .listener = {&self, on_start, on_end, on_text, on_aside, NULL},
+                        .listener = {&self, on_start, on_end, on_text, .aside = on_aside},
                         .taken = LD_TABLE_OF(uint64_t)};
     bool parsed = xml_read(job, &self.listener, error);
     ld_arena_free(&self.channel_arena);

@@ -434,7 +434,7 @@ void rdfxml_listener_free(xml_listener *listener) {
 xml_listener *rdfxml_listener_new(const parse_job *job) {
     rdfxml_reader *self = g_new(rdfxml_reader, 1);
     *self = (rdfxml_reader){.job = job,
-                            .listener = {self, on_start, on_end, on_text, on_aside, NULL},
+                            .listener = {self, on_start, on_end, on_text, .aside = on_aside},
                             .ids = LD_TABLE_OF(uint64_t)};
     *LD_BUF_PUSH(&self->elements, element) =
         (element){.holds = HOLDS_ROOT, .base = ld_span_of(job->base)};
