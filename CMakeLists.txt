@@ -20,8 +20,9 @@ if(LODESEEK_SANITIZE)
 endif()
 option(LODESEEK_FUZZ "Build the libFuzzer targets of tests/fuzz; needs clang" OFF)
 if(LODESEEK_FUZZ)
-  # clang calls a variable unused if it is there only for its cleanup.
-  add_compile_options(-fsanitize=fuzzer-no-link -Wno-unused-variable)
+  # clang calls a variable unused if it is there only for its cleanup. Its check of pointers stops at
+  # NULL + 0, the end of every empty buffer, which both compilers take to be NULL.
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-unused-variable -fno-sanitize=pointer-overflow)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 

@@ -242,9 +242,11 @@ static void find_matches(search *self, const search_request *request) {
         entities_spelt(access, self->query.query).count) {
         resolve_as_text(&self->query, access, request);
         run(self);
-    } else if (request->relax && !try_reading(self, &self->query) && !self->result.total &&
-               !request->only_reads) {
-        relax(self);
+    } else if (request->relax && !try_reading(self, &self->query) && !request->only_reads) {
+        if (!self->result.total)
+            relax(self);
+        else if (resolution_add_near_name(&self->query))
+            run(self);
     }
 }
 

@@ -101,8 +101,10 @@ void note_absent(session *access, const label_languages *languages, const absent
 /* The first few subjects. */
 tree_set sample_of(session *access, backend_match match);
 
-/* As session_search, but things come before vocabulary terms, live records before deprecated
- * ones, and namesakes in the reader's language before others. */
+/* As session_search, with the first hits in the order of how well their names fit the typed words.
+ * It may give more hits than were asked for. */
+backend_result search_reading_names(const resolution *query, backend_request request);
+/* As that, but things come before vocabulary terms, and live records before deprecated ones. */
 backend_result search_in_order(const resolution *query, backend_request request);
 /* For a query of one word that the first hit does not have as a whole name: puts first the most
  * prominent match whose name ends in it, if that is clearly more prominent. */

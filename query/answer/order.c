@@ -6,10 +6,6 @@
 #include "base/text.h"
 #include "query/answer/answer.h"
 
-enum {
-    NAMESAKES = 10 /* the first hits, within which the reader's language decides */
-};
-
 static const tree_node *typed_as(session *access, ld_model_key key) {
     span_list classes = {0};
     LD_MODELS_EACH (path, key)
@@ -93,53 +89,6 @@ static bool may_have_late_hits(session *access, const backend_result *result) {
     return session_any(access, (backend_match){among, 0});
 }
 
-/* Whether it has the name, but only in languages that the reader did not ask for. */
-static bool is_foreign_namesake(const resolution *query, backend_ref row, ld_span words) {
-    session *access = query->access;
-    backend_rows *rows = session_name_rows(access);
-    rows->open(rows, row);
-    bool is_foreign = false;
-    for (row_statement name; rows->next(rows, &name) && name.property.flavour == ROW_STATED &&
-                             name.property.role <= LD_ROLE_TITLE;) {
-        bool suits = !label_is_foreign(&query->request->languages, name.object.tag);
-        if (!suits && is_foreign)
-            continue;
-        analysis_split(name.object.text, &access->words);
-        access->scratch.size = 0;
-        analysis_name_key(name.object.text, &access->words, &access->scratch);
-        if (!ld_span_equal(ld_span_of(ld_buf_text(&access->scratch)), words))
-            continue;
-        if (suits)
-            return false;
-        is_foreign = true;
-    }
-    return is_foreign;
-}
-
-static size_t leading_namesakes(const backend_result *result) {
-    size_t count = 0;
-    while (count < MIN(result->hit_count, (size_t)NAMESAKES) && result->hits[count].is_exact_name)
-        count++;
-    return count;
-}
-
-static void put_foreign_namesakes_last(const resolution *query, ld_span name_key,
-                                       backend_result *result) {
-    size_t count = leading_namesakes(result);
-    if (count < 2)
-        return;
-    backend_hit *hits = LD_ARENA_NEW(query->access->arena, backend_hit, result->hit_count);
-    memcpy(hits, result->hits, result->hit_count * sizeof *hits);
-    for (size_t i = 0, ahead = 0; i < count; i++) {
-        backend_hit hit = hits[i];
-        if (is_foreign_namesake(query, hit.row, ld_span_of(name_key.data)))
-            continue;
-        memmove(hits + ahead + 1, hits + ahead, (i - ahead) * sizeof hit);
-        hits[ahead++] = hit;
-    }
-    result->hits = hits;
-}
-
 static bool starts_with_holdings(const resolution *query, const backend_result *result) {
     return result->hit_count && ld_span_is_word(ld_span_trim(query->query), "*") &&
            !query->request->about && kinds_in_store(query->access) & HAS_HOLDINGS;
@@ -164,35 +113,20 @@ static void put_in_tiers(const resolution *query, backend_request request, bool 
     request.count_exactly = false;
     for (size_t i = !has_holdings; i < G_N_ELEMENTS(parts) && count < result->hit_count; i++) {
         request.match.tree = SESSION_COMBINE(access, TREE_AND, tree, parts[i]);
-        backend_result part = session_search(access, &request);
-        put_foreign_namesakes_last(query, request.name_key, &part);
+        backend_result part = search_reading_names(query, request);
         for (size_t at = 0; at < part.hit_count && count < result->hit_count; at++)
             hits[count++] = part.hits[at];
     }
+    level_scores(hits, count);
     result->hits = hits;
     result->hit_count = count;
 }
 
-/* A hit that was moved back scores no more than the one before it. */
-static void level_scores(backend_hit *hits, size_t count) {
-    for (size_t i = 1; i < count; i++)
-        hits[i].score = MIN(hits[i].score, hits[i - 1].score);
-}
-
 backend_result search_in_order(const resolution *query, backend_request request) {
-    session *access = query->access;
-    size_t limit = request.limit;
-    if (limit && request.name_key.size)
-        request.limit = MAX(limit, (size_t)NAMESAKES);
-    backend_result result = session_search(access, &request);
-    const backend_hit *as_scored = result.hits;
+    backend_result result = search_reading_names(query, request);
     bool has_holdings = starts_with_holdings(query, &result);
-    if (has_holdings || may_have_late_hits(access, &result))
+    if (has_holdings || may_have_late_hits(query->access, &result))
         put_in_tiers(query, request, has_holdings, &result);
-    else
-        put_foreign_namesakes_last(query, request.name_key, &result);
-    if (result.hits != as_scored)
-        level_scores((backend_hit *)result.hits, result.hit_count);
-    result.hit_count = MIN(result.hit_count, limit);
+    result.hit_count = MIN(result.hit_count, request.limit);
     return result;
 }

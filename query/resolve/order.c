@@ -51,7 +51,7 @@ void resolution_order(const resolution *self, backend_request *request) {
         return;
     g_auto(ld_buf) joined = {0};
     ld_span name = self->has_operator ? joined_terms(self, &joined) : resolution_text(self);
-    request->name_key = name_key(self->access, name);
+    request->name_key = name_key(self->access, self->near_name.size ? self->near_name : name);
     tree_word *near = LD_ARENA_NEW(self->access->arena, tree_word, self->word_count);
     uint32_t count = 0;
     for (size_t i = 0; i < self->terms.count; i++) {

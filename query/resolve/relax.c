@@ -1,5 +1,6 @@
 /* Finds the nearest spelling of a query that has hits. Each attempt overwrites the terms' nodes in
  * the tree, so clauses are resolved only once. */
+#include "index/forms.h"
 #include "query/lexicon/lexicon.h"
 #include "query/names/bearers.h"
 #include "query/resolve/resolve.h"
@@ -180,6 +181,26 @@ static bool respell_unknown_words(relaxer *self) {
     return kept_count(self) && has_hits(self);
 }
 
+/* Whether rows have it only by its stem in languages that the reader did not ask for. */
+static bool is_only_foreign(const resolution *self, const bare_term *term) {
+    const tree_word *word = term->words;
+    if (!term->can_respell || !word->typed.size ||
+        session_term_count(self->access, BACKEND_STEMS, word->typed))
+        return false;
+    for (size_t i = 0; i < word->stems.count; i++) {
+        ld_span form = word->stems.items[i];
+        if (ld_span_equal(form, word->typed))
+            continue;
+        if (form.data[0] != FORM_OF_LANGUAGE)
+            return false;
+        ld_span tag =
+            session_printf(self->access, "@%.*s", LD_SPAN_ARGS(language_code(form_language(form))));
+        if (!label_is_foreign(&self->request->languages, tag))
+            return false;
+    }
+    return !lexicon_has(term->folded);
+}
+
 bool resolution_relax(resolution *self) {
     relaxer state = {.query = self, .access = self->access, .count = self->terms.count};
     if (!state.count || self->tree->kind == TREE_NONE)
@@ -187,7 +208,8 @@ bool resolution_relax(resolution *self) {
     state.slots = LD_ARENA_NEW(self->access->arena, slot, state.count);
     for (size_t i = 0; i < state.count; i++) {
         bare_term *term = &self->terms.items[i];
-        bool is_known = session_any(self->access, (backend_match){term->node, 0}) ||
+        bool is_known = (session_any(self->access, (backend_match){term->node, 0}) &&
+                         !is_only_foreign(self, term)) ||
                         (term->can_respell && word_is_sound(self->entities, term->folded));
         state.slots[i] = (slot){term, *term, *term->node, is_known};
     }
@@ -195,5 +217,30 @@ bool resolution_relax(resolution *self) {
         return true;
     for (size_t i = 0; i < state.count; i++)
         restore(&state.slots[i]);
+    return false;
+}
+
+bool resolution_add_near_name(resolution *self) {
+    relaxer state = {.query = self, .access = self->access};
+    bool is_plain = self->kind == SEARCH_ENTITIES && !self->has_operator && !self->has_filter;
+    for (size_t i = 0; is_plain && i < self->terms.count; i++) {
+        bare_term *term = &self->terms.items[i];
+        if (!is_only_foreign(self, term))
+            continue;
+        slot word = {term, *term, *term->node, true};
+        if (try_spellings(&state, &word, 1).first.is_exact_name)
+            self->near_name = resolution_text(self);
+        restore(&word);
+        if (!self->near_name.size)
+            continue;
+        ld_span words = ld_span_of(name_key(self->access, self->near_name).data);
+        self->tree = SESSION_COMBINE(self->access, TREE_OR, self->tree,
+                                     session_text(self->access, TREE_NAME, words));
+        session_note(self->access,
+                     session_printf(self->access,
+                                    "The hits include \"%.*s\", which is spelt alike.",
+                                    LD_SPAN_ARGS(self->near_name)));
+        return true;
+    }
     return false;
 }

@@ -85,6 +85,8 @@ typedef struct {
     bool asks_ontologies;
     uint8_t term_flag; /* ROW_IS_CLASS or ROW_IS_PROPERTY, if every hit must have it; else 0 */
 
+    ld_span near_name; /* see resolution_add_near_name; or empty */
+
     bool has_filter;       /* a clause, an IRI or `about` */
     bool has_operator;     /* anything but words */
     bool has_alternatives; /* among the bare terms */
@@ -125,6 +127,9 @@ ld_span resolution_text(const resolution *self);
 /* For a query that matched nothing: respells the words that the store lacks, or else leaves them
  * out. It returns false, and changes nothing, if that gives no match either. */
 bool resolution_relax(resolution *self);
+/* Among many languages, a slip is often some language's ending. If a word matches only so, and the
+ * query is one mistake from a name, the bearers of that name are added as its first hits. */
+bool resolution_add_near_name(resolution *self);
 /* Whether the store or the lexicon has the word, so that it is no mistake. */
 bool word_is_sound(session *access, ld_span folded);
 /* The store's words that it may be a mistake for, the likeliest first. */

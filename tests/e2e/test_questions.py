@@ -212,6 +212,27 @@ def test_a_surname_finds_its_most_prominent_bearer(tmp_path):
     assert store.ranked("darwin")[0] == "city"
 
 
+def test_the_first_hits_go_by_how_their_names_hold_the_words(tmp_path):
+    bare = "".join(f"<{EX}Fielding_({n})> a :Song ." for n in range(12))
+    fans = "".join(f":fan{n} :likes :stem, :inside ." for n in range(50))
+    store = Searcher(tmp_path / "data").state(bare + fans + """
+        :stem rdfs:label "Fields" . :inside rdfs:label "Sir Fielding Hall" .
+        :end rdfs:label "The Late Great Henry Fielding" .""")
+    hits = names(store.answer("fielding", "--limit=20"))
+    assert hits[:2] + hits[-1:] == ["end", "inside", "stem"] and len(hits) == 15
+    assert names(store.answer("fielding", "--offset=10")) == hits[10:]
+
+
+def test_a_slip_that_is_an_ending_in_some_language_finds_the_name_too(tmp_path):
+    store = Searcher(tmp_path / "data").state("""
+        :zeno rdfs:label "Zenó"@ca . :zenobia rdfs:label "Zenobia"@en .
+        :coin rdfs:label "7 Taler"@de . :other rdfs:label "Tal"@sv .""")
+    answer = store.answer("Zenoia")
+    assert names(answer) == ["zenobia", "zeno"] and "zenobia" in answer["notes"][0]
+    assert names(store.answer("Zenoia", "--lang=ca")) == ["zeno"]
+    assert names(store.answer("7 Talor")) == ["coin"]
+
+
 def test_a_slip_that_gives_a_real_word_still_finds_the_name(tmp_path):
     store = Searcher(tmp_path / "data").state(':a rdfs:label "Mark" . :b rdfs:label "Mars Polar" .')
     answer = store.answer("Mark Polar")
