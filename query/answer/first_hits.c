@@ -103,10 +103,13 @@ static row_names read_names(const reader *self, backend_hit hit) {
     return found;
 }
 
-static standing standing_of(const reader *self, backend_hit hit) {
+/* Once a hit bears the very name, the order of those that only hold it is not worth their reading.
+ */
+static standing standing_of(reader *self, backend_hit hit) {
     if (!hit.is_exact_name && !self->goes_by_spelling)
         return TYPED_INSIDE;
     row_names names = read_names(self, hit);
+    self->goes_by_spelling &= names.best != WHOLLY || !names.has_names;
     if (hit.is_exact_name && (!names.is_bare || names.best == WHOLLY))
         return names.is_foreign ? FOREIGN_NAMESAKE : NAMESAKE;
     if (!self->goes_by_spelling)
@@ -119,7 +122,7 @@ static standing standing_of(const reader *self, backend_hit hit) {
 }
 
 /* Returns whether any of them is a bare namesake. */
-static bool judge(const reader *self, const backend_result *result, size_t from, size_t end,
+static bool judge(reader *self, const backend_result *result, size_t from, size_t end,
                   standing *standings) {
     bool has_bare_namesake = false;
     for (size_t i = from; i < MIN(end, result->hit_count); i++) {
