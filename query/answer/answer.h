@@ -101,6 +101,8 @@ void note_absent(session *access, const label_languages *languages, const absent
 /* The first few subjects. */
 tree_set sample_of(session *access, backend_match match);
 
+/* For hits that were moved: each then scores no more than the one before it. */
+void level_scores(backend_hit *hits, size_t count);
 /* As session_search, with the first hits in the order of how well their names fit the typed words.
  * It may give more hits than were asked for. */
 backend_result search_reading_names(const resolution *query, backend_request request);

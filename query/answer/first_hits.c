@@ -132,8 +132,18 @@ static bool judge(reader *self, const backend_result *result, size_t from, size_
     return has_bare_namesake;
 }
 
+void level_scores(backend_hit *hits, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        hits[i].score = MIN(hits[i].score, hits[i - 1].score);
+}
+
 static void put_in_order(session *access, const standing *standings, size_t count,
                          backend_result *result) {
+    size_t ordered = 1;
+    while (ordered < count && standings[ordered - 1] <= standings[ordered])
+        ordered++;
+    if (ordered >= count)
+        return;
     backend_hit *hits = LD_ARENA_NEW(access->arena, backend_hit, result->hit_count);
     memcpy(hits, result->hits, result->hit_count * sizeof *hits);
     backend_hit *next = hits;
@@ -141,6 +151,7 @@ static void put_in_order(session *access, const standing *standings, size_t coun
         for (size_t i = 0; i < count; i++)
             if (standings[i] == wanted)
                 *next++ = result->hits[i];
+    level_scores(hits, result->hit_count);
     result->hits = hits;
 }
 
