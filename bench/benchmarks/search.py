@@ -44,6 +44,6 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
     rows.append(["geometric mean", "", "", ratio(statistics.geometric_mean(ratios)), "", "", ""])
     print_table(
         "Searching dbpedia-tables" if options.real else f"Searching {options.size:,} triples",
-        ["Query", "Best: lodeseek µs", "Lucene", "Speed", "First: lodeseek", "Lucene", "Same total"],
+        ["Query", "Best µs", "Lucene", "Speed", "First µs", "Lucene", "Same total"],
         rows,
     )
