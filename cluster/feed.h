@@ -13,7 +13,8 @@
 bool cluster_build(cluster *to, store *source, const atomic_bool *stop, uint64_t *rows,
                    ld_error *error);
 /* Sends what was committed since the point that the cluster records, or builds afresh if the log
- * does not reach back so far. LD_NOT_FOUND if the store was never built. */
+ * does not reach back so far or the copy has an older format. LD_NOT_FOUND if the store was never
+ * built. */
 bool cluster_feed(cluster *to, store *source, const atomic_bool *stop, uint64_t *rows,
                   ld_error *error);
 /* Removes the indexes, and ends the log. */

@@ -60,7 +60,7 @@ json_t *cluster_index_definition(const cluster *self) {
 }
 
 bool cluster_state_get(const cluster_caller *caller, const char *name_of_store,
-                       cluster_state *state, ld_error *error) {
+                       cluster_state *state, bool *is_outdated, ld_error *error) {
     g_autofree char *alias = cluster_alias(caller->to, name_of_store, STORE_DOCUMENTS);
     g_autofree char *path = g_strdup_printf("/%s/_source/" STATE_ID, alias);
     g_autoptr(json_t) reply = cluster_call(caller, "GET", path, NULL, error);
@@ -73,7 +73,10 @@ bool cluster_state_get(const cluster_caller *caller, const char *name_of_store,
     gsize size = 0;
     g_autofree char *bytes =
         (char *)g_base64_decode(reply_text(reply_at(reply, "row")).data, &size);
-    if (size != sizeof(uint32_t) + sizeof *state || ld_load_u32(bytes) != FORMAT)
+    uint32_t format = size == sizeof format + sizeof *state ? ld_load_u32(bytes) : UINT32_MAX;
+    if (is_outdated)
+        *is_outdated = format < FORMAT;
+    if (format > FORMAT || (format < FORMAT && !is_outdated))
         return ld_fail(error, LD_UNAVAILABLE,
                        "another version of lodeseek built the cluster's store %s; run lodeseek "
                        "cluster build",

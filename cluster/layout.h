@@ -21,9 +21,10 @@ typedef struct {
     uint64_t rows[2]; /* by shelf */
 } cluster_state;
 
-/* LD_NOT_FOUND if the store was never built there. */
+/* LD_NOT_FOUND if the store was never built there. A copy in an older format fails too, unless the
+ * caller gives `is_outdated`. */
 bool cluster_state_get(const cluster_caller *caller, const char *name_of_store,
-                       cluster_state *state, ld_error *error);
+                       cluster_state *state, bool *is_outdated, ld_error *error);
 /* `index` is that of the summaries, or its alias. */
 bool cluster_state_put(const cluster_caller *caller, const char *index, const cluster_state *state,
                        ld_error *error);

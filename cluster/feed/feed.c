@@ -188,9 +188,9 @@ static bool send_changes(feeding *self, store_shelf shelf, ld_table *subjects, l
 }
 
 /* A store that was restored from a backup has the log's id, but never offered the later commits. */
-static bool check_origin(feeding *self, cluster_state *held, ld_error *error) {
+static bool check_origin(feeding *self, cluster_state *held, bool *is_outdated, ld_error *error) {
     const char *name = store_name(self->source);
-    if (!cluster_state_get(&self->caller, name, held, error))
+    if (!cluster_state_get(&self->caller, name, held, is_outdated, error))
         return false;
     g_autoptr(catalog_txn) txn = catalog_read(self->source, error);
     if (!txn)
@@ -207,12 +207,13 @@ static bool check_origin(feeding *self, cluster_state *held, ld_error *error) {
 
 static bool feed_listed(feeding *self, ld_table subjects[2], ld_error *error) {
     cluster_state held;
-    if (!check_origin(self, &held, error) || !offer_snapshot(self, error))
+    bool is_outdated = false;
+    if (!check_origin(self, &held, &is_outdated, error) || !offer_snapshot(self, error))
         return false;
     catalog_txn *txn = catalog_read(self->source, error);
     if (!txn)
         return false;
-    bool is_listed = held.commit >= changelog_get(txn).complete_after;
+    bool is_listed = !is_outdated && held.commit >= changelog_get(txn).complete_after;
     if (is_listed)
         changelog_read(txn, held.commit, self->next.commit, subjects);
     if (!catalog_finish(txn, error))

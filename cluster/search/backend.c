@@ -116,7 +116,7 @@ bool cluster_check(cluster *from, ld_error *error) {
 backend *backend_open_cluster(cluster *from, const char *name_of_store, ld_error *error) {
     cluster_state state;
     if (!store_check_name(name_of_store, error) ||
-        !cluster_state_get(&(cluster_caller){.to = from}, name_of_store, &state, error))
+        !cluster_state_get(&(cluster_caller){.to = from}, name_of_store, &state, NULL, error))
         return NULL;
     return open_shelf(from, name_of_store, state, STORE_ENTITIES);
 }

@@ -4,6 +4,7 @@
 """
 
 import itertools
+import json
 import random
 import re
 import subprocess
@@ -19,6 +20,7 @@ import test_paths_random
 import test_places
 import test_questions
 import test_rdf12
+import test_records
 import test_spans
 from clustering import Copy, Proxy, Searchd, certificate, entities
 from conftest import ROOT, real_data  # noqa: F401 (a fixture)
@@ -254,6 +256,33 @@ def test_a_restored_backup_is_not_fed_as_if_nothing_happened(copy, tmp_path):
     assert "fed from other data" in old.run("cluster", "feed", status=2).stderr
     old.run("cluster", "build")
     assert (old.total("first"), old.total("second")) == (1, 0)
+
+
+def test_a_copy_comes_through_a_migration_from_format_1(nodes, tmp_path):
+    """tests/formats/cluster/write.py says what the archive holds."""
+    archive = ROOT / "tests/formats/cluster/1.tar.zst"
+    subprocess.run(["tar", "--no-same-owner", "-xf", archive, "-C", tmp_path], check=True)
+    for method, path, body in json.loads((tmp_path / "requests.json").read_text()):
+        nodes.call(method, path, body.encode() if isinstance(body, str) else body)
+    before = set(nodes.call("GET", "/released.*"))
+    copy = Copy(tmp_path, nodes.urls, "released")
+    searcher = Copy(tmp_path / "elsewhere", nodes.urls, "released")
+    assert "another version" in searcher.run(
+        "--config", searcher.searching, "search", "a", status=1).stderr
+    assert "migrating" in copy.run("cluster", "feed").stderr
+    assert len(before) == 2 and not before & set(nodes.call("GET", "/released.*"))
+    assert copy.json("status")["cluster"] == {"lag_rows": 0, "lag_seconds": 0, "needs_build": False}
+    with copy.servers() as (local, remote):
+        assert remote.hits("oil on canvas") == [EX + "object/17"]
+        for query in "*", "A Dash for the Timber", "(creator:Remington) (date:1880..1889)":
+            assert_same(local, remote, query)
+        copy.state(test_records.MODELS + """:work a bf:Work ; rdfs:label "Walrus" .
+            :print rdfs:label "Walrus" ; bf:instanceOf :work .""", EX + "later")
+        assert copy.json("cluster", "feed")["rows"] < 10
+    with copy.servers() as (local, remote):
+        assert remote.hits("walrus") == [EX + "work"]
+        assert_same(local, remote, "*", facets="label,type")
+    nodes.call("DELETE", "/released.*")
 
 
 def test_the_importer_feeds_and_searchd_needs_no_data(copy):
