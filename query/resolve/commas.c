@@ -70,7 +70,8 @@ number_style style_of_numbers(session *access, tree_set properties) {
 }
 
 bool back_end_can_order(session *access, const property_path *path) {
-    return path_is_direct(path) && !style_of_numbers(access, path->properties).misread.count;
+    return !path ||
+           (path_is_direct(path) && !style_of_numbers(access, path->properties).misread.count);
 }
 
 typedef struct {
