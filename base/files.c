@@ -35,17 +35,36 @@ bool ld_remove_tree(const char *path, ld_error *error) {
            ld_fail_errno(error, "cannot remove %s", path);
 }
 
+static size_t line_at(const char *text, const char *place) {
+    size_t line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    return line;
+}
+
 char *ld_read_text(const char *path, ld_error *error) {
     g_autofree char *text = NULL;
     gsize size = 0;
+    const char *invalid = NULL;
     g_autoptr(GError) failure = NULL;
     if (!g_file_get_contents(path, &text, &size, &failure))
         ld_fail(error, LD_USAGE, "%s", failure->message);
-    else if (!g_utf8_validate_len(text, size, NULL))
-        ld_fail(error, LD_USAGE, "%s is not UTF-8 text; save it as UTF-8", path);
+    else if (!g_utf8_validate_len(text, size, &invalid))
+        ld_fail(error, LD_USAGE, "%s, line %zu: the file is not UTF-8 text; save it as UTF-8", path,
+                line_at(text, invalid));
     else
         return ld_span_dup(ld_span_unmarked((ld_span){text, size}));
     return NULL;
+}
+
+char **ld_read_lines(const char *path, ld_error *error) {
+    g_autofree char *saved = ld_read_text(path, error);
+    if (!saved)
+        return NULL;
+    /* Lines that are pasted from a web page bring no-break spaces, which nobody can see. */
+    g_auto(GStrv) pieces = g_strsplit(saved, "\u00A0", -1);
+    g_autofree char *text = g_strjoinv(" ", pieces);
+    return g_strsplit_set(text, strchr(text, '\n') ? "\n" : "\r", -1);
 }
 
 bool ld_write_all(int fd, ld_span bytes, const char *name, ld_error *error) {

@@ -15,6 +15,8 @@ bool ld_remove_tree(const char *path, ld_error *error);
 /* A text file that a person may have saved, without any byte order mark. Freed with g_free.
  * LD_USAGE if it cannot be read or is not UTF-8. */
 char *ld_read_text(const char *path, ld_error *error);
+/* The same as lines, however they end, with no-break spaces made plain. Freed with g_strfreev. */
+char **ld_read_lines(const char *path, ld_error *error);
 /* Writes all the bytes; `name` is for the message. */
 bool ld_write_all(int fd, ld_span bytes, const char *name, ld_error *error);
 /* Takes the exclusive lock of a file, made if missing, and returns the descriptor that holds it

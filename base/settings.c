@@ -14,6 +14,8 @@ const ld_setting ld_declared_settings[] = {
 struct ld_settings {
     GHashTable *values;  /* "section\nkey" to text */
     GPtrArray *sections; /* in the order of the file */
+    GArray *lines;       /* of ld_setting_line, which own their values */
+    char *path;
 };
 
 typedef struct {
@@ -137,6 +139,7 @@ typedef struct {
     ld_settings *settings;
     const char *folder;  /* of the file */
     const char *section; /* NULL before the first heading */
+    unsigned line;
 } reading;
 
 static bool starts_comment(const char *text) {
@@ -175,7 +178,7 @@ static bool read_heading(reading *self, char *line, ld_error *error) {
         return ld_fail(error, LD_USAGE, "put the whole name in one pair of plain quotes, or none");
     g_autofree char *named = g_strconcat(family, " ", name, NULL);
     const char *section = *name ? named : family;
-    if (!*name && declaration(named, NULL))
+    if (!*name && !declaration(family, NULL) && declaration(named, NULL))
         return ld_fail(error, LD_USAGE, "[%s] needs a name, as [%s NAME]", family, family);
     if (!declaration(section, NULL))
         return ld_fail(error, LD_USAGE, "there is no section [%s]", section);
@@ -204,6 +207,8 @@ static bool read_value(const reading *self, const char *key, const char *value, 
     if (earlier && setting->kind != LD_SETTING_LIST && strcmp(earlier, whole) != 0)
         return ld_fail(error, LD_USAGE, "[%s] already has another value for %s", self->section,
                        key);
+    ld_setting_line line = {self->section, setting->key, g_strdup(whole), self->line};
+    g_array_append_val(self->settings->lines, line);
     return ld_settings_set(self->settings, self->section, key, whole, error);
 }
 
@@ -228,18 +233,15 @@ static bool read_line(reading *self, char *line, ld_error *error) {
 }
 
 static bool read_file(ld_settings *settings, const char *path, ld_error *error) {
-    g_autofree char *saved = ld_read_text(path, error);
-    if (!saved)
+    g_auto(GStrv) lines = ld_read_lines(path, error);
+    if (!lines)
         return false;
-    /* Lines that are pasted from a web page bring no-break spaces, which nobody can see. */
-    g_auto(GStrv) pieces = g_strsplit(saved, "\u00A0", -1);
-    g_autofree char *text = g_strjoinv(" ", pieces);
-    g_auto(GStrv) lines = g_strsplit(text, strchr(text, '\n') ? "\n" : "\r", -1);
     g_autofree char *whole_path = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(whole_path);
-    reading state = {settings, folder, NULL};
+    reading state = {settings, folder, NULL, 0};
     for (unsigned i = 0; lines[i]; i++) {
         ld_error cause;
+        state.line = i + 1;
         if (!read_line(&state, g_strstrip(lines[i]), &cause))
             return ld_fail(error, LD_USAGE, "%s, line %u: %s", path, i + 1, cause.message);
     }
@@ -250,13 +252,32 @@ ld_settings *ld_settings_load(const char *path, ld_error *error) {
     g_autoptr(ld_settings) settings = g_new0(ld_settings, 1);
     settings->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     settings->sections = g_ptr_array_new_with_free_func(g_free);
+    settings->lines = g_array_new(false, false, sizeof(ld_setting_line));
+    settings->path = g_strdup(path);
     return !path || read_file(settings, path, error) ? g_steal_pointer(&settings) : NULL;
 }
 
 void ld_settings_free(ld_settings *settings) {
     g_hash_table_destroy(settings->values);
     g_ptr_array_unref(settings->sections);
+    for (guint i = 0; i < settings->lines->len; i++)
+        g_free(g_array_index(settings->lines, ld_setting_line, i).value);
+    g_array_unref(settings->lines);
+    g_free(settings->path);
     g_free(settings);
+}
+
+const char *ld_settings_path(const ld_settings *settings) {
+    return settings->path;
+}
+
+void ld_settings_expect_at(ld_settings *settings, const char *path) {
+    settings->path = settings->path ? settings->path : g_strdup(path);
+}
+
+const ld_setting_line *ld_settings_lines(const ld_settings *settings, size_t *count) {
+    *count = settings->lines->len;
+    return (const ld_setting_line *)settings->lines->data;
 }
 
 static const ld_setting *declared(const char *section, const char *key) {

@@ -39,6 +39,19 @@ ld_settings *ld_settings_load(const char *path, ld_error *error);
 void ld_settings_free(ld_settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ld_settings, ld_settings_free)
 
+/* The file that was read, or else where one is expected; or NULL. */
+const char *ld_settings_path(const ld_settings *settings);
+/* For the defaults: where a file would be found if it were written. */
+void ld_settings_expect_at(ld_settings *settings, const char *path);
+
+typedef struct {
+    const char *section, *key;
+    char *value;
+    unsigned number;
+} ld_setting_line;
+/* Each line of the file that gives a value, in order, for lists whose items have spaces. */
+const ld_setting_line *ld_settings_lines(const ld_settings *settings, size_t *count);
+
 /* Sets a value, as a command-line option does. Not safe beside readers. */
 bool ld_settings_set(ld_settings *settings, const char *section, const char *key, const char *value,
                      ld_error *error);

@@ -23,6 +23,10 @@ static bool system_settings_name(const char *data) {
            ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino;
 }
 
+static char *own_settings(const char *data) {
+    return g_build_filename(data, "lodeseek.conf", NULL);
+}
+
 /* Settings may make stores private, so those of a folder are found however it is reached. */
 static char *usual_settings(const char *named) {
     if (named ? system_settings_name(named) : access(CLI_SYSTEM_SETTINGS, R_OK) == 0)
@@ -31,7 +35,7 @@ static char *usual_settings(const char *named) {
     if (!named && access(CLI_SYSTEM_SETTINGS, F_OK) == 0)
         ld_warn("using %s; for the services' data use sudo, or for your own set LODESEEK_DATA",
                 data);
-    g_autofree char *own = g_build_filename(data, "lodeseek.conf", NULL);
+    g_autofree char *own = own_settings(data);
     return access(own, F_OK) == 0 ? g_steal_pointer(&own) : NULL;
 }
 
@@ -45,6 +49,9 @@ bool cli_place_find(cli_place *place, const char *data, const char *config, ld_e
         const char *folder = ld_settings_text(place->settings, "data", "folder");
         place->data = folder ? g_strdup(folder) : personal_folder();
     }
+    g_autofree char *own = place->settings ? own_settings(place->data) : NULL;
+    if (own)
+        ld_settings_expect_at(place->settings, own);
     return place->settings && ld_models_configure(place->settings, error);
 }
 

@@ -3,6 +3,7 @@
 #include "query/names/cache.h"
 #include "query/sets.h"
 #include "query/syntax/syntax.h"
+#include "query/tuning/watch.h"
 
 enum {
     KEPT_CACHES = 8,
@@ -17,6 +18,7 @@ typedef struct {
 
 struct query_context {
     ld_prefixes *prefixes;
+    tuning_watch *tuning; /* NULL with no settings */
     span_list type_properties;
     struct {
         query_field *items;
@@ -62,6 +64,8 @@ query_context *query_context_new(const ld_settings *settings, ld_error *error) {
     context->prefixes = ld_prefixes_new(settings, error);
     if (!context->prefixes || !read_fields(context, settings, error))
         return NULL;
+    if (settings && !(context->tuning = tuning_watch_new(settings, context->prefixes, error)))
+        return NULL;
     g_auto(GStrv) names = settings ? ld_settings_list(settings, "query", "type_properties") : NULL;
     for (char **name = names; name && *name; name++) {
         ld_span kept = ld_arena_copy(&context->memory, ld_span_of(*name));
@@ -80,6 +84,7 @@ query_context *query_context_new(const ld_settings *settings, ld_error *error) {
 void query_context_free(query_context *context) {
     for (size_t i = 0; i < KEPT_CACHES; i++)
         term_cache_release(context->slots[i].cache);
+    g_clear_pointer(&context->tuning, tuning_watch_free);
     if (context->prefixes)
         ld_prefixes_free(context->prefixes);
     ld_arena_free(&context->memory);
@@ -89,6 +94,10 @@ void query_context_free(query_context *context) {
 
 const ld_prefixes *query_prefixes(const query_context *context) {
     return context->prefixes;
+}
+
+const tuning *query_tuning_take(query_context *context) {
+    return context->tuning ? tuning_take(context->tuning) : NULL;
 }
 
 tree_set query_added_type_properties(const query_context *context) {

@@ -120,6 +120,12 @@ static bool set_facts(search_request *request, const char *value, ld_error *erro
     return read_flag(value, &request->facts, error);
 }
 
+static bool set_explain(search_request *request, const char *value, ld_error *error) {
+    if (request->format != SEARCH_AS_PAGE)
+        return ld_fail(error, LD_USAGE, "only a page of hits is explained; leave format out");
+    return read_flag(value, &request->explain, error);
+}
+
 const search_parameter search_parameters[] = {
     {"q", "QUERY", "The query", set_query},
     {"format", "FORMAT",
@@ -141,6 +147,7 @@ const search_parameter search_parameters[] = {
     {"as_of", "YYYY-MM-DD", "The day on which age is reckoned, if not today", set_as_of},
     {"relax", "false", "Take words only as words: never read or correct them", set_relax},
     {"facts", "false", "Leave out the likeliest entity's facts and relations", set_facts},
+    {"explain", NULL, "Show the parts that add up to each hit's score", set_explain},
     {NULL, NULL, NULL, NULL},
 };
 

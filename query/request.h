@@ -59,7 +59,7 @@ typedef struct {
 
 typedef struct {
     const char *name;       /* as in a URL; an option has - for _ */
-    const char *value_name; /* for help: "N" */
+    const char *value_name; /* for help: "N"; NULL for a flag, which needs no value */
     const char *help;
     bool (*set)(search_request *request, const char *value, ld_error *error);
 } search_parameter;

@@ -5,6 +5,7 @@
 #include "query/reading/reading.h"
 #include "query/record/record.h"
 #include "query/table/columns.h"
+#include "query/tuning/rules.h"
 
 #include <math.h>
 
@@ -68,6 +69,8 @@ static void run(search *self) {
                                .count_exactly = asked->count_exactly};
     if (wants_entity(&self->query))
         request.limit = MAX(request.limit, (size_t)MEANINGS);
+    if (self->query.kind == SEARCH_ENTITIES && request.limit)
+        request.favour = tuning_favour(access);
     resolution_order(&self->query, &request);
     facets_plan(&self->query, &self->facets, &request);
     leave_out_editions(self, &request);
@@ -126,7 +129,7 @@ static bool run_reading(search *self, plain_reading reading) {
 static bool try_reading(search *self, const resolution *typed) {
     const backend_result *matches = &self->result;
     bool shows_best = !matches->total || (matches->hit_count && !typed->request->sort);
-    return typed->kind == SEARCH_ENTITIES &&
+    return typed->kind == SEARCH_ENTITIES && !(typed->is_one_synonym && matches->total) &&
            run_reading(self, read_plain_words(typed, shows_best ? matches : NULL));
 }
 
@@ -248,6 +251,9 @@ static void find_matches(search *self, const search_request *request) {
         else if (resolution_add_near_name(&self->query))
             run(self);
     }
+    for (size_t i = 0; i < self->query.synonym_notes.count; i++)
+        session_note(access, self->query.synonym_notes.items[i]);
+    tuning_add_notes(access, request->explain);
 }
 
 static void answer_request(search *self, const search_request *request, search_answer *answer) {
@@ -268,6 +274,11 @@ static void answer_request(search *self, const search_request *request, search_a
     for (size_t i = 0; i < self->query.readings.count; i++)
         label_reading(self, &self->query.readings.items[i]);
     shape_page(self, answer);
+    if (request->explain) {
+        const resolution *query = &self->query;
+        bool is_sorted = query->request->sort || goes_by_distance(query, LD_SPAN(""));
+        explain_hits(query, &self->result, is_sorted, answer);
+    }
     if (request->columns)
         columns_add_to_page(&self->access, request, answer);
     facets_shape(&self->query, &self->facets,

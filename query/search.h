@@ -130,8 +130,9 @@ typedef struct {
     double took_ms;
     const search_reading *understood;
     size_t understood_count;
-    tree_set notes;   /* sentences that say why a facet or a sort had no values */
+    tree_set notes;   /* sentences about synonyms, and facets or sorts with no values */
     tree_set columns; /* their names */
+    bool is_explained;
     search_hit *hits;
     size_t hit_count;
     const search_facet *facets;

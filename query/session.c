@@ -1,5 +1,7 @@
 #include "query/session.h"
 
+#include "query/tuning/rules.h"
+
 #include <stdarg.h>
 
 void session_open(session *self, query_context *context, backend *data, ld_arena *arena) {
@@ -24,6 +26,7 @@ void session_close(session *self) {
         session_close(self->documents);
     g_free(self->documents);
     g_clear_pointer(&self->prefixes, ld_prefixes_free);
+    g_clear_pointer(&self->tuning, session_tuning_free);
     term_cache_release(self->cache);
     analysis_words_free(&self->words);
     ld_buf_free(&self->scratch);

@@ -19,10 +19,11 @@ typedef struct session {
     ld_arena *arena;
     term_cache *cache;
     backend_rows *name_rows;
-    struct session *documents; /* made by session_documents */
-    ld_prefixes *prefixes;     /* made by session_prefixes */
-    analysis_words words;      /* scratch, for any call that makes no other meanwhile */
-    ld_buf scratch;            /* likewise */
+    struct session *documents;     /* made by session_documents */
+    ld_prefixes *prefixes;         /* made by session_prefixes */
+    struct session_tuning *tuning; /* made by query/tuning/rules.h */
+    analysis_words words;          /* scratch, for any call that makes no other meanwhile */
+    ld_buf scratch;                /* likewise */
     ld_buf key;
     size_t prefix_words, nodes; /* listed so far */
     span_list notes;            /* sentences for the answer */

@@ -7,6 +7,7 @@
 #include "query/names/vocabulary.h"
 #include "query/reading/reading.h"
 #include "query/resolve/resolve.h"
+#include "query/tuning/rules.h"
 
 enum {
     TERMS_BESIDE_NAMES = 2, /* of each family, outside a clause */
@@ -131,8 +132,8 @@ static resolution resolved(completer *self, ld_span query) {
 
 static bool any_passes(completer *self, const tree_node *tree, uint8_t hidden) {
     session *access = &self->access;
-    return session_any(
-        access, (backend_match){SESSION_COMBINE(access, TREE_AND, tree, self->filter), hidden});
+    tree = without_excluded(access, SESSION_COMBINE(access, TREE_AND, tree, self->filter));
+    return session_any(access, (backend_match){tree, hidden});
 }
 
 /* An unfinished clause is taken to allow any value. */
@@ -202,9 +203,11 @@ static void add_entities(completer *self, const tree_node *tree, ld_span name_ke
             ? self->filter
             : session_not(access, session_flag(access, ROW_IS_CLASS | ROW_IS_PROPERTY));
     backend_request request = {
-        .match = {SESSION_COMBINE(access, TREE_AND, tree, among), ROW_NEVER_A_HIT},
+        .match = {without_excluded(access, SESSION_COMBINE(access, TREE_AND, tree, among)),
+                  ROW_NEVER_A_HIT},
         .limit = is_value ? MAX(end, (size_t)LINKED_CANDIDATES) : end,
-        .name_key = name_key};
+        .name_key = name_key,
+        .favour = tuning_favour(access)};
     backend_result result = session_search(access, &request);
     backend_rows *rows = session_name_rows(access);
     const char *opening = is_value && !self->is_enclosed ? "\"" : "";

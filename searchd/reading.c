@@ -59,7 +59,9 @@ bool http_search_request(http_request *request, const search_parameter *table,
 
 void http_declare(GArray *parameters, const char *name, const char *value_name, const char *help) {
     http_parameter parameter = {.name = name,
-                                .kind = g_strcmp0(value_name, "N") == 0 ? HTTP_COUNT : HTTP_TEXT,
+                                .kind = !value_name                    ? HTTP_FLAG
+                                        : strcmp(value_name, "N") == 0 ? HTTP_COUNT
+                                                                       : HTTP_TEXT,
                                 .help = help,
                                 .required = strcmp(name, "q") == 0 || strcmp(name, "iri") == 0};
     g_array_append_val(parameters, parameter);

@@ -12,9 +12,11 @@ void cli_query_options_declare(cli_query_options *options, const search_paramete
         if (search_parameter_is_subject(&parameters[i]))
             continue;
         g_strlcpy(options->names[i], parameters[i].name, sizeof options->names[i]);
+        bool is_flag = !parameters[i].value_name;
         *entry++ = (GOptionEntry){.long_name = g_strdelimit(options->names[i], "_", '-'),
-                                  .arg = G_OPTION_ARG_FILENAME,
-                                  .arg_data = &options->values[i],
+                                  .arg = is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
+                                  .arg_data = is_flag ? (void *)&options->flags[i]
+                                                      : (void *)&options->values[i],
                                   .description = parameters[i].help,
                                   .arg_description = parameters[i].value_name};
     }
@@ -32,7 +34,8 @@ static bool read_request(const cli_query_options *options, const char *query,
     const search_parameter *parameters = options->parameters;
     *request = search_request_default();
     for (size_t i = 0; parameters[i].name; i++)
-        if (!search_request_set(request, parameters, parameters[i].name, options->values[i], error))
+        if (!search_request_set(request, parameters, parameters[i].name,
+                                options->flags[i] ? "true" : options->values[i], error))
             return false;
     return !search_parameter_is_subject(parameters) ||
            search_request_set(request, parameters, parameters->name, query, error);

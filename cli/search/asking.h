@@ -13,7 +13,8 @@ typedef struct {
     const search_parameter *parameters;
     GOptionEntry entries[CLI_MAX_PARAMETERS];
     char names[CLI_MAX_PARAMETERS][32];
-    char *values[CLI_MAX_PARAMETERS]; /* by the parameter's place in its table */
+    char *values[CLI_MAX_PARAMETERS];   /* by the parameter's place in its table */
+    gboolean flags[CLI_MAX_PARAMETERS]; /* likewise */
 } cli_query_options;
 
 /* One option for each parameter but the first, if that is the query. Call it before the command

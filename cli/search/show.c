@@ -147,6 +147,16 @@ static void put_columns(page *self, tree_set names, const search_hit *hit) {
     }
 }
 
+static void put_explanation(page *self, const search_hit *hit) {
+    ld_buf_printf(self->out, INDENT "%8.3f  is its score%s\n", hit->score,
+                  hit->reason_count ? ", because it" : "");
+    for (size_t i = 0; i < hit->reason_count; i++) {
+        ld_buf_printf(self->out, INDENT "%+8.3f  ", hit->reasons[i].points);
+        put_data(self, NULL, hit->reasons[i].text);
+        put(self, "\n");
+    }
+}
+
 static void put_entity(page *self, const search_entity *entity) {
     const search_fact *last = NULL;
     for (const search_fact *fact = entity->facts; fact && fact < entity->facts + entity->fact_count;
@@ -250,6 +260,8 @@ void cli_show_answer(const search_answer *answer, const cli_answer_style *style,
         put_columns(&self, answer->columns, &answer->hits[i]);
         if (!i && answer->entity)
             put_entity(&self, answer->entity);
+        if (answer->is_explained)
+            put_explanation(&self, &answer->hits[i]);
     }
     for (size_t i = 0; i < answer->facet_count; i++)
         put_facet(&self, &answer->facets[i]);

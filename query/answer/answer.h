@@ -74,6 +74,10 @@ const search_entity *describe_likeliest(shaper *self, const backend_hit *found,
                                         const page_hit *hits, size_t count,
                                         const search_hit *first);
 
+/* Gives the answer's hits their reasons. `found` holds them before folding. */
+void explain_hits(const resolution *query, const backend_result *found, bool is_sorted,
+                  search_answer *answer);
+
 /* Facets are asked of the back end with the search, and shaped after it. They are asked for all the
  * matches, and then an edition and its work that have one value count once. */
 typedef struct {

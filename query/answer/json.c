@@ -72,7 +72,19 @@ static double rounded(double number) {
     return round(number * 1000) / 1000;
 }
 
-static void put_hit(ld_json *json, const search_hit *hit, tree_set columns) {
+static void put_explanation(ld_json *json, const search_hit *hit) {
+    ld_json_array(json, "explanation");
+    for (size_t i = 0; i < hit->reason_count; i++) {
+        ld_json_object(json, NULL);
+        ld_json_text(json, "kind", hit->reasons[i].kind);
+        ld_json_span(json, "text", hit->reasons[i].text);
+        ld_json_number(json, "points", hit->reasons[i].points);
+        ld_json_end_object(json);
+    }
+    ld_json_end_array(json);
+}
+
+static void put_hit(ld_json *json, const search_hit *hit, const search_answer *answer) {
     ld_json_object(json, NULL);
     put_name(json, (search_named){hit->iri, hit->label});
     if (hit->kind)
@@ -80,6 +92,8 @@ static void put_hit(ld_json *json, const search_hit *hit, tree_set columns) {
     for (size_t i = 0; i < hit->count_count; i++)
         ld_json_int(json, hit->counts[i].name, (int64_t)hit->counts[i].value);
     ld_json_number(json, "score", rounded(hit->score));
+    if (answer->is_explained)
+        put_explanation(json, hit);
     put_named_list(json, "types", hit->types, hit->type_count);
     if (hit->description.size)
         ld_json_span(json, "description", hit->description);
@@ -99,7 +113,7 @@ static void put_hit(ld_json *json, const search_hit *hit, tree_set columns) {
     put_spans(json, "sources", (tree_set){hit->sources, hit->source_count});
     search_facts_json(json, "matched", hit->matched, hit->matched_count);
     if (hit->cells)
-        columns_json(json, columns, hit->cells);
+        columns_json(json, answer->columns, hit->cells);
     if (hit->owner.iri.size)
         put_named(json, "owner", hit->owner);
     if (hit->same_as_count)
@@ -199,7 +213,7 @@ void search_answer_json(const search_answer *answer, ld_buf *out) {
         put_spans(json, "notes", answer->notes);
     ld_json_array(json, "hits");
     for (size_t i = 0; i < answer->hit_count; i++)
-        put_hit(json, &answer->hits[i], answer->columns);
+        put_hit(json, &answer->hits[i], answer);
     ld_json_end_array(json);
     if (answer->facet_count) {
         ld_json_object(json, "facets");

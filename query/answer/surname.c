@@ -1,6 +1,7 @@
 /* One word that is nobody's whole name is often a surname. Scores favour short names, and so would
  * put "Darwin (comics)" before Charles Darwin. */
 #include "query/answer/answer.h"
+#include "query/tuning/rules.h"
 
 enum {
     CANDIDATES = 8,
@@ -50,7 +51,8 @@ backend_result with_surname_first(const resolution *query, backend_result result
     const tree_node *named =
         SESSION_COMBINE(access, TREE_AND, words_in_scope(access, term->words, 1, TREE_IN_NAME),
                         session_not(access, session_flag(access, ROW_IS_CLASS | ROW_IS_PROPERTY)));
-    backend_request request = {.match = {named, query->hidden}, .limit = CANDIDATES};
+    backend_request request = {.match = {without_excluded(access, named), query->hidden},
+                               .limit = CANDIDATES};
     backend_result prominent = session_search(access, &request);
     for (size_t i = 0; i < prominent.hit_count; i++)
         if (prominent.hits[i].rank >= result.hits[0].rank + RANKS_AHEAD &&

@@ -16,6 +16,9 @@ term_cache *query_cache_take(query_context *context, uint64_t identity);
 /* The properties that the settings add to `type`. */
 tree_set query_added_type_properties(const query_context *context);
 
+/* As tuning_take (query/tuning/watch.h); NULL if the context has no settings. */
+const struct tuning *query_tuning_take(query_context *context);
+
 /* A [field NAME] of the settings. */
 typedef struct {
     ld_span name, path;

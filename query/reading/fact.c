@@ -3,6 +3,7 @@
 #include "query/answer/answer.h"
 #include "query/paths/graph.h"
 #include "query/reading/reader.h"
+#include "query/tuning/rules.h"
 
 enum {
     CANDIDATES = 5,
@@ -62,8 +63,9 @@ static found_fact look_for(reader *self, const fact_question *asked, ld_span pro
     const tree_node *named = words_in_scope(access, typed.words, typed.count, TREE_IN_NAME);
     if (path_is_direct(path))
         named = SESSION_COMBINE(access, TREE_AND, named, session_has(access, path->properties));
-    backend_request request = {
-        .match = {named, ROW_NEVER_A_HIT}, .limit = CANDIDATES, .name_key = name_key(access, name)};
+    backend_request request = {.match = {without_excluded(access, named), ROW_NEVER_A_HIT},
+                               .limit = CANDIDATES,
+                               .name_key = name_key(access, name)};
     backend_result result = session_search(access, &request);
     for (size_t i = 0; i < result.hit_count; i++) {
         backend_rows *rows = session_name_rows(access);

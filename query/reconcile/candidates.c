@@ -5,6 +5,7 @@
  * and contradicts none. */
 #include "base/text.h"
 #include "query/reconcile/reconciler.h"
+#include "query/tuning/rules.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -293,7 +294,7 @@ void reconcile_candidates(reconciler *self, const reconcile_query *query, ld_jso
     ld_arena_reset(&self->arena);
     access->data->work_limit += QUERY_WORK;
     inquiry asked = {self, access, query, .name = ld_span_trim(query->name),
-                     .typed = rows_of_types(self, query)};
+                     .typed = without_excluded(access, rows_of_types(self, query))};
     cell_reader_open(&asked.values, access, &self->request.languages);
     for (size_t i = 0; i < query->property_count; i++)
         cell_reader_add(&asked.values, reconciler_properties(self, query->properties[i].id));

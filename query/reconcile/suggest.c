@@ -1,6 +1,7 @@
 /* What a person sees while choosing by hand: completions, and a preview. */
 #include "query/suggest.h"
 #include "query/reconcile/reconciler.h"
+#include "query/tuning/rules.h"
 
 enum {
     PAGE = 10,
@@ -22,7 +23,10 @@ static bool suggest_entity(reconciler *self, ld_span id, ld_json *json) {
 
 static void suggest_entities(reconciler *self, const char *prefix, size_t skipped, ld_json *json) {
     session *access = &self->access;
-    if (!skipped && suggest_entity(self, ld_span_of(prefix), json))
+    tree_set meant = tree_set_of(access->arena, reconciler_node(self, ld_span_of(prefix)));
+    backend_match itself = {without_excluded(access, session_these(access, meant)), 0};
+    if (!skipped && meant.items->size && session_any(access, itself) &&
+        suggest_entity(self, ld_span_of(prefix), json))
         return;
     /* A name is not a query, and starts no clause. */
     g_autofree char *words = g_strdelimit(g_strdup(prefix), "():\"", ' ');

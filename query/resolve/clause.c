@@ -76,6 +76,39 @@ static const tree_node *type_clause(resolution *self, const syntax_node *clause,
     return tree;
 }
 
+typedef const tree_node *clause_resolver(resolution *self, const syntax_node *clause,
+                                         search_reading *reading);
+
+/* The account is that of the first wording which names something. */
+static const tree_node *in_any_wording(resolution *self, const syntax_node *clause,
+                                       search_reading *reading, clause_resolver *resolve) {
+    ld_arena *arena = self->access->arena;
+    bool is_words = clause->test == TEST_WORDS && !clause->is_whole;
+    tree_set wordings = is_words ? resolve_wordings(self, clause->text) : (tree_set){0};
+    if (!wordings.count)
+        return resolve(self, clause, reading);
+    const tree_node **ways = LD_ARENA_NEW(arena, const tree_node *, wordings.count);
+    size_t word_count = self->word_count;
+    for (size_t i = 0; i < wordings.count; i++) {
+        syntax_node *reworded = LD_ARENA_NEW(arena, syntax_node, 1);
+        *reworded = *clause;
+        reworded->text = wordings.items[i];
+        if (reworded->text.data != clause->text.data)
+            reworded->range = (syntax_range){0};
+        search_reading account = {.clause = reading->clause};
+        self->word_count = word_count;
+        ways[i] = resolve(self, reworded, &account);
+        if (!i || (reading->names_nothing && !account.names_nothing))
+            *reading = account;
+    }
+    return session_combine(self->access, TREE_BEST, ways, wordings.count);
+}
+
+static const tree_node *worded_type_clause(resolution *self, const syntax_node *clause,
+                                           search_reading *reading) {
+    return in_any_wording(self, clause, reading, type_clause);
+}
+
 static const tree_node *age_clause(resolution *self, const syntax_node *clause,
                                    search_reading *reading) {
     age_groups aged = resolve_age(self, clause->test == TEST_ANY ? ANY_AGE : clause->range.numbers);
@@ -150,14 +183,18 @@ static bool is_host(resolution *self, const syntax_node *clause) {
 static const struct {
     const char *name;
     bool (*suits)(resolution *self, const syntax_node *clause);
-    const tree_node *(*resolve)(resolution *self, const syntax_node *clause,
-                                search_reading *reading);
+    clause_resolver *resolve;
 } keywords[] = {
-    {"type", names_a_node, type_clause},   {"age", is_years, age_clause},
-    {"site", is_host, site_clause},        {"source", is_iri, source_clause},
-    {"links", names_a_node, links_clause}, {"iri", is_iri, iri_clause},
-    {"any", is_words, resolve_any},        {"near", suits_near, resolve_near},
-    {"box", suits_box, resolve_box},       {"unread", suits_unread, resolve_unread},
+    {"type", names_a_node, worded_type_clause},
+    {"age", is_years, age_clause},
+    {"site", is_host, site_clause},
+    {"source", is_iri, source_clause},
+    {"links", names_a_node, links_clause},
+    {"iri", is_iri, iri_clause},
+    {"any", is_words, resolve_any},
+    {"near", suits_near, resolve_near},
+    {"box", suits_box, resolve_box},
+    {"unread", suits_unread, resolve_unread},
 };
 
 /* A keyword means the same at the end of a path: `(author/type:poet)` is `(author:(type:poet))`. */
@@ -193,7 +230,9 @@ const tree_node *resolve_clause(resolution *self, const syntax_node *clause) {
     for (size_t i = 0; !tree && i < G_N_ELEMENTS(keywords); i++)
         if (name_is(clause->property, keywords[i].name) && keywords[i].suits(self, clause))
             tree = keywords[i].resolve(self, clause, &reading);
-    tree = tree ? tree : property_clause(self, with_keyword_joined(self, clause), &reading);
+    tree = tree
+               ? tree
+               : in_any_wording(self, with_keyword_joined(self, clause), &reading, property_clause);
     if (clause->test == TEST_RANGE && is_reversed(clause->range))
         reading.note = LD_SPAN("The range is empty: its lower end must come first.");
     self->readings.items[place] = reading;

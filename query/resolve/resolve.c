@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "query/names/forms.h"
 #include "query/resolve/identifier.h"
+#include "query/tuning/rules.h"
 #include "query/vocabulary/prefixes.h"
 #include "query/vocabulary/search.h"
 
@@ -115,6 +116,21 @@ static const tree_node *resolve_text(resolution *self, ld_span text) {
     return count ? session_combine(self->access, TREE_AND, nodes, count) : NULL;
 }
 
+/* Words after a minus or in a join are no bare terms, so they get their synonyms here. */
+static const tree_node *resolve_hidden_text(resolution *self, ld_span text) {
+    tree_set wordings = resolve_wordings(self, text);
+    if (!wordings.count)
+        return resolve_text(self, text);
+    const tree_node *any = tree_new(self->access->arena, TREE_NONE);
+    size_t word_count = self->word_count;
+    for (size_t i = 0; i < wordings.count; i++) {
+        self->word_count = word_count;
+        const tree_node *next = resolve_text(self, wordings.items[i]);
+        any = next ? SESSION_COMBINE(self->access, TREE_OR, any, next) : any;
+    }
+    return any;
+}
+
 static const tree_node *resolve_phrase(resolution *self, ld_span text) {
     identifier code;
     if (identifier_typed(text, &code))
@@ -220,8 +236,9 @@ const tree_node *resolve_node(resolution *self, const syntax_node *node) {
     case SYNTAX_NOT:
         return resolve_negation(self, node);
     case SYNTAX_TEXT:
-        return ld_span_equal(node->text, LD_SPAN("*")) ? tree_new(self->access->arena, TREE_ALL)
-                                                       : resolve_text(self, node->text);
+        if (ld_span_equal(node->text, LD_SPAN("*")))
+            return tree_new(self->access->arena, TREE_ALL);
+        return (self->is_hidden ? resolve_hidden_text : resolve_text)(self, node->text);
     case SYNTAX_PHRASE:
         return resolve_phrase(self, node->text);
     case SYNTAX_IRI:
@@ -294,12 +311,16 @@ static void finish(resolution *self, const tree_node *tree) {
                                      session_flag(self->access, ROW_IS_CLASS | ROW_IS_PROPERTY));
     if (self->asked_parts && self->kind == SEARCH_ENTITIES)
         admit_parts(self);
-    if (!self->request->about)
+    if (self->request->about) {
+        const tree_node *neighbours = resolve_about(self, self->request->about);
+        self->tree = ld_span_trim(self->query).size
+                         ? SESSION_COMBINE(self->access, TREE_AND, self->tree, neighbours)
+                         : neighbours;
+    }
+    if (self->kind == SEARCH_DOCUMENTS)
         return;
-    const tree_node *neighbours = resolve_about(self, self->request->about);
-    self->tree = ld_span_trim(self->query).size
-                     ? SESSION_COMBINE(self->access, TREE_AND, self->tree, neighbours)
-                     : neighbours;
+    resolve_synonyms(self);
+    self->tree = without_excluded(self->access, self->tree);
 }
 
 void resolve_as_text(resolution *self, session *access, const search_request *request) {
@@ -342,7 +363,11 @@ const tree_node *resolve_filter(const resolution *query, ld_span clauses) {
 
 const tree_node *resolve_apart(session *access, const search_request *request, const char *origin,
                                const char *clauses, ld_span *doubt) {
-    resolution self = {.access = access, .entities = access, .request = request, .is_hidden = true};
+    resolution self = {.access = access,
+                       .entities = access,
+                       .request = request,
+                       .is_hidden = true,
+                       .takes_no_synonyms = true};
     const tree_node *tree = tree_new(access->arena, TREE_NONE);
     *doubt = LD_SPAN("");
     if (access->failed)

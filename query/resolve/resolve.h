@@ -17,7 +17,8 @@ typedef struct {
     bool can_respell; /* it is a plain word */
     bool can_drop;    /* it is neither quoted nor one of several alternatives */
     bool is_dropped;
-    ld_span respelled; /* or empty */
+    ld_span respelled;                 /* or empty */
+    const tree_node *without_synonyms; /* what `node` was, if it has any; else NULL */
 } bare_term;
 
 /* Leaves that a value may satisfy. Their sets are sorted. */
@@ -91,8 +92,12 @@ typedef struct {
     bool has_operator;     /* anything but words */
     bool has_alternatives; /* among the bare terms */
 
+    span_list synonym_notes; /* sentences for the answer */
+    bool is_one_synonym;     /* the bare terms together are an entry of the synonyms */
+    bool takes_no_synonyms;
+
     /* Where the resolver is. */
-    size_t word_count;
+    size_t word_count, synonym_count;
     bool is_hidden; /* inside a negation or a join, so saying nothing of the hit's own values */
     bool is_joined;
     bool is_alternative;
@@ -141,6 +146,11 @@ tree_set spellings_to_try(session *access, ld_span folded, unsigned mistakes);
 const tree_node *resolve_node(resolution *self, const syntax_node *node);
 const tree_node *resolve_clause(resolution *self, const syntax_node *clause);
 const tree_node *resolve_any(resolution *self, const syntax_node *clause, search_reading *reading);
+/* Lets the bare terms match their synonyms too. */
+void resolve_synonyms(resolution *self);
+/* What the synonyms make of the text: first the text itself, unless they replace it. Empty if they
+ * say nothing of it. */
+tree_set resolve_wordings(resolution *self, ld_span text);
 /* Counts the words against the query's limit. */
 typed_words resolve_words(resolution *self, ld_span text, bool is_phrase);
 tree_node resolve_word(resolution *self, const tree_word *word);

@@ -86,6 +86,7 @@ static const http_outcome outcomes[] = {
      "] description?:string image?:string snippet:string "
      "highlights:[[integer]] sources:[string] matched:" HTTP_FACTS_SHAPE " owner?:" HTTP_NAMED_SHAPE
      " same_as?:[" HTTP_NAMED_SHAPE "] "
+     "explanation?:[{kind:string text:string points:number}] "
      "columns?:{*:[{value:string label?:string language?:string datatype?:string "
      "direction?:string}]}}] "
      "facets?:{*:[{value:string label:string count:integer clause:string}]} "
