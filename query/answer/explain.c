@@ -49,9 +49,13 @@ static double rounded(double points) {
 }
 
 static void add(explainer *self, size_t hit, const char *kind, ld_span text, double points) {
-    if (fabs(points) > NEGLIGIBLE)
-        *LIST_PUSH(self->access->arena, &self->reasons[hit]) =
-            (search_reason){kind, text, rounded(points)};
+    reason_list *reasons = &self->reasons[hit];
+    if (isnan(points) || fabs(points) <= NEGLIGIBLE)
+        return;
+    /* Each word of an entry carries a share of its synonym. */
+    if (reasons->count && ld_span_equal(reasons->items[reasons->count - 1].text, text))
+        points += reasons->items[--reasons->count].points;
+    *LIST_PUSH(self->access->arena, reasons) = (search_reason){kind, text, rounded(points)};
 }
 
 static double sum_of(const reason_list *reasons) {
@@ -66,7 +70,8 @@ static void add_term(explainer *self, const bare_term *term) {
     const double *points = points_of(self, term->node);
     const double *own = term->without_synonyms ? points_of(self, term->without_synonyms) : points;
     ld_span typed = session_printf(self->access, "has \"%.*s\"", LD_SPAN_ARGS(word));
-    ld_span other = session_printf(self->access, "has a synonym for \"%.*s\"", LD_SPAN_ARGS(word));
+    ld_span other =
+        session_printf(self->access, "has a synonym for \"%.*s\"", LD_SPAN_ARGS(term->entry));
     for (size_t i = 0; i < self->subjects.count; i++) {
         bool is_own = own[i] > points[i] - NEGLIGIBLE;
         add(self, i, is_own ? "word" : "synonym", is_own ? typed : other, points[i]);

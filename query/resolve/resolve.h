@@ -18,6 +18,7 @@ typedef struct {
     bool can_drop;    /* it is neither quoted nor one of several alternatives */
     bool is_dropped;
     ld_span respelled;                 /* or empty */
+    ld_span entry;                     /* the words around it that have synonyms, or empty */
     const tree_node *without_synonyms; /* what `node` was, if it has any; else NULL */
 } bare_term;
 

@@ -147,14 +147,15 @@ static const tree_node *tree_of_others(resolution *self, const synonym_match *ma
 }
 
 static void widen_term(session *access, bare_term *term, const tree_node *others, tree_set stems,
-                       bool is_replaced) {
+                       const synonym_match *match) {
     tree_node *own = tree_new(access->arena, TREE_NONE);
-    if (!is_replaced)
+    if (!match->is_replaced)
         *own = *term->node;
     const tree_node *ways[] = {own, others};
     *term->node = *tree_parent(access->arena, TREE_BEST, ways, G_N_ELEMENTS(ways));
     /* An answer reads the classes that have the word from here. */
     term->node->link = own->link;
+    term->entry = match->written;
     term->without_synonyms = own;
     term->can_respell = false;
     tree_word *words = LD_ARENA_NEW(access->arena, tree_word, term->word_count);
@@ -186,7 +187,7 @@ static void apply_match(resolution *self, const synonym_match *match) {
     span_list stems = {0};
     const tree_node *others = tree_of_others(self, match, terms, &stems);
     for (bare_term *term = first; term <= last; term++)
-        widen_term(self->access, term, others, span_list_items(&stems), match->is_replaced);
+        widen_term(self->access, term, others, span_list_items(&stems), match);
     self->is_one_synonym = terms == self->terms.count;
     note_match(self, match);
 }

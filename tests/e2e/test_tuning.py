@@ -130,11 +130,11 @@ def test_excluded_records_are_found_by_no_route(store):
             ("/search", {"q": "*", "about": EX + "fan1"}),
             ("/suggest", {"q": "ann s"}), ("/suggest", {"q": "(likes:ann"}),
             ("/reconcile", {"queries": queries}),
-            ("/reconcile/suggest/entity", {"prefix": EX + "x7"}),
+            ("/reconcile/default/suggest/entity", {"prefix": EX + "x7"}),
             ("/sparql", {"query": 'SELECT ?x { ?x lodeseek:search "secret" }'})]]
 
     with Api(store) as api:
-        assert all("org/x7" in body for body in ways(api))
+        assert [body for body in ways(api) if "org/x7" not in body] == []
         tune(store, f"exclude = (status:draft) (type:painting)\nexclude = iri:<{EX}lisa2>")
         assert [body for body in ways(api) if "org/x7" in body] == []
         answer = api.get("/search", q="(type:painting OR print)", facets="type")
