@@ -13,6 +13,7 @@ import urllib.parse
 
 import pytest
 import test_commas
+import test_hierarchy
 import test_identifiers
 import test_languages
 import test_paths
@@ -22,6 +23,7 @@ import test_questions
 import test_rdf12
 import test_records
 import test_spans
+import test_tuning
 from clustering import Copy, Proxy, Searchd, certificate, entities
 from conftest import ROOT, real_data  # noqa: F401 (a fixture)
 from harness.opensearch_nodes import Nodes
@@ -86,6 +88,26 @@ def test_questions_in_plain_words(copy):
             assert_same(local, remote, question)
         for question in ["who wrote Emma", "highest mountain in Peru", "Kerouac jazz book"]:
             assert_same(local, remote, question)
+
+
+def test_tuning_and_hierarchies(copy):
+    copy.state(test_tuning.DATA + test_hierarchy.TERMS)
+    copy.run("cluster", "build")
+    (copy.folder / "synonyms.txt").write_text(test_tuning.SYNONYMS)
+    copy.configure(copy.urls, f"[query default]\nsynonyms = {copy.folder}/synonyms.txt\n"
+                   "exclude = (status:draft)\nboost = (owner:house)^2 (type:print)^-1\n[cluster]\n")
+    with copy.servers() as (local, remote):
+        for query in ["cars", "big apple", "gray day", "(subject:car)", "(type:picture) -car"]:
+            assert_same(local, remote, query, facets="type", columns="owner/label")
+        assert remote.hits("study") == []
+        for query in ["Mona Lisa", "lisa"]:
+            assert remote.hits(query) == [EX + "lisa2", EX + "lisa1"]
+        for query, kinds in [("Mona Lisa", {"name", "boost"}), ("old car", {"word", "synonym"})]:
+            hit = remote.get("/search", q=query, explain="true")["hits"][0]
+            assert {part["kind"] for part in hit["explanation"]} - {"rank", "nearness"} == kinds
+            assert sum(part["points"] for part in hit["explanation"]) == pytest.approx(hit["score"])
+        for iri in ["wind", "egg", "hub"]:
+            assert remote.get("/entity", iri=EX + iri) == local.get("/entity", iri=EX + iri)
 
 
 def test_exact_values(copy, tmp_path):

@@ -198,3 +198,18 @@ def test_explain_tells_of_a_rule_that_names_nothing(store):
         "search", "--explain", "car").stdout
     with Api(store) as api:
         assert api.get("/search", q="car", explain="true")["hits"][0]["explanation"]
+
+
+def test_a_model_chooses_what_a_hit_shows(tmp_path):
+    store = Searcher(tmp_path / "data").state("""
+        :a rdfs:label "Item 17" ; :display "Blue vase" ; rdfs:comment "Imported" ; :price 12 ;
+            :wall [ :text "Fine." ] ; :thumb "http://example.org/a.jpg" ; :room :r .
+        :r :floor 2 .""")
+    tune(store, f"prefixes = ex={EX}\n[model house]\nname = ex:display\nimage = ex:thumb\n"
+         "description = ex:wall/ex:text\nfact = On_floor=ex:room/ex:floor\nbookkeeping = ex:price")
+    [hit] = store.answer("vase")["hits"]
+    assert (hit["label"], hit["description"], hit["image"]) == ("Item 17", "Fine.", EX + "a.jpg")
+    store.run("rebuild")
+    card = store.answer("blue vase")["entity"]
+    assert card["label"] == "Blue vase"
+    assert {fact["property_label"]: fact["value"] for fact in card["facts"]} == {"On floor": "2"}
