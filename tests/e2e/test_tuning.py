@@ -128,7 +128,6 @@ def test_excluded_records_are_found_by_no_route(store):
         return [api.fetch(path, **asked)[2].replace(link, "") for path, asked in [
             ("/search", {"q": "Ann Secret"}), ("/search", {"q": "Secret"}),
             ("/search", {"q": "ann secrett"}), ("/search", {"q": "*", "format": "csv"}),
-            ("/search", {"q": "where was Ann Secret born"}),
             ("/search", {"q": "*", "about": EX + "fan1"}),
             ("/suggest", {"q": "ann s"}), ("/suggest", {"q": "(likes:ann"}),
             ("/reconcile", {"queries": queries}),
@@ -137,8 +136,10 @@ def test_excluded_records_are_found_by_no_route(store):
 
     with Api(store) as api:
         assert [body for body in ways(api) if "org/x7" not in body] == []
+        assert "answer" in api.get("/search", q="where was Ann Secret born")
         tune(store, f"exclude = (status:draft) (type:painting)\nexclude = iri:<{EX}lisa2>")
         assert [body for body in ways(api) if "org/x7" in body] == []
+        assert "answer" not in api.get("/search", q="where was Ann Secret born")
         answer = api.get("/search", q="(type:painting OR print)", facets="type")
         assert answer["total"] == 4
         assert [value["count"] for value in answer["facets"]["type"]] == [3, 1]
