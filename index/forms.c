@@ -118,7 +118,8 @@ static bool is_hangul(ld_span word) {
     return (uint8_t)word.data[0] >= 0xEA && (uint8_t)word.data[0] <= 0xED;
 }
 
-static void add_word_forms(analysis_words *words, size_t index, const language_rules *of) {
+G_GNUC_NO_INLINE static void add_word_forms(analysis_words *words, size_t index,
+                                            const language_rules *of) {
     /* Only Korean is written in its script, so it needs no tag. */
     if (is_hangul(analysis_word_text(words, index)))
         of = language_of(LD_SPAN("ko"));
@@ -169,12 +170,13 @@ static int compare_places(const void *first, const void *second) {
 }
 
 /* Merges from the back, out of a copy of the forms that lies beyond them. */
-static void sort_forms_in(analysis_words *words, size_t word_count) {
+G_GNUC_NO_INLINE static void sort_forms_in(analysis_words *words, size_t word_count) {
     size_t left = words->count - word_count;
     analysis_reserve(words, left);
     analysis_word *all = words->words, *forms = all + words->count;
     memcpy(forms, all + word_count, left * sizeof *forms);
-    qsort(forms, left, sizeof *forms, compare_places);
+    if (left > 1)
+        qsort(forms, left, sizeof *forms, compare_places);
     for (size_t to = words->count; left;) {
         bool takes_word = word_count && all[word_count - 1].position > forms[left - 1].position;
         all[--to] = takes_word ? all[--word_count] : forms[--left];
@@ -183,7 +185,8 @@ static void sort_forms_in(analysis_words *words, size_t word_count) {
 
 void forms_add(const ld_term *term, analysis_words *words) {
     size_t count = words->count;
-    bool is_tagged = term->tag.size && term->tag.data[0] == '@';
+    bool is_tagged =
+        term->tag.size && term->tag.data[0] == '@' && !ld_span_equal(term->tag, LD_SPAN("@en"));
     const language_rules *of = is_tagged ? language_of(ld_tag_language(term->tag)) : NULL;
     of = of == language_english ? NULL : of;
     for (size_t i = 0; (of || words->is_wide) && i < count; i++)

@@ -21,6 +21,11 @@ static char byte_at(ld_span text, size_t at) {
     return at < text.size ? text.data[at] : 0;
 }
 
+/* GLib's is a call. */
+static inline char lower(char byte) {
+    return (char)(byte | ((unsigned)(byte - 'A') < 26) << 5);
+}
+
 /* Unlike strchr, this compiles to a few comparisons. */
 static inline bool is_one_of(char byte, const char *bytes) {
     bool found = false;
@@ -45,7 +50,7 @@ static size_t hyphen_size(ld_span text, size_t at) {
 }
 
 /* Whether a word goes on here. Bytes from C3 to E1 start the letters of spaced scripts. */
-static bool is_in_word(char byte) {
+static inline bool is_in_word(char byte) {
     return g_ascii_isalnum(byte) || ((uint8_t)byte >= 0xC3 && (uint8_t)byte <= 0xE1);
 }
 
@@ -57,13 +62,14 @@ static bool take_word(ld_span *text, const char *word) {
     return true;
 }
 
-static void key_start(identifier_key *key, const char *scheme) {
+static inline void key_start(identifier_key *key, const char *scheme) {
     key->text[0] = FORM_OF_IDENTIFIER;
-    key->size = (size_t)(stpcpy(key->text + 1, scheme) - key->text);
+    key->size = 1 + strlen(scheme);
+    memcpy(key->text + 1, scheme, key->size - 1);
 }
 
 static void key_put(identifier_key *key, char byte) {
-    key->text[key->size++] = g_ascii_tolower(byte);
+    key->text[key->size++] = lower(byte);
 }
 
 /* ---- Numbers with a check digit ---- */
@@ -128,7 +134,7 @@ static bool read_checked(ld_span text, bool has_scheme, identifier *found) {
     bool has_spaces = false, is_found = false, is_right = false;
     for (size_t at = 0, groups = 1;; groups++) {
         size_t size = digits_at(text, at);
-        bool ends_in_x = g_ascii_tolower(byte_at(text, at + size)) == 'x';
+        bool ends_in_x = lower(byte_at(text, at + size)) == 'x';
         size += ends_in_x;
         if (!size || key.size + size > 1 + ISNI_DIGITS || is_in_word(byte_at(text, at + size)))
             break;
@@ -181,7 +187,7 @@ static void set_path(const char *scheme, ld_span path, char ignored, identifier 
     key_start(key, scheme);
     uint64_t hash = 0;
     for (size_t i = 0; i < path.size; i++) {
-        char byte = g_ascii_tolower(path.data[i]);
+        char byte = lower(path.data[i]);
         if (byte == ignored)
             continue;
         if (key->size < sizeof key->text - 17 && g_ascii_isgraph(byte) && byte != '|')
@@ -326,7 +332,7 @@ static const struct {
 };
 
 static bool read_with_scheme(ld_span text, identifier *found) {
-    char first = g_ascii_tolower(byte_at(text, 0)), second = g_ascii_tolower(byte_at(text, 1));
+    char first = lower(byte_at(text, 0)), second = lower(byte_at(text, 1));
     if (!is_one_of(first, "adegiov"))
         return false;
     for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++) {
@@ -418,9 +424,9 @@ static bool read_path_in(ld_span iri, identifier *found) {
 
 bool identifier_of_iri(ld_span iri, identifier *found) {
     bool is_found = read_path_in(iri, found);
-    g_autofree char *lower = g_ascii_strdown(iri.data, (gssize)iri.size);
-    if (!is_found && (strstr(lower, "isbn") || strstr(lower, "issn") || strstr(lower, "isni") ||
-                      strstr(lower, "orcid"))) {
+    g_autofree char *small = g_ascii_strdown(iri.data, (gssize)iri.size);
+    if (!is_found && (strstr(small, "isbn") || strstr(small, "issn") || strstr(small, "isni") ||
+                      strstr(small, "orcid"))) {
         ld_span last = last_segment(iri);
         g_autofree char *plain = g_uri_unescape_segment(last.data, last.data + last.size, NULL);
         is_found = read_checked(plain ? ld_span_of(plain) : last, true, found);
@@ -454,27 +460,51 @@ static void visit_keys(const identifier *found, identifier_visitor *visit, void 
         visit(context, identifier_key_span(&found->joined), found->written);
 }
 
+/* "May 14" and "12 mm" are too common to be worth keys, and are found by their words. */
+static bool has_small_word(ld_span text) {
+    for (size_t i = 1; i < text.size; i++)
+        if (g_ascii_islower(text.data[i]) && g_ascii_islower(text.data[i - 1]))
+            return true;
+    return false;
+}
+
+static bool is_spaced_code(const identifier *found) {
+    return found->kind == IDENTIFIER_CODE && memchr(found->bare.data, ' ', found->bare.size);
+}
+
+/* Reads what starts with the word from `at` to `end`. A word that stands alone needs no key. */
+static bool read_from_word(ld_span text, size_t at, size_t end, identifier *found) {
+    ld_span rest = ld_span_from(text, at);
+    char next = byte_at(text, end);
+    if (is_one_of(next, "-.,/:_\xE2") && byte_at(text, end + 1) != ' ')
+        return identifier_read(rest, found);
+    bool may_go_on = !g_ascii_isdigit(text.data[at]) || g_ascii_isdigit(byte_at(text, end + 1));
+    return may_go_on && read_standard(rest, found) && set_written(rest, found);
+}
+
 static void each_in_text(ld_span text, identifier_visitor *visit, void *context) {
     identifier found;
     if (digits_at(text, 0) == text.size ||
         (text.size <= strlen("1958-08-16") && is_number_or_date(text)))
         return;
-    if (text.size <= MOST_SPACED_BYTES && identifier_read_whole(text, &found)) {
+    if (text.size <= MOST_SPACED_BYTES && !has_small_word(text) &&
+        identifier_read_whole(text, &found)) {
         visit_keys(&found, visit, context);
-        if (found.kind != IDENTIFIER_CODE || !memchr(found.bare.data, ' ', found.bare.size))
+        if (!is_spaced_code(&found))
             return;
     }
-    for (size_t at = 0; at < text.size;) {
-        if (!g_ascii_isalnum(text.data[at])) {
-            at++;
-        } else if (identifier_read(ld_span_from(text, at), &found)) {
+    for (size_t at = 0, end = 0; at < text.size; at = end) {
+        while (g_ascii_isalnum(byte_at(text, end)))
+            end++;
+        if (end == at) {
+            end++;
+        } else if (read_from_word(text, at, end, &found)) {
             visit_keys(&found, visit, context);
-            at += found.written.size;
+            end = at + found.written.size;
         } else {
             /* On to the next word; what follows a hyphen or a dot is no identifier by itself. */
-            while (at < text.size &&
-                   (g_ascii_isalnum(text.data[at]) || text.data[at] == '-' || text.data[at] == '.'))
-                at++;
+            while (g_ascii_isalnum(byte_at(text, end)) || is_one_of(byte_at(text, end), "-."))
+                end++;
         }
     }
 }

@@ -6,7 +6,6 @@
 enum {
     SHORTEST_BYTES = 4,
     LONGEST_BYTES = 64,
-    LONGEST_ENDING_BYTES = 24, /* what may follow the last digit, as in "5. Jahrhundert v. Chr." */
     DAY_SECONDS = 86400,
     /* Outside EDTF's own forms, a larger number is more likely an amount or a code. */
     LAST_LIKELY_YEAR = 2100,
@@ -30,17 +29,43 @@ static const char *const month_names[] = {
     " december dec dezember dez décembre déc diciembre dicembre ",
 };
 
+/* Each list is in lower case and ends in NULL, and a word comes before any that it starts with. */
+typedef const char *const word_list[];
+static word_list ordinals = {"st", "nd", "rd", "th", "er", NULL};
+static word_list foreign_ordinals = {".", "ème", "de", "e", "°", "º", NULL};
+static word_list decades = {"s", "'s", "’s", "er jahre", "er", NULL};
+static word_list centuries = {"century", "centuries", "cent.",  "jahrhundert", "jhdt.",  "jhd.",
+                              "jh.",     "jh",        "siècle", "eeuw",        "secolo", NULL};
+static word_list doubts = {"circa", "ca.",    "ca",      "c.",  "c",     "©",
+                           "about", "around", "approx.", "um ", "vers ", NULL};
+static word_list befores = {"before ", "not after ", "vor ", "avant ", "voor ", NULL};
+static word_list afters = {"after ", "not before ", "since ", "nach ",
+                           "seit ",  "après ",      "na ",    NULL};
+/* The other words that may be a date's first: those of eras, intervals and unknown digits. */
+static word_list other_words = {"bc",  "bce", "ad", "ce", "av", "ap",
+                                "apr", "to",  "of", "xx", "uu", NULL};
+
 static bool is_any(char byte, const char *signs) {
     return byte && strchr(signs, byte);
 }
 
 static bool take_word(ld_span *text, const char *word) {
     size_t size = strlen(word);
-    if (text->size < size || g_ascii_tolower(text->data[0]) != word[0] ||
+    if (text->size < size || (text->data[0] | 0x20) != (word[0] | 0x20) ||
         g_ascii_strncasecmp(text->data, word, size) != 0)
         return false;
     *text = ld_span_from(*text, size);
     return true;
+}
+
+/* It takes the spaces that follow too. */
+static bool take_any(ld_span *text, word_list words) {
+    for (; *words; words++)
+        if (take_word(text, *words)) {
+            *text = ld_span_trim(*text);
+            return true;
+        }
+    return false;
 }
 
 /* Takes up to 12 digits, and gives how many. */
@@ -50,11 +75,6 @@ static size_t take_number(ld_span *text, int64_t *number) {
         *number = *number * 10 + (text->data[count] - '0');
     *text = ld_span_from(*text, count);
     return count;
-}
-
-static bool take_ordinal_ending(ld_span *text) {
-    return take_word(text, "st") || take_word(text, "nd") || take_word(text, "rd") ||
-           take_word(text, "th") || take_word(text, "er");
 }
 
 static bool years(int64_t first, int64_t count, value_period *period) {
@@ -82,28 +102,17 @@ static bool calendar_date(int64_t year, int64_t month, int64_t day, value_period
     return exists;
 }
 
-static bool take_any(ld_span *text, const char *const *words) {
-    for (; *words; words++)
-        if (take_word(text, *words)) {
-            *text = ld_span_trim(*text);
-            return true;
-        }
-    return false;
-}
-#define TAKE_ANY(text, ...) take_any((text), (const char *const[]){__VA_ARGS__, NULL})
-
 /* Takes the 19th, the 19. or the 19e of a century. */
 static bool take_ordinal(ld_span *text, int64_t *number) {
     size_t digits = take_number(text, number);
     return digits && digits <= 2 && *number &&
-           (take_ordinal_ending(text) || TAKE_ANY(text, ".", "ème", "de", "e", "°", "º"));
+           (take_any(text, ordinals) || take_any(text, foreign_ordinals));
 }
 
 /* Reads what follows that: the word for a century, and perhaps an era. */
 static bool read_century(int64_t number, ld_span text, value_period *period) {
     text = ld_span_trim(text);
-    if (!TAKE_ANY(&text, "century", "centuries", "cent.", "jahrhundert", "jhdt.", "jhd.", "jh.",
-                  "jh", "siècle", "eeuw", "secolo"))
+    if (!take_any(&text, centuries))
         return false;
     int era = text.size ? value_era_of(text) : 1;
     return era && years(era > 0 ? number * 100 - 99 : number * -100, 100, period);
@@ -135,7 +144,7 @@ static bool read_rough_date(ld_span text, value_period *period) {
     if (take_number(&text, &year) != 4)
         return false;
     rest = text;
-    if (TAKE_ANY(&rest, "s", "'s", "’s", "er jahre", "er") && !rest.size)
+    if (take_any(&rest, decades) && !rest.size)
         return year % 10 == 0 && year <= LAST_LIKELY_YEAR &&
                years(year, year % 100 || year >= 2000 ? 10 : 100, period);
     if (ld_span_is_word(text, "-xx") || ld_span_is_word(text, "-xx-xx"))
@@ -211,7 +220,7 @@ static bool read_named_date(ld_span text, value_period *period) {
                    : month || !(month = take_month(&text)))
             return false;
         if (is_day)
-            take_ordinal_ending(&text);
+            take_any(&text, ordinals);
         skip_separators(&text);
     }
     return calendar_date(year, month, day, period);
@@ -220,8 +229,7 @@ static bool read_named_date(ld_span text, value_period *period) {
 /* A c before a digit may also be for copyright, which comes to the same. */
 static void take_circa(ld_span *text) {
     if (text->size && !g_ascii_isdigit(text->data[0]))
-        TAKE_ANY(text, "circa", "ca.", "ca", "c.", "c", "©", "about", "around", "approx.", "um ",
-                 "vers ");
+        take_any(text, doubts);
 }
 
 static bool is_likely(value_period period) {
@@ -272,9 +280,8 @@ static bool read_short_ends(ld_span left, ld_span right, value_period *from, val
 /* "Before 1900" may well mean early in that year, so the date itself is included. */
 static bool read_open_span(ld_span text, value_span *span) {
     value_period period;
-    bool opens = TAKE_ANY(&text, "before ", "not after ", "vor ", "avant ", "voor ");
-    bool stays = !opens && TAKE_ANY(&text, "after ", "not before ", "since ", "nach ", "seit ",
-                                    "après ", "na ");
+    bool opens = take_any(&text, befores);
+    bool stays = !opens && take_any(&text, afters);
     if (!opens && !stays)
         stays = text.size == strlen("1995-") && text.data[--text.size] == '-';
     if (!(opens || stays) || !read_date(text, &period))
@@ -313,28 +320,68 @@ static bool read_interval(ld_span text, value_span *span) {
     return false;
 }
 
-/* A load asks this of every short literal, so it must refuse words, numbers and ISO days fast. */
-static bool may_be_span(ld_span text) {
-    if (text.size < SHORTEST_BYTES || text.size > LONGEST_BYTES)
-        return false;
-    size_t end = text.size;
-    for (; !g_ascii_isdigit(text.data[end - 1]); end--)
-        if (end == 1 || text.size - end > LONGEST_ENDING_BYTES)
-            return false;
-    if (end < text.size)
-        return true;
-    if (end == 10 && text.data[4] == '-' && text.data[7] == '-')
-        return false;
-    size_t points = 0;
-    for (size_t at = text.data[0] == '-'; at < end; at++)
-        if (!g_ascii_isdigit(text.data[at]) && (text.data[at] != '.' || points++))
+/* ---- Refusing. A load asks of every short literal, so other text must be told apart fast. ---- */
+
+static inline bool is_letter(char byte) {
+    return (unsigned)((byte | 0x20) - 'a') < 26;
+}
+
+/* Its first three letters as a number. */
+static inline unsigned word_start(ld_span text) {
+    unsigned number = 0;
+    for (size_t i = 0; i < MIN(text.size, 3) && is_letter(text.data[i]); i++)
+        number = number << 5 | (text.data[i] & 31);
+    return number;
+}
+
+static bool known_starts[1 << 15];
+
+__attribute__((constructor)) static void list_known_starts(void) {
+    const char *const *lists[] = {ordinals, foreign_ordinals, decades, centuries,
+                                  doubts,   befores,          afters,  other_words};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (const char *const *word = lists[i]; *word; word++)
+            known_starts[word_start(ld_span_of(*word))] = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(month_names); i++)
+        for (const char *space = month_names[i]; space[1]; space = strchr(space + 1, ' '))
+            known_starts[word_start(ld_span_of(space + 1))] = true;
+}
+
+static bool has_digit(ld_span text) {
+    for (size_t i = text.size; i--;)
+        if ((unsigned)(text.data[i] - '0') < 10)
             return true;
     return false;
 }
 
-bool value_parse_span(ld_span text, value_span *span) {
+/* Its first word must start as one of a date's does, unless that is a single letter. With no word,
+ * it must be more than a number or an ISO day, and have no run of digits that a date could not. */
+static inline bool may_be_span(ld_span text) {
+    if (text.size < SHORTEST_BYTES || text.size > LONGEST_BYTES ||
+        (text.size == 10 && text.data[4] == '-' && text.data[7] == '-' && text.data[9] <= '9'))
+        return false;
+    size_t run = 0, signs = 0;
+    bool has_triple = false;
+    for (size_t at = 0; at < text.size; at++) {
+        char byte = text.data[at];
+        if ((unsigned)(byte - '0') < 10) {
+            if (++run > 4)
+                return false;
+        } else if (is_letter(byte)) {
+            unsigned start = word_start(ld_span_from(text, at));
+            return (start < 32 || known_starts[start]) && has_digit(text);
+        } else {
+            has_triple |= run == 3 && at + 1 < text.size && g_ascii_isdigit(text.data[at + 1]);
+            signs += byte == '.' ? 1 : at || byte != '-' ? 2 : 0;
+            run = 0;
+        }
+    }
+    return signs > 1 && !has_triple;
+}
+
+G_GNUC_NO_INLINE static bool read_span(ld_span text, value_span *span) {
     text = ld_span_trim(text);
-    if (!may_be_span(text))
+    if (!text.size)
         return false;
     if (text.data[0] == '[' && text.data[text.size - 1] == ']')
         text = (ld_span){text.data + 1, text.size - 2};
@@ -343,4 +390,8 @@ bool value_parse_span(ld_span text, value_span *span) {
         return read_open_span(text, span) || read_interval(text, span);
     *span = (value_span){period.first, period.next, period.first};
     return true;
+}
+
+bool value_parse_span(ld_span text, value_span *span) {
+    return may_be_span(text) && read_span(text, span);
 }

@@ -1,6 +1,5 @@
 #include "index/write/measurer.h"
 
-#include "base/text.h"
 #include "index/measures.h"
 #include "index/places.h"
 #include "index/values.h"
@@ -80,12 +79,11 @@ static void add_measure(measurer *self, measure_kind kind, size_t slot, measure_
 
 /* It lets a query see at once that a property has no decimal commas. */
 static void find_sign(measurer *self, const statement *fact) {
-    ld_term literal = {ld_span_trim(statement_text(fact)), LD_SPAN(""), true};
-    ld_span text = literal.text;
-    if (!text.size || !g_ascii_isdigit(text.data[text.size - 1]) ||
-        !memchr(text.data, ',', text.size) || fact->flavour != ROW_STATED)
+    ld_span text = statement_text(fact);
+    if (!text.size || g_ascii_isalpha(text.data[0]) || !memchr(text.data, ',', text.size) ||
+        fact->flavour != ROW_STATED)
         return;
-    value_sign sign = value_sign_of(&literal);
+    value_sign sign = value_sign_of(&(ld_term){text, LD_SPAN(""), true});
     if (sign == VALUE_SIGN_COMMA || sign == VALUE_SIGN_LIST)
         add_measure(self, MEASURE_SIGN, 0, (measure_scope){fact->property->text, ROW_STATED},
                     fact->origin->source, sign);
