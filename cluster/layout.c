@@ -5,7 +5,7 @@
 
 /* Raise it when cluster/keys.h, cluster/row.h or the analysis of text changes. */
 enum {
-    FORMAT = 3
+    FORMAT = 4
 };
 
 static const char definition[] =

@@ -331,10 +331,20 @@ static const struct {
     {"inv.", read_inventory_number},
 };
 
+/* For a scheme's first letter, a bit for each second one. */
+static uint32_t scheme_starts[32];
+
+__attribute__((constructor)) static void list_scheme_starts(void) {
+    for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++)
+        scheme_starts[schemes[i].name[0] & 31] |= UINT32_C(1) << (schemes[i].name[1] & 31);
+}
+
+static inline bool may_start_scheme(ld_span text) {
+    return text.size > 2 && scheme_starts[text.data[0] & 31] >> (text.data[1] & 31) & 1;
+}
+
 static bool read_with_scheme(ld_span text, identifier *found) {
-    char first = lower(byte_at(text, 0)), second = lower(byte_at(text, 1));
-    if (!is_one_of(first, "adegiov"))
-        return false;
+    char first = lower(text.data[0]), second = lower(text.data[1]);
     for (size_t i = 0; i < G_N_ELEMENTS(schemes); i++) {
         ld_span rest = text;
         if (schemes[i].name[0] != first || schemes[i].name[1] != second ||
@@ -348,9 +358,9 @@ static bool read_with_scheme(ld_span text, identifier *found) {
     return false;
 }
 
-static bool read_standard(ld_span text, identifier *found) {
+static inline bool read_standard(ld_span text, identifier *found) {
     if (!g_ascii_isdigit(byte_at(text, 0)))
-        return read_with_scheme(text, found);
+        return may_start_scheme(text) && read_with_scheme(text, found);
     return read_doi(text, found) || (text.size >= ISSN_DIGITS && read_checked(text, false, found));
 }
 
@@ -384,8 +394,7 @@ bool identifier_read_whole(ld_span text, identifier *found) {
 static ld_span last_segment(ld_span iri) {
     iri.size -= ld_span_ends(iri, LD_SPAN("/"));
     size_t start = iri.size;
-    while (start && iri.data[start - 1] != '/' && iri.data[start - 1] != '#' &&
-           iri.data[start - 1] != ':' && iri.data[start - 1] != '=')
+    while (start && (iri.data[start - 1] > '=' || !is_one_of(iri.data[start - 1], "/#:=")))
         start--;
     return ld_span_from(iri, start);
 }
@@ -478,8 +487,17 @@ static bool read_from_word(ld_span text, size_t at, size_t end, identifier *foun
     char next = byte_at(text, end);
     if (is_one_of(next, "-.,/:_\xE2") && byte_at(text, end + 1) != ' ')
         return identifier_read(rest, found);
-    bool may_go_on = !g_ascii_isdigit(text.data[at]) || g_ascii_isdigit(byte_at(text, end + 1));
+    bool may_go_on = text.data[at] > '9' || g_ascii_isdigit(byte_at(text, end + 1));
     return may_go_on && read_standard(rest, found) && set_written(rest, found);
+}
+
+/* Whether it is worth reading as a whole: one word is not, nor is what starts with a long one. */
+static inline bool may_be_whole(ld_span text) {
+    size_t at = 0;
+    for (size_t letters = 0; at < text.size && g_ascii_isalnum(text.data[at]); at++)
+        if ((letters = text.data[at] > '9' ? letters + 1 : 0) > MOST_CODE_LETTERS)
+            return may_start_scheme(text);
+    return at < text.size || may_start_scheme(text);
 }
 
 static void each_in_text(ld_span text, identifier_visitor *visit, void *context) {
@@ -487,7 +505,7 @@ static void each_in_text(ld_span text, identifier_visitor *visit, void *context)
     if (digits_at(text, 0) == text.size ||
         (text.size <= strlen("1958-08-16") && is_number_or_date(text)))
         return;
-    if (text.size <= MOST_SPACED_BYTES && !has_small_word(text) &&
+    if (text.size <= MOST_SPACED_BYTES && may_be_whole(text) && !has_small_word(text) &&
         identifier_read_whole(text, &found)) {
         visit_keys(&found, visit, context);
         if (!is_spaced_code(&found))
@@ -525,7 +543,9 @@ void identifiers_each(const ld_term *term, bool has_codes, identifier_visitor *v
         visit(context, identifier_key_span(&found.key), text);
     } else if (has_codes && term->is_literal) {
         each_in_text(text, visit, context);
-    } else if (has_codes && identifier_read_whole(last_segment(text), &found)) {
-        visit_keys(&found, visit, context);
+    } else if (has_codes) {
+        ld_span last = last_segment(text);
+        if (may_be_whole(last) && identifier_read_whole(last, &found))
+            visit_keys(&found, visit, context);
     }
 }

@@ -161,6 +161,8 @@ static bool read_rough_date(ld_span text, value_period *period) {
 static bool read_numeric_date(ld_span text, value_period *period) {
     int64_t first = 0, second = 0, third = 0;
     size_t first_digits = take_number(&text, &first);
+    if (first_digits == strlen("16380101") && !text.size)
+        return calendar_date(first / 10000, first / 100 % 100, first % 100, period);
     if (!first_digits || !text.size || !is_any(text.data[0], "/.-"))
         return false;
     ld_span sign = {text.data, 1};
@@ -354,12 +356,22 @@ static bool has_digit(ld_span text) {
     return false;
 }
 
+/* With any time. */
+static inline bool is_plain_day(ld_span text) {
+    if (text.size < 10 || text.data[4] != '-' || text.data[7] != '-' || text.data[9] > '9')
+        return false;
+    return text.size == 10 || (text.data[10] == 'T' && g_ascii_isalnum(text.data[text.size - 1]) &&
+                               text.size <= strlen("1958-08-16T00:00:00.000+00:00") &&
+                               !memchr(text.data, '/', text.size));
+}
+
 /* Its first word must start as one of a date's does, unless that is a single letter. With no word,
  * it must be more than a number or an ISO day, and have no run of digits that a date could not. */
 static inline bool may_be_span(ld_span text) {
-    if (text.size < SHORTEST_BYTES || text.size > LONGEST_BYTES ||
-        (text.size == 10 && text.data[4] == '-' && text.data[7] == '-' && text.data[9] <= '9'))
+    if (text.size < SHORTEST_BYTES || text.size > LONGEST_BYTES || is_plain_day(text))
         return false;
+    if (text.size == strlen("16380101/16381231") && text.data[8] == '/')
+        return true;
     size_t run = 0, signs = 0;
     bool has_triple = false;
     for (size_t at = 0; at < text.size; at++) {

@@ -176,7 +176,8 @@ const model_line model_table[] = {
     SAYS(BOOKKEEPING, "rico:isOrWasDescribedBy rico:isOrWasRegulatedBy rico:lastModificationDate"),
     SAYS(CREATOR, "Creator=rico:hasCreator Author=rico:hasAuthor "
                   "Provenance=rico:hasOrganicProvenance"),
-    SAYS(DATE, "Date=rico:date Created=rico:creationDate"),
+    SAYS(DATE, "Date=rico:date Created=rico:creationDate Began=rico:beginningDate"),
+    SAYS(PERIOD, "rico:beginningDate+rico:endDate"),
     SAYS(FACT, "Born=rico:birthDate Died=rico:deathDate Held_by=rico:hasOrHadHolder "
                "Part_of=rico:isOrWasPartOf Part_of=rico:isDirectlyIncludedIn "
                "Relation=rico:thingIsSourceOfRelation Relation=rico:thingIsTargetOfRelation "
@@ -268,6 +269,9 @@ const model_line model_table[] = {
     SAYS(CREATOR, "Creator=^ore:proxyFor/dc:creator"),
     SAYS(DATE, "Created=^ore:proxyFor/dcterms:created Date=^ore:proxyFor/dc:date "
                "Issued=^ore:proxyFor/dcterms:issued"),
+    SAYS(DATE, "edm:begin"),
+    SAYS(PERIOD, "edm:begin+edm:end"),
+    SAYS(TIME_BOUND, "edm:begin edm:end"),
     SAYS(FACT, "Provider=^edm:aggregatedCHO/edm:dataProvider Rights=^edm:aggregatedCHO/edm:rights"),
     SAYS(PLACE, "Place=^ore:proxyFor/dcterms:spatial"),
     SAYS(SUBJECT, "Subject=^ore:proxyFor/dc:subject"),
@@ -291,7 +295,8 @@ const model_line model_table[] = {
     SAYS(BOOKKEEPING, "wikibase:* " WIKIDATA("prop/*/value*") " "
                       WIKIDATA("prop/direct-normalized/*")),
     SAYS(CREATOR, "wdt:P170 wdt:P50 wdt:P2093 wdt:P86 wdt:P57 wdt:P84"),
-    SAYS(DATE, "wdt:P571 wdt:P577 wdt:P585"),
+    SAYS(DATE, "wdt:P571 wdt:P577 wdt:P585 wdt:P580 wdt:P1319"),
+    SAYS(PERIOD, "wdt:P580+wdt:P582 wdt:P1319+wdt:P1326"),
     SAYS(FACT, "wdt:P569 wdt:P19 wdt:P570 wdt:P20 wdt:P106 wdt:P27"),
     SAYS(PLACE, "wdt:P276 wdt:P131 wdt:P17"),
     SAYS(SUBJECT, "wdt:P921 wdt:P180"),
@@ -352,6 +357,10 @@ const model_line model_table[] = {
     SAYS(PERIOD, "dcat:startDate+dcat:endDate"),
     SAYS(TIME_SPAN, "dcterms:temporal"),
     SAYS(SUBJECT, "dcat:theme dcat:keyword"),
+
+    /* Nomisma */
+    SAYS(DATE, "nmo:hasStartDate"),
+    SAYS(PERIOD, "nmo:hasStartDate+nmo:hasEndDate"),
 
     /* FOAF and BIO */
     SAYS(PLAIN_NAME, "foaf:name"),

@@ -47,6 +47,7 @@ FORMS = [
     ("1880er Jahre", "1880-01-01", "1889-12-31"),
     ("[186-?]", "1860-01-01", "1869-12-31"),
     ("18uu", "1800-01-01", "1899-12-31"),
+    ("16380101/16381130", "1638-01-01", "1638-11-30"),
     ("c1865", "1865-01-01", "1865-12-31"),
 ]
 UNREAD = ["03/04/1865", "1863-1861", "31 February 1865", "Room 1865", "4000-5000", "12 AC"]
@@ -67,6 +68,16 @@ RECORDS = """
         crm:P82b_end_of_the_end "1750-12-31"^^xsd:date ] ] .
 :bowl a crm:E22_Human-Made_Object ; rdfs:label "Bowl" ; crm:P108i_was_produced_by [
     a crm:E12_Production ; crm:P4_has_time-span [ a crm:E52_Time-Span ; rdfs:label "1610s" ] ] .
+@prefix edm: <http://www.europeana.eu/schemas/edm/> .
+@prefix nmo: <http://nomisma.org/ontology#> .
+@prefix org: <http://www.w3.org/ns/org#> .
+:siege wdt:P580 "1001-03-01T00:00:00Z"^^xsd:dateTime ; wdt:P582 "1009"^^xsd:gYear .
+:issue nmo:hasStartDate "-0211"^^xsd:gYear ; nmo:hasEndDate "-0208"^^xsd:gYear .
+:king rdfs:label "King" ; org:hasMembership
+    [ a org:Membership ; nmo:hasStartDate "0014"^^xsd:gYear ; nmo:hasEndDate "0020"^^xsd:gYear ],
+    [ a org:Membership ; nmo:hasStartDate "0030"^^xsd:gYear ; nmo:hasEndDate "0037"^^xsd:gYear ] .
+:psalter a edm:ProvidedCHO ; dcterms:created :gothic .
+:gothic a edm:TimeSpan ; edm:begin "1200" ; edm:end "1299" .
 :rome :latitude 41.9 . :oslo :latitude 59.9 .
 """ + "".join(f':form{i} :era "{form[0]}" .\n' for i, form in enumerate(FORMS)) + "".join(
     f':unread{i} :era "{text}" .\n' for i, text in enumerate(UNREAD))
@@ -130,6 +141,13 @@ QUERIES = {
     "(startDate:1852)": "",
     "(date:1720..1730)": "vase",
     "(date:1615)": "bowl",
+    "(date:1005)": "siege",
+    "(date:210 BC)": "issue",
+    "(date:17..18)": "king",
+    "(date:25)": "",
+    "(date:1250)": "gothic psalter",
+    "(created:1250)": "psalter",
+    "(created:1300)": "",
     "(temporal:1905)": "survey",
     "(temporal:1910)": "",
     "(latitude:40°..50°)": "rome",
