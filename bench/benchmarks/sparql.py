@@ -7,6 +7,7 @@ peer's ratio. Every answer is compared with lodeseek's. `--peers` with no name r
 """
 
 import argparse
+import functools
 import math
 import random
 import re
@@ -41,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", default="", metavar="REGEX", help="of query names, or 'small'")
     parser.add_argument("--copies", type=int, default=1, help="of the data; 11 make 100 M triples")
     parser.add_argument("--limit", type=int, default=30, metavar="SECONDS", help="for a query (30)")
+    parser.add_argument("--memory", default="", metavar="SIZE", help="lodeseek's [server] memory")
     parser.add_argument("--print", action="store_true", help="only print the queries")
 
 
@@ -222,7 +224,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
             results = run_store(start(running, home, options.limit), queries, small, options)
         return results
 
-    ours = results_of(endpoints.start_lodeseek, data)
+    ours = results_of(functools.partial(endpoints.start_lodeseek, memory=options.memory), data)
     peers = [
         results_of(endpoints.PEERS[peer], peer_store(workspace, peer, folder, options.keep))
         for peer in options.peers

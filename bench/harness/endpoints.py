@@ -57,9 +57,11 @@ class Endpoint:
         return Answer(seconds, body, fault)
 
 
-def start_lodeseek(workspace: Workspace, data: Path, most_seconds: int) -> Endpoint:
+def start_lodeseek(workspace: Workspace, data: Path, most_seconds: int, memory: str) -> Endpoint:
     settings = workspace.folder("settings") / "lodeseek.conf"
-    settings.write_text(f"[server]\ndeadline = {most_seconds}s\n")
+    settings.write_text(
+        f"[server]\ndeadline = {most_seconds}s\n" + (f"memory = {memory}\n" if memory else "")
+    )
     port = free_port()
     options = ["--config", str(settings), "--listen", f"127.0.0.1:{port}"]
     command = Lodeseek(data).command("run", "searchd", *options)

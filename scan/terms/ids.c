@@ -1,5 +1,6 @@
 #include "scan/terms/ids.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 typedef struct {
@@ -23,15 +24,26 @@ void id_pool_free(id_pool *pool) {
     pool->last_tag = NULL;
 }
 
-static const literal_tag *pooled_tag(id_pool *pool, ld_span text) {
+/* Unknown outside the process, so that nobody can prepare texts that collide. */
+static uint64_t hash_seed(void) {
+    static gsize seed;
+    if (g_once_init_enter(&seed))
+        g_once_init_leave(&seed, (gsize)g_random_int() << 1 | 1);
+    return seed;
+}
+
+const literal_tag *id_pool_tag(id_pool *pool, ld_span text) {
     if (!text.size)
         return type_tag(TYPE_STRING);
     if (pool->last_tag && ld_span_equal(text, pool->last_tag->text))
         return pool->last_tag;
     pool->tags.record_size = sizeof(literal_tag);
     literal_tag *tag = ld_table_add(&pool->tags, text);
-    if (!tag->type)
+    if (!tag->type) {
         *tag = literal_tag_of(ld_table_text(&pool->tags, tag));
+        if (tag->type == TYPE_LANGUAGE)
+            tag->seed = XXH3_64bits_withSeed(text.data, text.size, hash_seed());
+    }
     return pool->last_tag = tag;
 }
 
@@ -49,22 +61,12 @@ term_id id_copy(id_pool *pool, term_id id) {
         return id;
     const term_record *record = id_record(id);
     return make_record(&pool->records, ID_LASTING,
-                       record->tag ? pooled_tag(pool, record->tag->text) : NULL,
+                       record->tag ? id_pool_tag(pool, record->tag->text) : NULL,
                        (ld_span){record->text, record->size}, record->hash);
 }
 
-/* Unknown outside the process, so that nobody can prepare texts that collide. */
-static uint64_t hash_seed(void) {
-    static gsize seed;
-    if (g_once_init_enter(&seed))
-        g_once_init_leave(&seed, (gsize)g_random_int() << 1 | 1);
-    return seed;
-}
-
 static term_id new_record(id_space *self, const literal_tag *tag, ld_span text, ld_arena *passing) {
-    uint64_t seed = hash_seed();
-    if (tag && tag->type == TYPE_LANGUAGE)
-        seed = XXH3_64bits_withSeed(tag->text.data, tag->text.size, seed);
+    uint64_t seed = tag && tag->seed ? tag->seed : hash_seed();
     return make_record(passing ? passing : &self->pool.records, passing ? ID_PASSING : ID_LASTING,
                        tag, text, (uint32_t)XXH3_64bits_withSeed(text.data, text.size, seed));
 }
@@ -113,15 +115,18 @@ static term_id plain_integer(ld_span text) {
     return id_of_integer(first ? -number : number);
 }
 
+term_id id_of_literal(id_space *self, const literal_tag *tag, ld_span text, ld_arena *passing) {
+    bool is_integer =
+        tag->type == TYPE_INTEGER && tag->text.data == type_tag(TYPE_INTEGER)->text.data;
+    term_id id = is_integer ? plain_integer(text) : 0;
+    return id ? id : new_record(self, tag, text, passing);
+}
+
 term_id id_of_term(id_space *self, const ld_term *term, ld_arena *passing) {
-    term_id id = 0;
-    if (!term->is_literal)
-        id = id_find_row(self, term->text);
-    else if (ld_span_equal(term->tag, type_tag(TYPE_INTEGER)->text))
-        id = plain_integer(term->text);
-    return id ? id
-              : new_record(self, term->is_literal ? pooled_tag(&self->pool, term->tag) : NULL,
-                           term->text, passing);
+    if (term->is_literal)
+        return id_of_literal(self, id_pool_tag(&self->pool, term->tag), term->text, passing);
+    term_id row = id_find_row(self, term->text);
+    return row ? row : id_of_rowless(self, term->text, passing);
 }
 
 term_id id_of_constant(id_space *self, const ld_term *term) {

@@ -79,6 +79,7 @@ typedef struct {
 } id_pool;
 
 void id_pool_free(id_pool *pool);
+const literal_tag *id_pool_tag(id_pool *pool, ld_span text);
 /* The same term, with a record of the pool's own if it has one. */
 term_id id_copy(id_pool *pool, term_id id);
 
@@ -114,6 +115,8 @@ static inline size_t id_view(const id_space *self, term_id row) {
 term_id id_find_row(id_space *self, ld_span node);
 /* Any record is a passing one in the arena, or if that is NULL a lasting one. */
 term_id id_of_term(id_space *self, const ld_term *term, ld_arena *passing);
+/* The same for a literal whose tag is from the space's pool. */
+term_id id_of_literal(id_space *self, const literal_tag *tag, ld_span text, ld_arena *passing);
 /* The same for a node that is known to have no row. */
 term_id id_of_rowless(id_space *self, ld_span node, ld_arena *passing);
 /* For a term of a query's text, where an IRI may address a blank node. */

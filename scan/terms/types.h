@@ -45,6 +45,7 @@ typedef struct {
     ld_span text;
     term_type type;
     double least, most; /* of an integer */
+    uint64_t seed;      /* that a pool gives a language, for the hashes of its texts */
 } literal_tag;
 
 /* The result borrows the text. */

@@ -86,7 +86,7 @@ static bool is_worth_building(const property_info *property, const scan_request 
 /* A slot stays claimed if its relation is too large, so that nobody tries again. */
 static void try_building(scan_source *source, property_info *property, relation_kind kind) {
     relation_place *place = &property->relations[kind];
-    size_t most = MIN(scan_cache_capacity() / 2, (size_t)UINT32_MAX);
+    size_t most = MIN(scan_cache_capacity() / 4 * 3, (size_t)UINT32_MAX);
     uint64_t least = property->statements * triple_costs[kind].bytes +
                      (kind == WITH_OBJECTS ? property->objects * LEAST_VALUE_BYTES : 0);
     if (place->slot->is_claimed || least > most || atomic_exchange(&place->slot->is_claimed, true))
@@ -109,6 +109,32 @@ const relation *scan_relation(scan *self, const scan_request *request, bool need
     return id && source_ignores_graphs(source, request)
                ? property_relation(self->property, needs_objects ? WITH_OBJECTS : ONLY_SUBJECTS)
                : NULL;
+}
+
+/* The same, but it builds one if that is now worth it. */
+static const relation *find_relation(scan *self, const scan_request *request) {
+    scan_source *source = self->stored.source;
+    const relation *triples = scan_relation(self, request, kind_for(request) == WITH_OBJECTS);
+    if (triples || !request->terms[PREDICATE] || !self->property->statements ||
+        !source_ignores_graphs(source, request) || !is_worth_building(self->property, request))
+        return triples;
+    try_building(source, self->property, kind_for(request));
+    return property_relation(self->property, kind_for(request));
+}
+
+bool scan_count_subjects(scan *self, const scan_request *request, const term_id *subjects,
+                         size_t count, uint32_t *counts) {
+    if (!source_ignores_graphs(self->stored.source, request))
+        return false;
+    const relation *triples = find_relation(self, request);
+    self->state = FINISHED;
+    if (!triples)
+        stored_count_subjects(&self->stored, request, self->property, subjects, count, counts);
+    for (size_t i = 0; triples && i < count; i++) {
+        triple_range range = relation_of_subject(triples, subjects[i]);
+        counts[i] = range.end - range.first;
+    }
+    return true;
 }
 
 static void start_on_relation(scan *self, const relation *triples, const scan_request *request) {
@@ -146,16 +172,11 @@ static bool asks_only_for_graphs(const scan_source *source, const scan_request *
 void scan_start(scan *self, const scan_request *request) {
     scan_source *source = self->stored.source;
     const term_id *terms = request->terms;
-    const relation *triples = scan_relation(self, request, kind_for(request) == WITH_OBJECTS);
+    const relation *triples = find_relation(self, request);
     property_info *property = terms[PREDICATE] ? self->property : NULL;
     self->state = FINISHED;
     if (property && !property->statements)
         return;
-    if (property && !triples && source_ignores_graphs(source, request) &&
-        is_worth_building(property, request)) {
-        try_building(source, property, kind_for(request));
-        triples = property_relation(property, kind_for(request));
-    }
     if (triples) {
         start_on_relation(self, triples, request);
     } else if (asks_only_for_graphs(source, request)) {

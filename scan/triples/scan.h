@@ -48,6 +48,11 @@ bool scan_is_full(const scan *self);
 /* The relation that answers such requests whatever their subject and object, if one is at hand. */
 const relation *scan_relation(scan *self, const scan_request *request, bool needs_objects);
 
+/* How many triples of the request's property each subject has, for a request with no other term.
+ * False if only scans can tell. It is quickest for rising subjects, and uses up the scan. */
+bool scan_count_subjects(scan *self, const scan_request *request, const term_id *subjects,
+                         size_t count, uint32_t *counts);
+
 /* Whether the term is a subject or object in the request's graph. It uses up the scan. */
 bool scan_has_node(scan *self, const scan_request *request, term_id node);
 bool scan_has_graph(scan *self, term_id name);

@@ -57,7 +57,11 @@ term_id source_object_id(scan_source *self, size_t view, object_reader *objects,
                          ld_arena *passing) {
     if (object < objects->first_node) {
         ld_term literal = object_term(objects, object);
-        return id_of_term(self->ids, &literal, passing);
+        if (literal.tag.data != self->stored_tag || literal.tag.size != self->tag->text.size) {
+            self->stored_tag = literal.tag.data;
+            self->tag = id_pool_tag(&self->ids->pool, literal.tag);
+        }
+        return id_of_literal(self->ids, self->tag, literal.text, passing);
     }
     if (G_UNLIKELY(!self->nodes))
         open_node_map(self);
@@ -120,7 +124,8 @@ scan_source *scan_source_new(id_space *ids, scan_dataset given, scan_graph_namer
                           {.ids = ids, given, put_graph, context},
                           snapshot_key_of(ids->snapshot),
                           .property_ids = {.width = 1, .pool = &ids->pool},
-                          .symbols = LD_TABLE_OF(term_id)};
+                          .symbols = LD_TABLE_OF(term_id),
+                          .tag = type_tag(TYPE_STRING)};
     self->node_slot = scan_cache_hold(&self->key, 0, LD_SPAN(""));
     dataset_open(&self->graphs);
     return self;

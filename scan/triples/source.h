@@ -37,6 +37,8 @@ struct scan_source {
     cache_slot *node_slot;
     struct node_map *nodes;
     bool owns_nodes;
+    const char *stored_tag; /* the last that was read from a segment, */
+    const literal_tag *tag; /* and the pool's copy */
     uint64_t triple_serial;
     bool has_graph_names;
     ld_buf graph_names;

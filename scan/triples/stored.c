@@ -43,6 +43,37 @@ void stored_scan_start(stored_scan *self, const scan_request *request,
     self->object = id_term(ids, terms[OBJECT], OBJECT, &self->object_text);
 }
 
+static void open_column(stored_scan *self, const index_property *property) {
+    if (self->column_of != property)
+        column_open(&self->column, (self->column_of = property)->docs);
+}
+
+void stored_count_subjects(stored_scan *self, const scan_request *request,
+                           const property_info *property, const term_id *subjects, size_t count,
+                           uint32_t *counts) {
+    const id_space *ids = self->source->ids;
+    stored_scan_start(self, request, property);
+    const index_property *here = NULL;
+    term_id first = 0, end = 0; /* the rows of its view */
+    for (size_t i = 0; i < count; i++) {
+        term_id subject = subjects[i];
+        if (subject - first >= end - first && id_is_row(subject)) {
+            size_t view = id_view(ids, subject);
+            first = ids->first_rows[view];
+            end = ids->first_rows[view + 1];
+            here = &property->in_view[view];
+            if (here->statements)
+                open_column(self, here);
+        }
+        column_run run = subject - first < end - first && here->statements
+                             ? column_find(&self->column, (uint32_t)(subject - first))
+                             : (column_run){0};
+        counts[i] = run.end - run.at;
+    }
+    self->work += count * COLUMN_WORK;
+    ld_budget_spend(count * COLUMN_WORK / 4);
+}
+
 /* Narrows the candidates to the rows of the graphs in question, if those are far fewer. */
 static void require_graphs(stored_scan *self) {
     dataset *graphs = &self->source->graphs;
@@ -113,8 +144,8 @@ static bool choose_reading(stored_scan *self) {
     bool is_long = object && self->terms.kind == ROW_TEXT;
     self->reading = property && self->ignores_graphs && !is_long ? READ_COLUMN : READ_ROWS;
     self->symbol = property ? property->id : 0;
-    if (self->reading == READ_COLUMN && self->column_of != property)
-        column_open(&self->column, (self->column_of = property)->docs);
+    if (self->reading == READ_COLUMN)
+        open_column(self, property);
     self->wants_only_long_literals = false;
     return true;
 }

@@ -69,6 +69,11 @@ void stored_scan_start(stored_scan *self, const scan_request *request,
                        const property_info *property);
 bool stored_scan_next(stored_scan *self, scan_run *run);
 
+/* As scan_count_subjects, from the property's columns. */
+void stored_count_subjects(stored_scan *self, const scan_request *request,
+                           const property_info *property, const term_id *subjects, size_t count,
+                           uint32_t *counts);
+
 /* ---- stored_triples.c. Each adds to the run. ---- */
 
 void stored_read_doc(stored_scan *self, uint32_t doc);

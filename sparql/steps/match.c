@@ -132,11 +132,6 @@ static void join_by_subject(match *self, const relation *triples) {
             put_row(self, row,
                     relation_has(triples, subjects[row],
                                  slot_value(&self->base, self->places[OBJECT], row)));
-    } else if (!self->written && self->setting.may_count) {
-        for (; row < in->count && self->count < self->room; row++) {
-            triple_range range = relation_of_subject(triples, subjects[row]);
-            put_row(self, row, range.end - range.first);
-        }
     } else {
         for (term_id *objects = self->targets[OBJECT]; row < in->count; row++) {
             triple_range range = relation_of_subject(triples, subjects[row]);
@@ -150,6 +145,22 @@ static void join_by_subject(match *self, const relation *triples) {
         }
     }
     self->base.at = row;
+}
+
+/* The same where only the number of objects matters. False if that needs scans. */
+static bool count_by_subject(match *self) {
+    step *base = &self->base;
+    if (self->written || !self->setting.may_count || self->always_bound & 1 << OBJECT)
+        return false;
+    uint32_t counts[BATCH_ROWS];
+    size_t count = MIN(base->in->count - base->at, self->room - self->count);
+    if (!scan_count_subjects(self->triples, &self->request,
+                             base->in->columns[self->places[SUBJECT].name] + base->at, count,
+                             counts))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        put_row(self, base->at++, counts[i]);
+    return true;
 }
 
 static bool joins_by_subject(const match *self) {
@@ -174,7 +185,7 @@ static void fill(match *self) {
         } else if (self->is_scanning) {
             self->is_scanning = scan_next(self->triples, &self->run);
             base->at += !self->is_scanning;
-        } else {
+        } else if (!has_quick_way || !count_by_subject(self)) {
             const relation *triples =
                 has_quick_way ? scan_relation(self->triples, &self->request,
                                               (self->always_bound | self->written) & 1 << OBJECT)
