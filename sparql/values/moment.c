@@ -82,18 +82,46 @@ bool moment_parse_overlong(ld_span text, term_type type, moment *time) {
     return true;
 }
 
-static int64_t seconds_of(const moment *time) {
+int64_t moment_seconds(const moment *time) {
     return (int64_t)value_time_of(time->year, time->month, time->day) + time->hour * 3600 +
            (time->minute - time->zone) * 60 + time->second;
 }
 
 int moment_compare(const moment *a, const moment *b) {
-    int64_t apart = seconds_of(a) - seconds_of(b);
+    int64_t apart = moment_seconds(a) - moment_seconds(b);
     apart = apart ? apart : (int64_t)a->nanoseconds - b->nanoseconds;
     return (apart > 0) - (apart < 0);
 }
 
 bool moments_are_comparable(const moment *a, const moment *b) {
     return !a->zone_size == !b->zone_size ||
-           ABS(seconds_of(a) - seconds_of(b)) > FARTHEST_ZONE * 60;
+           ABS(moment_seconds(a) - moment_seconds(b)) > FARTHEST_ZONE * 60;
+}
+
+static int64_t divide_down(int64_t number, int64_t divisor) {
+    return number / divisor - (number % divisor < 0);
+}
+
+moment moment_shifted(moment time, int64_t months, int64_t seconds, int32_t nanoseconds) {
+    enum {
+        SECOND = 1000000000,
+        DAY = 86400
+    };
+    months += time.month - 1;
+    time.year += (int32_t)divide_down(months, 12);
+    time.month = (uint8_t)(months - 12 * divide_down(months, 12) + 1);
+    time.day = (uint8_t)MIN(time.day, days_in_month(&time));
+    int64_t fraction = (int64_t)time.nanoseconds + nanoseconds;
+    seconds += moment_seconds(&time) + (int64_t)time.zone * 60 + divide_down(fraction, SECOND);
+    int64_t midnight = divide_down(seconds, DAY) * DAY, clock = seconds - midnight;
+    value_date date = value_date_of((double)midnight);
+    return (moment){(int32_t)date.year,
+                    (uint32_t)(fraction - divide_down(fraction, SECOND) * SECOND),
+                    time.zone,
+                    (uint8_t)date.month,
+                    (uint8_t)date.day,
+                    (uint8_t)(clock / 3600),
+                    (uint8_t)(clock / 60 % 60),
+                    (uint8_t)(clock % 60),
+                    time.zone_size};
 }

@@ -16,7 +16,11 @@ bool moment_parse(ld_span text, term_type type, moment *time);
 /* Takes a whole date and time where the type has less, as DBpedia often spells its dates and years.
  */
 bool moment_parse_overlong(ld_span text, term_type type, moment *time);
-/* One without a zone is taken as UTC. */
+/* For these two, one without a zone is taken as UTC. */
+int64_t moment_seconds(const moment *time);
 int moment_compare(const moment *a, const moment *b);
 /* False if the order would depend on the zone that only one of them lacks. */
 bool moments_are_comparable(const moment *a, const moment *b);
+/* Later by so much, in the same zone. The months come first, and a day that the new month lacks
+ * becomes its last. */
+moment moment_shifted(moment time, int64_t months, int64_t seconds, int32_t nanoseconds);

@@ -1,11 +1,13 @@
 /* Functions of numbers and of times. */
 #include "base/vocabulary.h"
+#include "sparql/values/duration.h"
 #include "sparql/values/functions.h"
 
 #include <math.h>
 
 FUNCTION(apply_arithmetic) {
-    return operand_calculate(call->operation, &arguments[0], &arguments[1], out);
+    return operand_calculate(call->operation, &arguments[0], &arguments[1], out) ||
+           time_calculate(self, call->operation, &arguments[0], &arguments[1], out);
 }
 
 FUNCTION(apply_sign) {

@@ -1,6 +1,6 @@
 /* Truth, arithmetic, equality and order. */
 #include "base/rdf/triple_term.h"
-#include "sparql/values/operand.h"
+#include "sparql/values/duration.h"
 
 #include <math.h>
 
@@ -68,7 +68,7 @@ static bool compare_values(const operand *a, const operand *b, int *order) {
         int difference = ld_span_compare(a->text, b->text);
         *order = (difference > 0) - (difference < 0);
     } else {
-        return false;
+        return durations_compare(a, b, order);
     }
     return true;
 }

@@ -197,6 +197,30 @@ def test_search_takes_its_words_from_values(endpoint):
         (EX + "burj", "1"), (EX + "shard", "2"), (EX + "burj", "3")]
 
 
+@pytest.mark.parametrize("expression, value", [
+    ("'2020-01-31'^^xsd:date + 'P1M'^^xsd:duration", "2020-02-29"),
+    ("'P1Y'^^xsd:yearMonthDuration + '2020-02-29Z'^^xsd:date", "2021-02-28Z"),
+    ("'0001-01-01'^^xsd:date - 'P1Y1MT1H'^^xsd:duration", "-0001-11-30"),
+    ("'2020-01-01T00:00:00+05:00'^^xsd:dateTime - 'PT0.25S'^^xsd:dayTimeDuration",
+     "2019-12-31T23:59:59.75+05:00"),
+    ("'2020-01-01T00:00:00'^^xsd:dateTime + '-P1DT25H61M'^^xsd:duration", "2019-12-29T21:59:00"),
+    ("'2020-03-01T10:00:00.5Z'^^xsd:dateTime - '2020-02-28T10:00:00+01:00'^^xsd:dateTime",
+     "P2DT1H0.5S"),
+    ("'2020-01-01'^^xsd:date - '2020-01-03'^^xsd:date", "-P2D"),
+    ("NOW() - NOW()", "PT0S"),
+    ("NOW() - '2020-01-01T00:00:00Z'^^xsd:dateTime > 'PT36H'^^xsd:duration", "true"),
+    ("'P1Y'^^xsd:duration = 'P12M'^^xsd:yearMonthDuration", "true"),
+    ("'P1M'^^xsd:duration < 'P30D'^^xsd:duration", "error"),
+    ("NOW() + 'P1M'^^xsd:dayTimeDuration", "error"),
+    ("NOW() + 'P1DT'^^xsd:duration", "error"),
+    ("NOW() + 'P999999999999Y'^^xsd:duration", "error"),
+    ("NOW() + NOW()", "error"),
+])
+def test_arithmetic_on_times(endpoint, expression, value):
+    assert endpoint.column(f"SELECT (COALESCE(STR({expression}), 'error') AS ?x) {{}}") == [
+        f'"{value}"']
+
+
 def test_functions_have_their_xpath_and_jena_names(endpoint):
     assert endpoint.column(OWN + """PREFIX fn: <http://www.w3.org/2005/xpath-functions#>
         PREFIX afn: <http://jena.apache.org/ARQ/function#>
