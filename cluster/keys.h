@@ -43,7 +43,6 @@ typedef enum {
     KEY_HAS = 'p',         /* mark */
     KEY_STATED_LINK = 'o', /* object */
     KEY_SOURCE = 's',
-    KEY_GRAPH = 'g',
     KEY_HOST = 'h', /* index_host_key */
     KEY_FLAG = 'f', /* in decimal */
     KEY_NAME = 'n', /* an index_field digit, and the digest of the name's words or its whole key */

@@ -47,7 +47,6 @@ typedef enum {
                    * if `is_prefix` */
     TREE_SITE,    /* its IRI or a source is on the host `text`, or on a subdomain */
     TREE_SOURCE,  /* the source `text` states something about it */
-    TREE_GRAPH,   /* it has a statement in the graph `text`, be that a source or a named graph */
     TREE_FLAG,    /* it has any of the row_flag bits in `flags` */
     TREE_NEAR,    /* one of its places is a point within `km` of `centre` */
 } tree_kind;

@@ -203,14 +203,12 @@ static void add_literal_value(document_writer *self, const ld_term *literal) {
     add_order(self);
 }
 
-static void add_origin(document_writer *self, const row_statement *statement, const ld_quad *quad,
-                       ld_span source, const row_statement *previous) {
+static void add_origin(document_writer *self, const row_statement *statement, ld_span source,
+                       const row_statement *previous) {
     if (!previous || previous->source != statement->source) {
         add(self, SET_KEYS, KEY_SOURCE, source);
         add_site(self, source);
     }
-    if (quad->graph.size)
-        add(self, SET_KEYS, KEY_GRAPH, quad->graph);
 }
 
 static void begin_property(document_writer *self, row_symbol property) {
@@ -237,7 +235,7 @@ static void add_statement(document_writer *self, const whole_row *row, uint32_t 
     ld_span source;
     whole_row_resolve(row, statement, &quad, &source);
     if (flavour == ROW_STATED)
-        add_origin(self, statement, &quad, source, previous);
+        add_origin(self, statement, source, previous);
     if (flavour == ROW_CLAIMED || (previous && is_same_triple(previous, statement)))
         return;
     if (!previous || previous->property_id != statement->property_id)

@@ -299,10 +299,6 @@ static json_t *leaf_filter(translator *self, const tree_node *node) {
         return site_query(self, node->text);
     case TREE_SOURCE:
         return dsl_leaf("term", "keys", key_of(self, KEY_SOURCE, node->text));
-    case TREE_GRAPH:
-        return dsl_leaf("terms", "keys",
-                        json_pack("[oo]", key_of(self, KEY_SOURCE, node->text),
-                                  key_of(self, KEY_GRAPH, node->text)));
     case TREE_NEAR:
         return json_pack("{s{sfs[ff]}}", "geo_distance", "distance",
                          1000 * (fmin(node->km, PLACE_WHOLE_EARTH_KM) + PLACE_GRAIN_KM), "points",

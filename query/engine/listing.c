@@ -1,6 +1,7 @@
 /* Rows in subject order: those that match a tree, and those that link to a node. */
 #include "query/engine/merge.h"
 #include "query/engine/plan.h"
+#include "scan/rows/terms.h"
 
 bool local_each(backend *self, backend_match match, ld_span after, backend_row_visitor *visit,
                 void *context, ld_error *error) {
@@ -33,10 +34,9 @@ static int compare_inbound(const void *a, const void *b) {
 static size_t find_inbound(call *work, const backend_links *wanted, ld_buf *found) {
     for (const scope *in = work->scopes; in < work->scopes + work->scope_count; in++) {
         index_links links = index_links_find(in->file, wanted->object);
-        while (call_spend(work, WORK_KEY) && index_links_next(&links)) {
+        while (call_spend(work, WORK_KEY) && links_next_stated(&links, in->file, NULL)) {
             row_symbol property = row_symbol_at(in->file, links.property_id);
-            if (property.flavour == ROW_STATED &&
-                (!wanted->property.size || ld_span_equal(property.text, wanted->property)) &&
+            if ((!wanted->property.size || ld_span_equal(property.text, wanted->property)) &&
                 ld_span_compare(property.text, wanted->after_property) >= 0)
                 *LD_BUF_PUSH(found, inbound) = (inbound){property.text, in, links.docs};
         }

@@ -1,5 +1,6 @@
 /* The back end over a snapshot's segments: its life, and its readers of rows. */
 #include "query/engine/call.h"
+#include "scan/snapshot.h"
 
 struct local_rows {
     backend_rows base;
@@ -122,8 +123,6 @@ backend *backend_open_snapshot(const store_snapshot *snapshot) {
 }
 
 backend *backend_open_local(store *source, ld_error *error) {
-    STORE_SNAPSHOT snapshot = store_snapshot_take(source, error);
-    if (snapshot && snapshot->outdated)
-        store_fail_unmigrated(source, error);
-    return snapshot && !snapshot->outdated ? backend_open_snapshot(snapshot) : NULL;
+    STORE_SNAPSHOT snapshot = scan_snapshot_take(source, error);
+    return snapshot ? backend_open_snapshot(snapshot) : NULL;
 }

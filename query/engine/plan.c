@@ -222,8 +222,6 @@ static void lookup_leaf(const scope *in, const tree_node *node, ld_buf *lists) {
                           index_term(in->file, TERM_FLAG, (ld_span){&(char){(char)flag}, 1}));
     } else {
         lookup_terms(in, TERM_SOURCE, text, lists);
-        if (node->kind == TREE_GRAPH)
-            lookup_terms(in, TERM_GRAPH, text, lists);
     }
 }
 

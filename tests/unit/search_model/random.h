@@ -184,9 +184,9 @@ static void fill_leaf(dice *self, tree_node *node) {
 static const tree_node *any_tree(dice *self, unsigned depth) {
     static const tree_kind parents[] = {TREE_AND, TREE_AND, TREE_OR, TREE_BEST, TREE_NOT};
     static const tree_kind leaves[] = {
-        TREE_WORD, TREE_WORD, TREE_WORD,   TREE_WORD,  TREE_WORD,  TREE_TEXT, TREE_TEXT,
-        TREE_TEXT, TREE_LINK, TREE_LINK,   TREE_RANGE, TREE_RANGE, TREE_HAS,  TREE_SUBJECT,
-        TREE_NAME, TREE_SITE, TREE_SOURCE, TREE_GRAPH, TREE_FLAG,  TREE_ALL,  TREE_NONE};
+        TREE_WORD, TREE_WORD, TREE_WORD,   TREE_WORD,   TREE_WORD,  TREE_TEXT, TREE_TEXT,
+        TREE_TEXT, TREE_LINK, TREE_LINK,   TREE_RANGE,  TREE_RANGE, TREE_HAS,  TREE_SUBJECT,
+        TREE_NAME, TREE_SITE, TREE_SOURCE, TREE_SOURCE, TREE_FLAG,  TREE_ALL,  TREE_NONE};
     if (depth && below(self, 3)) {
         tree_kind kind = parents[below(self, G_N_ELEMENTS(parents))];
         const tree_node *children[3];

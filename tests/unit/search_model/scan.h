@@ -19,7 +19,7 @@ typedef struct {
 
 /* The first of each row stands for its IRI's words, and has no property. */
 typedef struct {
-    ld_span property, source, graph;
+    ld_span property, source;
     ld_term object;
     row_flavour flavour;
     index_field field; /* FIELD_COUNT unless it is searchable text */
@@ -95,7 +95,6 @@ static scanned_row scan_row(ld_arena *arena, row_reader *reader, const segment *
         *++fact = (scanned_fact){
             .property = ld_arena_copy(arena, quad.predicate),
             .source = ld_arena_copy(arena, source),
-            .graph = ld_arena_copy(arena, quad.graph),
             .object = {ld_arena_copy(arena, quad.object.text), LD_SPAN(""), is_literal},
             .flavour = statement.property.flavour,
             .field = is_literal ? scan_field(statement.property, &has_name) : FIELD_COUNT,
@@ -205,8 +204,7 @@ static bool fact_matches(const scanned_row *row, const scanned_fact *fact, const
     case TREE_SITE:
         return is_on_site(is_stated ? fact->source : row->subject, node->text);
     default:
-        return is_stated && (ld_span_equal(fact->source, node->text) ||
-                             (node->kind == TREE_GRAPH && ld_span_equal(fact->graph, node->text)));
+        return is_stated && ld_span_equal(fact->source, node->text);
     }
 }
 
