@@ -190,6 +190,8 @@ static bool read_withheld(index_change *change, ld_error *error) {
     change->work.screen = NULL;
     g_clear_pointer(&change->screen, screen_free);
     change->screen = screen_new(txn, change->new_rules, change->new_rule_count);
+    if (change->work.options.may_have_dead_rows)
+        screen_doubt_blank_nodes(change->screen, txn);
     return catalog_check(txn, error);
 }
 
@@ -391,7 +393,7 @@ static bool commit_draft(index_change *change, index_commit_hook *hook, void *co
     catalog_txn *txn = catalog_write(work->target, error);
     if (!txn)
         return false;
-    screen_record(change->screen, txn);
+    screen_record(change->screen, work, txn);
     record_sources(work, txn);
     changelog_record(txn, work->draft.whole, STORE_ENTITIES, &work->draft.now);
     changelog_record(txn, summaries.draft.whole, STORE_DOCUMENTS, &summaries.draft.now);

@@ -15,6 +15,8 @@ typedef struct {
     /* The input is a whole store, which any number of changes made, so the limit on the copies
      * that one change may add does not apply. */
     bool is_renewal;
+    /* The input may have rows that were deleted, such as withheld parts without their links. */
+    bool may_have_dead_rows;
     journal_limits journal;
 } index_options;
 

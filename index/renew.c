@@ -187,8 +187,13 @@ static bool copy_statements(renewer *self, ld_error *error) {
 
 static bool fill(renewer *self, ld_error *error) {
     enter_stage(self, "reading statements");
-    /* Only a repair can meet withheld statements, in rows that it cannot tell were deleted. */
-    if (self->salvages && !withheld_copy(self->renewal.old, self->renewal.fresh, error))
+    const GArray *segments = self->renewal.segments;
+    for (guint i = 0; self->salvages && i < segments->len; i++)
+        self->options.may_have_dead_rows |=
+            !g_array_index(segments, renewal_segment, i).deletions_known;
+    /* Only such rows can have withheld statements. */
+    if (self->options.may_have_dead_rows &&
+        !withheld_copy(self->renewal.old, self->renewal.fresh, error))
         return false;
     g_autoptr(index_change) change = self->change =
         index_change_new(self->renewal.fresh, &self->options, error);

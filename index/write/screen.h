@@ -13,6 +13,10 @@
 screen *screen_new(catalog_txn *txn, const withheld_rule *added, size_t added_count);
 void screen_free(screen *self);
 
+/* In each source that has had statements withheld, it will then also withhold the blank parts that
+ * nothing links to. */
+void screen_doubt_blank_nodes(screen *self, catalog_txn *txn);
+
 /* Whether the list is still the one that it was made from. */
 bool screen_is_current(const screen *self, catalog_txn *txn);
 
@@ -34,4 +38,4 @@ uint64_t screen_stored_statements(const screen *self, withheld_rule rule);
 
 /* In the commit, and before the change's own journal: stores the added rules and what was learnt,
  * and purges the journal if anything new is withheld. */
-void screen_record(const screen *self, catalog_txn *txn);
+void screen_record(const screen *self, const job *work, catalog_txn *txn);

@@ -1,9 +1,11 @@
 """What is withheld leaves the store at once, and no writer brings it back."""
 
 import ctypes
+import fcntl
 import json
 import random
 import re
+import signal
 import subprocess
 import urllib.parse
 
@@ -12,7 +14,7 @@ import pytest
 from api import Api
 from conftest import Lodeseek
 from publishers import DC, Repository, dublin_core, statements
-from services import Site, Up, triples
+from services import Up, triples, until
 from store_files import LABEL, document, load_text, segment_files
 
 EX = "http://example.org/"
@@ -123,8 +125,8 @@ def test_a_link_and_its_part_may_come_in_different_sources(lodeseek, order):
     assert_sound(lodeseek)
 
 
-def test_every_writer_obeys(lodeseek):
-    with Site() as site, Up(lodeseek) as up:
+def test_every_writer_obeys(lodeseek, site):
+    with Up(lodeseek) as up:
         up.call("POST", "/withheld", {"iris": [RECORD], "properties": [DONOR, DC + "title"]})
         turtle = {"Content-Type": "text/turtle"}
         assert up.refresh(site.put("/a.ttl", WHOLE, headers=turtle))["state"] == "done"
@@ -152,20 +154,36 @@ def test_a_repair_does_not_bring_deleted_rows_back(lodeseek, public):
     load_text(lodeseek, "urn:filler", document(500, "filler"))
     lodeseek.run("compact")
     withhold(lodeseek)
-    segment_files(lodeseek)[-1].unlink()
+    catalog = lodeseek.data / "stores" / "default" / "catalog.mdb"
+    damaged, places = re.subn(b"(?s)(deleted\0.{24}).", rb"\1!", catalog.read_bytes())
+    assert places
+    catalog.write_bytes(damaged)
     lodeseek.run("repair", status=None)
+    assert lodeseek.export("--source", SOURCE) == public
     assert len(lodeseek.json("withhold")["withheld"]) == 2
     assert_sound(lodeseek)
 
 
-def test_a_large_import_that_was_under_way_obeys(lodeseek):
-    load_text(lodeseek, "urn:first", triples("first"))
-    command = lodeseek.command("load", "-", "--source", SOURCE, "--format", "turtle")
-    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True) as loading:
-        loading.stdin.write(WHOLE + document(20000, "filler"))
-        loading.stdin.flush()
-        withhold(lodeseek)
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_large_import_that_has_written_its_rows_obeys(lodeseek, tmp_path, is_first):
+    load_text(lodeseek, "urn:first", "" if is_first else triples("first"), "--force")
+    filler = "".join(f"<urn:{n}> <urn:p> '{'.' * 9000}' .\n" for n in range(3000))
+    (tmp_path / "large.ttl").write_text(WHOLE + filler)
+    folder = lodeseek.data / "stores" / "default"
+    command = lodeseek.command("load", tmp_path / "large.ttl", "--memory", "32M")
+    with open(folder / "commit.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with subprocess.Popen(command) as loading:
+            try:
+                until(lambda: [it for it in folder.glob("work-*/*") if "lock" not in it.name])
+                loading.send_signal(signal.SIGSTOP)
+                fcntl.flock(lock, fcntl.LOCK_UN)
+                assert not any(it["removed"] for it in withhold(lodeseek)["withheld"])
+            finally:
+                fcntl.flock(lock, fcntl.LOCK_UN)
+                loading.send_signal(signal.SIGCONT)
     assert loading.returncode == 0
+    assert lodeseek.hits("Ming") == [EX + "object/18"]
     assert_sound(lodeseek)
 
 
@@ -181,19 +199,31 @@ def requests_for(path, operation):
         "query": ["SELECT * { ?s ?p ?o }", f"DESCRIBE <{RECORD}>"],
         "queries": [json.dumps({"a": {"query": text}}) for text in texts],
     }
-    paths = [path.replace("{store}", "default").replace("{what}", what)
-             for what in (["entity", "type", "property"] if "{what}" in path else [""])]
+    paths = {path.replace("{store}", "default").replace("{what}", what).replace("{path}", own)
+             for what in ("entity", "type", "property") for own in ("object/17", "object/18")}
     asked = [{}] + [{name: value} for name in names & set(values) for value in values[name]]
     asked += [{"q": text, "kind": kind} for text in texts for kind in ("term", "document")
               if "kind" in names]
     return [f"{each}?{urllib.parse.urlencode(one)}" for each in paths for one in asked]
 
 
+def tool_call(name, **arguments):
+    return {"jsonrpc": "2.0", "id": 1, "method": "tools/call",
+            "params": {"name": name, "arguments": arguments}}
+
+
+# For the routes that read by POST alone.
+POSTS = {"/mcp": [tool_call("search", q="xyloca*"), tool_call("describe", iri=EX + "object/18")]}
+
+
 def words_by_route(api):
     found = {}
     for path, operations in api.description["paths"].items():
-        for request in requests_for(path, operations["get"]) if "get" in operations else ():
-            status, _, body = api.request("GET", request)
+        gets = requests_for(path, operations["get"]) if "get" in operations else ()
+        requests = [("GET", it, None, {"Accept": kind}) for it in gets
+                    for kind in ["*/*"] + ["text/html"] * (path == "/{path}")]
+        for request in requests + [("POST", path, it) for it in POSTS.get(path, ())]:
+            status, _, body = Up.request(api, *request)  # the shapes are tested elsewhere
             assert status < 500, request
             if words := leaks(body.decode(errors="replace")):
                 found.setdefault(path, set()).update(words)
@@ -205,16 +235,19 @@ def test_no_route_gives_its_words(lodeseek):
     load_text(lodeseek, SOURCE, WHOLE)
     load_text(lodeseek, "urn:filler", document(500, "filler"))
     lodeseek.run("compact")
-    with Api(lodeseek) as api:
+    claim = f'<{RECORD}> {LABEL} "Xylocarp urn" .'
+    with Api(lodeseek, settings=f"[publish]\nbase = {EX}\n") as api:
+        assert api.call("POST", "/evidence", claim)["supported"]
         before = words_by_route(api)
         assert {"/search", "/suggest", "/entity", "/changes", "/fragments", "/graphs", "/sparql",
-                "/document", "/stats", "/reconcile"} <= set(before)
+                "/document", "/stats", "/reconcile", "/mcp", "/{path}", "/dump"} <= set(before)
         for method in ("GET", "POST", "DELETE"):
             assert api.request(method, "/withheld", token=False)[0] == 401
         api.call("POST", "/withheld", {"iri": RECORD, "property": DONOR})
         assert words_by_route(api) == {}
         load_text(lodeseek, SOURCE, WHOLE, "--force")
         assert words_by_route(api) == {}
+        assert not api.call("POST", "/evidence", claim)["supported"]
         assert api.request("GET", f"/entity?iri={RECORD}")[0] == 404
         api.call("DELETE", "/withheld", property=DONOR)
 
@@ -271,12 +304,25 @@ def test_the_list_of_changes_tells_only_of_the_removal(lodeseek):
         line[:-2] for line in named(a="Ash", c="Cedar").splitlines()}
 
 
-def test_a_version_with_withheld_blank_nodes_is_not_kept(lodeseek):
-    load_text(lodeseek, SOURCE, WHOLE)
+def test_the_changes_of_a_record_that_it_links_to_stay(lodeseek):
+    potter = ":potter rdfs:label 'Potter'; :born [ :town 'Bath' ] ."
+    load_text(lodeseek, SOURCE, PREFIXES + potter)
+    load_text(lodeseek, SOURCE, PREFIXES + "[] :town 'York' . o:17 :maker :potter ." + potter)
+    withhold(lodeseek)
+    assert [(it["iri"], it["change"]) for it in lodeseek.json("changes")["changes"]] == [
+        (EX + "potter", "added"), (RECORD, "removed")]
+
+
+@pytest.mark.parametrize("secret", [
+    SECRET, ":a :donor :t1 . :t1 a crm:E35_Title; :note :t2 . "
+    ":t2 a crm:E35_Title; rdf:value 'Jabberwock' ."], ids=["blank", "named"])
+def test_a_version_with_parts_that_are_gone_is_not_kept(lodeseek, secret):
+    load_text(lodeseek, SOURCE, PREFIXES + PUBLIC + secret)
     load_text(lodeseek, SOURCE, PREFIXES + PUBLIC, "--force")
     withhold(lodeseek)
     assert "withheld" in lodeseek.run("revert", SOURCE, status=1).stderr
-    assert not leaks(lodeseek.run("changes").stdout + lodeseek.run("changes", RECORD).stdout)
+    for entity in ([], [RECORD], [EX + "a"], [EX + "t2"]):
+        assert not leaks(lodeseek.run("changes", *entity).stdout)
 
 
 def test_the_guard_counts_what_was_read(lodeseek):
@@ -288,11 +334,11 @@ def test_the_guard_counts_what_was_read(lodeseek):
     lodeseek.run("load", "-", "--source", SOURCE, stdin=document(10, "walrus"), status=1)
 
 
-def test_undo_restores_kept_bodies_and_names_the_other_sources(lodeseek, tmp_path):
+def test_undo_restores_kept_bodies_and_names_the_other_sources(lodeseek, site, tmp_path):
     path = tmp_path / "file.ttl"
     path.write_text(WHOLE)
     lodeseek.run("load", path)
-    with Site() as site, Up(lodeseek) as up:
+    with Up(lodeseek) as up:
         url = site.put("/a.ttl", WHOLE, headers={"Content-Type": "text/turtle", "ETag": '"1"'})
         up.refresh(url)
         repository = Repository(site, 3)

@@ -1,8 +1,9 @@
 /* Takes what is withheld out of the journal, which also has the versions that are no longer stored.
  *
  * An earlier version may have had other parts, so these are looked for in the journal itself. But
- * one label may be a different blank node in each version. Where a withheld statement in the
- * journal has a blank node, all that is kept of its source therefore goes, and with it the revert.
+ * the journal does not tell who shared them, and one label may be a different blank node in each
+ * version. Where it has such a part, all that is kept of the source therefore goes, since a revert
+ * from the rest could be wrong.
  */
 #include "index/write/screen/state.h"
 
@@ -14,14 +15,19 @@ typedef enum {
 
 typedef struct {
     const screen *owner;
-    ld_table losses;  /* a source_loss for each source */
-    ld_table targets; /* of withheld statements: whether the journal has it as a part */
+    const store_snapshot *rows; /* as the change leaves them */
+    ld_table losses;            /* a source_loss for each source */
+    ld_table targets;           /* of withheld statements: whether the journal has it as a part */
     bool has_new_targets;
 } purge;
 
-static bool is_withheld_node(const purge *self, ld_span node) {
+static bool is_earlier_part(const purge *self, ld_span node) {
     const bool *is_part = ld_table_find(&self->targets, node);
-    return (is_part && *is_part) || screen_rule_of_node(self->owner, node);
+    return is_part && *is_part;
+}
+
+static bool is_withheld_node(const purge *self, ld_span node) {
+    return is_earlier_part(self, node) || screen_rule_of_node(self->owner, node);
 }
 
 static bool is_withheld(const purge *self, const journal_statement *step) {
@@ -34,10 +40,10 @@ static void add_loss(purge *self, ld_span source, source_loss loss) {
     *known = MAX(*known, loss);
 }
 
-/* A part that the screen has judged, and given back, is shared. */
+/* The screen has judged the nodes that are, or just were, in the store. */
 static void add_target(purge *self, ld_span node) {
-    const screen_node *judged = ld_table_find(&self->owner->nodes, node);
-    if (ld_table_find(&self->targets, node) || (judged && judged->lead & LEAD_IS_PART))
+    if (ld_table_find(&self->targets, node) || screen_rule_of_node(self->owner, node) ||
+        store_find_row(self->rows, node, &(const store_view *){0}, &(uint32_t){0}))
         return;
     ld_table_add(&self->targets, node);
     self->has_new_targets = true;
@@ -52,8 +58,9 @@ static bool survey_entry(void *context, journal_entry *entry) {
         if (step.flags & (JOURNAL_NEW_SOURCE | JOURNAL_OF_PART) || !is_withheld(self, &step))
             continue;
         ld_span target = step.quad.object.is_literal ? LD_SPAN("") : step.quad.object.text;
-        bool has_blank = ld_node_is_blank(entry->subject) || ld_node_is_blank(target);
-        add_loss(self, step.source, has_blank ? LOSES_ALL : LOSES_COPIES);
+        bool is_unsure = ld_node_is_blank(entry->subject) || ld_node_is_blank(target) ||
+                         is_earlier_part(self, entry->subject);
+        add_loss(self, step.source, is_unsure ? LOSES_ALL : LOSES_COPIES);
         if (target.size && !ld_node_is_blank(target))
             add_target(self, target);
     }
@@ -73,8 +80,8 @@ static bool keeps_statement(void *context, const journal_statement *step) {
     return !is_lost && !is_withheld(self, step);
 }
 
-void screen_purge_journal(const screen *self, catalog_txn *txn) {
-    purge work = {self, LD_TABLE_OF(source_loss), LD_TABLE_OF(bool), true};
+void screen_purge_journal(const screen *self, const store_snapshot *rows, catalog_txn *txn) {
+    purge work = {self, rows, LD_TABLE_OF(source_loss), LD_TABLE_OF(bool), true};
     for (size_t i = 0; i < ld_table_count(&self->rules); i++) {
         const ld_table *sources = &((screen_rule *)ld_table_record_at(&self->rules, i))->sources;
         for (size_t at = 0; at < ld_table_count(sources); at++)

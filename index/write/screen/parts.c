@@ -55,7 +55,10 @@ static void reach(part_search *self, screen_rule *rule, ld_span target, uint8_t 
     screen_node *node = ld_table_add(&self->owner->nodes, target);
     if (node->is_listed || (node->is_reached && !(lead & ~node->lead)))
         return;
-    node->rule = node->lead & LEAD_IS_PART ? node->rule : rule;
+    if (node->rule != rule && !(node->lead & LEAD_IS_PART)) {
+        node->rule = rule;
+        node->is_stored = false;
+    }
     node->lead |= lead;
     node->is_reached = true;
     wait_for(self, node);
@@ -77,6 +80,13 @@ static void follow_if_withheld(void *context, ld_span subject, const statement *
         fact->is_literal ? NULL : screen_rule_of_property(self->owner, fact->property->text);
     if (rule)
         follow(self, rule, subject, fact, 0);
+}
+
+static void reach_if_doubted(void *context, ld_span subject, const statement *fact) {
+    part_search *self = context;
+    screen_rule **rule = ld_table_find(&self->owner->doubted, fact->origin->source->text);
+    if (rule && ld_node_is_blank(subject))
+        reach(self, *rule, subject, 0);
 }
 
 static bool follow_from_node(void *context, const statement *fact) {
@@ -163,6 +173,8 @@ static void follow_withheld(part_search *self) {
         visit_input(self, follow_if_withheld);
         screen_visit_added_properties(owner, self->work, self->rows, follow_if_withheld, self);
     }
+    if (ld_table_count(&owner->doubted))
+        visit_input(self, reach_if_doubted);
     while ((self->from = next_waiting(self))) {
         screen_node *node = self->from;
         if (!node->is_listed && !(node->lead & LEAD_IS_PART))

@@ -43,6 +43,7 @@ screen *screen_new(catalog_txn *txn, const withheld_rule *added, size_t added_co
                      .rules = LD_TABLE_OF(screen_rule),
                      .properties = LD_TABLE_OF(screen_rule *),
                      .nodes = LD_TABLE_OF(screen_node),
+                     .doubted = LD_TABLE_OF(screen_rule *),
                      .adds_rules = added_count > 0};
     g_mutex_init(&self->sources_lock);
     if (self->version)
@@ -62,8 +63,21 @@ void screen_free(screen *self) {
     ld_table_free(&self->rules);
     ld_table_free(&self->properties);
     ld_table_free(&self->nodes);
+    ld_table_free(&self->doubted);
     g_mutex_clear(&self->sources_lock);
     g_free(self);
+}
+
+static void add_doubted(void *context, ld_span source, G_GNUC_UNUSED uint8_t value) {
+    const note_reading *reading = context;
+    *(screen_rule **)ld_table_add(&reading->owner->doubted, source) = reading->rule;
+}
+
+void screen_doubt_blank_nodes(screen *self, catalog_txn *txn) {
+    for (size_t i = 0; i < ld_table_count(&self->rules); i++) {
+        note_reading reading = {self, ld_table_record_at(&self->rules, i)};
+        withheld_scan_notes(txn, reading.rule->rule, WITHHELD_SOURCE, add_doubted, &reading);
+    }
 }
 
 bool screen_is_current(const screen *self, catalog_txn *txn) {
@@ -163,7 +177,7 @@ uint64_t screen_stored_statements(const screen *self, withheld_rule rule) {
     return known ? known->taken : 0;
 }
 
-void screen_record(const screen *self, catalog_txn *txn) {
+void screen_record(const screen *self, const job *work, catalog_txn *txn) {
     for (size_t i = 0; i < ld_table_count(&self->rules); i++) {
         const screen_rule *each = ld_table_record_at(&self->rules, i);
         if (each->is_added)
@@ -179,5 +193,5 @@ void screen_record(const screen *self, catalog_txn *txn) {
                           node->lead);
     }
     if (self->adds_rules || self->takes_stored)
-        screen_purge_journal(self, txn);
+        screen_purge_journal(self, &work->draft.now, txn);
 }

@@ -35,6 +35,7 @@ struct screen {
     ld_table rules;      /* screen_rule, by its kind as a byte and its IRI */
     ld_table properties; /* a screen_rule * for each */
     ld_table nodes;      /* screen_node */
+    ld_table doubted;    /* the sources of screen_doubt_blank_nodes: a screen_rule * for each */
     bool adds_rules;
     bool takes_stored;
     bool has_withheld;
@@ -62,4 +63,4 @@ void screen_visit_added_properties(const screen *self, const job *work, loader *
 void screen_list_stored(screen *self, const job *work, loader *rows, sorter *subjects,
                         ld_table *sources);
 
-void screen_purge_journal(const screen *self, catalog_txn *txn);
+void screen_purge_journal(const screen *self, const store_snapshot *rows, catalog_txn *txn);
