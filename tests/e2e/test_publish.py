@@ -160,7 +160,9 @@ def test_text_stays_text(api):
     headers, text = get(api, "/odd", BROWSER)
     page = Page(text)
     assert page.texts("h1") == [MARKUP] and not page.all("img")
-    assert page.all("meta", name="description")[0]["content"] == MARKUP
+    summary = page.all("meta", name="description")[0]["content"]
+    assert summary == api.get("/entity", iri=BASE + "odd")["description"] and '">' in summary
+    assert page.all("meta", property="og:title")[0]["content"] == MARKUP
     [script] = page.texts("script")
     assert "<" not in script and json.loads(script)[0][LABEL[1:-1]] == [{"@value": MARKUP}]
     assert all(it["href"].startswith("http") for it in page.all("a"))
