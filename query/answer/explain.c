@@ -126,8 +126,9 @@ static ld_span why_moved(const search_hit *hit, double points, bool is_sorted) {
     if (is_sorted)
         return LD_SPAN("is placed by the sort");
     if (points < 0)
-        return LD_SPAN("comes after other hits, as vocabulary terms, deprecated records and names "
-                       "in other languages do");
+        return LD_SPAN(
+            "gives way to names that hold the words as typed or in the reader's language, "
+            "or is a vocabulary term, a holding or a deprecated record");
     return hit->same_as_count ? LD_SPAN("stands where a record that is folded into it would")
                               : LD_SPAN("is the most prominent bearer of that surname");
 }

@@ -163,9 +163,10 @@ backend_result search_reading_names(const resolution *query, backend_request req
     backend_result result = session_search(access, &request);
     if (result.hit_count < 2)
         return result;
-    /* An operator's boosts are in the scores, and must not be overruled. A prefix is no word. */
+    /* Scores hold an operator's boosts and synonyms, which must stand. A prefix is no word. */
     reader self = {query, ld_span_of(request.name_key.data),
-                   !request.favour && !memchr(query->query.data, '*', query->query.size)};
+                   !request.favour && !query->is_one_synonym &&
+                       !memchr(query->query.data, '*', query->query.size)};
     standing standings[FIRST_HITS_WITH_BARE_NAMESAKES];
     size_t count = FIRST_HITS;
     if (judge(&self, &result, 0, count, standings)) {

@@ -12,7 +12,8 @@
 
 enum {
     SETTLE_US = 20000, /* longer than a tick of the clock that dates files */
-    MOST_WAITS = 5,
+    MOST_WAITS = 50,
+    MOST_READINGS = 5,
     MOST_BOOSTS = 200,
     MOST_WEIGHT = 1000,
 };
@@ -61,12 +62,14 @@ static const char *kept(tuning_version *self, const char *text) {
 }
 
 /* A file is left to settle before it is read. Otherwise half of what an editor saves could be taken
- * for all of it, and a second change within one tick would never be noticed. */
-static void watch_file(tuning_version *self, const char *path, bool may_be_moving) {
+ * for all of it, and a second change within one tick would never be noticed. An editor empties or
+ * moves a file first, and may then wait for the disk, so a file in use gets longer for that. */
+static void watch_file(tuning_version *self, const char *path, bool is_in_use) {
     file_stamp stamp = stamp_of(path);
     for (int waits = 0; waits < MOST_WAITS; waits++) {
-        bool is_new = llabs(g_get_real_time() - stamp.changed_us) < SETTLE_US;
-        if (!is_new && (stamp.inode || waits || !may_be_moving))
+        int64_t age = stamp.inode ? llabs(g_get_real_time() - stamp.changed_us) : 0;
+        bool is_emptied = is_in_use && !stamp.size && age < (int64_t)MOST_WAITS * SETTLE_US;
+        if (!is_emptied && (!stamp.inode || age >= SETTLE_US))
             break;
         g_usleep(SETTLE_US);
         stamp = stamp_of(path);
@@ -283,13 +286,16 @@ const tuning *tuning_take(tuning_watch *watch) {
     /* A version outlives the request that happens to read it, so that request is not charged. */
     ld_budget *budget = ld_budget_enter(NULL);
     g_autoptr(GMutexLocker) reading = g_mutex_locker_new(&watch->reading);
-    tuning_version *older = watch->current;
-    if (!is_current(older)) {
-        tuning_version *newer = read_again(watch);
-        g_mutex_lock(&watch->lock);
-        watch->current = newer;
-        g_mutex_unlock(&watch->lock);
-        tuning_release(&older->shown);
+    for (int readings = 0; readings < MOST_READINGS && !is_current(watch->current); readings++) {
+        tuning_version *spare = read_again(watch);
+        /* What changed while it was read may have been read in part. */
+        if (is_current(spare)) {
+            g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&watch->lock);
+            tuning_version *older = watch->current;
+            watch->current = spare;
+            spare = older;
+        }
+        tuning_release(&spare->shown);
     }
     ld_budget_enter(budget);
     return &current_of(watch)->shown;

@@ -1,6 +1,7 @@
 """Synonyms, boosts and exclusions, and the explanation of scores."""
 
 import json
+import threading
 
 import pytest
 
@@ -13,6 +14,7 @@ DATA = """
     :motor a :Print ; rdfs:label "Study of a motor vehicle" ; :status "draft" .
     :apart rdfs:label "Vehicle without a motor" .
     :nyc rdfs:label "New York City" . :view rdfs:label "View of New York City at dusk" .
+    :map rdfs:label "NYC by bus" ; :size 2 .
     :apple rdfs:label "Big green apple" .
     :grey rdfs:label "Grey day" . :gray rdfs:label "Gray day" . :grays rdfs:label "Two grays" .
     :lisa1 a :Print ; rdfs:label "Mona Lisa" ; :owner :lender .
@@ -56,7 +58,7 @@ def tune(store, settings, synonyms=SYNONYMS):
     ('"car"', "car"),
     ("car*", "car"),
     ("nyc dusk", "view"),
-    ("Big Apple", "apple nyc view"),
+    ("Big Apple", "apple map nyc view"),
     ("big OR apple", "apple"),
     ("gray day", "grey"),
     ("grey", "grey"),
@@ -77,7 +79,7 @@ def test_typed_words_come_first_and_synonyms_are_shown(store):
     answer = store.answer("car")
     assert answer["hits"][0]["iri"] == EX + "car"
     assert answer["notes"] == ['"car" was also searched as "automobile" or "motor vehicle".']
-    assert store.ranked("NYC") == ["nyc", "view"]
+    assert store.ranked("NYC") == ["nyc", "map", "view"]
     assert store.answer("olld car")["relaxed"] == "old car"
 
 
@@ -173,6 +175,17 @@ def test_a_running_server_follows_changes_and_survives_mistakes(store):
         assert hits == ["auto"] and "lodeseek.conf, line 2" in notes[-1]
         tune(store, "")
         assert found(api) == (["car"], None)
+
+
+def test_a_slow_save_lifts_no_exclusion(store):
+    tune(store, "exclude = (type:painting)")
+    path = store.data / "lodeseek.conf"
+    with Api(store) as api:
+        saving = threading.Timer(0.15, path.write_text, [path.read_text()])
+        path.write_text("")
+        saving.start()
+        assert api.get("/search", q="(type:painting)")["total"] == 0
+        saving.join()
 
 
 @pytest.mark.parametrize("query, options, kinds", [
