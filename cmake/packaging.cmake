@@ -18,6 +18,8 @@ install(FILES ${PROJECT_BINARY_DIR}/lodeseek.1 DESTINATION ${CMAKE_INSTALL_MANDI
 install(FILES ${PROJECT_BINARY_DIR}/lodeseek.bash RENAME lodeseek
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES /usr/share/doc/libjs-codemirror/copyright RENAME LICENSE.codemirror OPTIONAL
+        DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 # Only the package writes to /etc, where dpkg protects an administrator's edits.
 install(FILES ${settings} DESTINATION /etc/lodeseek COMPONENT etc EXCLUDE_FROM_ALL)

@@ -47,7 +47,7 @@ evidence_graph *evidence_read(ingester *parser, const char *source, const ingest
         ok = ld_fail_as(error, &reading.limit);
     else if (document.result.state == INGEST_NEEDS_CONTEXT)
         ok = ld_fail(error, LD_BAD_INPUT, "%s, which is not cached", document.result.message);
-    else if (ok && document.result.problem_count)
+    else if ((ok || document.result.status == LD_BAD_INPUT) && document.result.problem_count)
         ok = fail_at(&document.result.problems[0], error);
     else if (ok && !reading.has_triples)
         ok = ld_fail(error, LD_BAD_INPUT, "the graph has no triples");

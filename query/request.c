@@ -126,6 +126,14 @@ static bool set_explain(search_request *request, const char *value, ld_error *er
     return read_flag(value, &request->explain, error);
 }
 
+static bool set_cards(search_request *request, const char *value, ld_error *error) {
+    return read_flag(value, &request->cards, error);
+}
+
+static bool set_profile(search_request *request, const char *value, ld_error *error) {
+    return read_flag(value, &request->profile, error);
+}
+
 const search_parameter search_parameters[] = {
     {"q", "QUERY", "The query", set_query},
     {"format", "FORMAT",
@@ -148,6 +156,9 @@ const search_parameter search_parameters[] = {
     {"relax", "false", "Take words only as words: never read or correct them", set_relax},
     {"facts", "false", "Leave out the likeliest entity's facts and relations", set_facts},
     {"explain", NULL, "Show the parts that add up to each hit's score", set_explain},
+    {"cards", "true", "Give each hit of a JSON answer its key facts and its place", set_cards},
+    {"profile", "true", "List the properties and languages of the matches in a JSON answer",
+     set_profile},
     {NULL, NULL, NULL, NULL},
 };
 

@@ -51,6 +51,8 @@ typedef struct {
     bool only_reads; /* words may be read as a question, but are never respelt or given up */
     bool facts;      /* describe the entity that a name most likely means */
     bool explain;
+    bool cards; /* give each hit its key facts and its place */
+    bool profile;
 
     /* Appends a source as this reader may see it. NULL shows sources whole. */
     void (*put_source)(void *context, ld_span source, ld_buf *out);

@@ -284,6 +284,8 @@ static void answer_request(search *self, const search_request *request, search_a
     facets_shape(&self->query, &self->facets,
                  self->editions.count ? &self->with_editions : &self->result, &self->editions,
                  answer);
+    if (request->profile && self->query.kind == SEARCH_ENTITIES)
+        answer->profile = profile_of(&self->query, self->result.total);
     answer->notes = span_list_items(&self->query.access->notes);
 }
 

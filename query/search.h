@@ -48,11 +48,13 @@ typedef struct {
     size_t highlight_count;
     const search_fact *matched;
     size_t matched_count;
+    const search_fact *facts; /* if cards were asked for */
+    size_t fact_count;
     const ld_span *sources;
     size_t source_count;
     const search_named *same_as; /* hits of this page that are folded into it */
     size_t same_as_count;
-    row_place place;    /* known only in a search by place */
+    row_place place;    /* known only in a search by place, or with cards */
     search_named owner; /* of a part; empty for any other hit */
     const char *kind;   /* class, property, ontology or document; NULL in a search for entities */
     search_count counts[4];
@@ -110,6 +112,23 @@ typedef struct {
     size_t other_count;
 } search_entity;
 
+typedef struct {
+    ld_span name; /* as a clause, facet, sort or column spells it */
+    ld_span label;
+    uint64_t sampled; /* rows of the sample that have it; 0 for a name or description */
+    bool narrows;     /* it would make a useful facet */
+} search_property;
+
+/* What the matches have. */
+typedef struct {
+    uint64_t sampled;
+    const search_property *properties; /* the commonest first */
+    size_t property_count;
+    tree_set roles;
+    tree_set languages; /* of their names */
+    bool has_places;
+} search_profile;
+
 /* To a question about one entity's property. */
 typedef struct {
     search_named entity, property;
@@ -137,7 +156,8 @@ typedef struct {
     size_t hit_count;
     const search_facet *facets;
     size_t facet_count;
-    const search_entity *entity; /* NULL unless the first page starts with an exact name */
+    const search_entity *entity;   /* NULL unless the first page starts with an exact name */
+    const search_profile *profile; /* NULL unless it was asked for */
     ld_arena memory;
     struct term_cache *vocabulary; /* which its text may borrow */
 } search_answer;

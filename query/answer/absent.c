@@ -1,6 +1,7 @@
 /* Says why a facet, sort or column has no values. Often the property is one link away, and then the
  * note gives the path that reaches it. */
 #include "base/table.h"
+#include "base/text.h"
 #include "query/answer/answer.h"
 
 enum {
@@ -65,10 +66,19 @@ static ld_span commonest_link(session *access, link_list links, tree_set nodes) 
     return best;
 }
 
-/* Its label, unless a query would take that for something else. */
-static ld_span name_of(session *access, const label_languages *languages, ld_span property) {
+static bool is_keyword(ld_span label) {
+    static const char *const keywords[] = {"type", "age", "site", "source", "links", "is",    "ns",
+                                           "uses", "iri", "any",  "near",   "box",   "unread"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
+        if (ld_span_is_word(label, keywords[i]))
+            return true;
+    return false;
+}
+
+ld_span property_name_in_query(session *access, const label_languages *languages,
+                               ld_span property) {
     ld_span label = summary_of_term(access, languages, property).label;
-    if (strcspn(label.data, "/^+:,<>=()\"") == label.size &&
+    if (strcspn(label.data, "/^+:,<>=()\"") == label.size && !is_keyword(label) &&
         sorted_set_has(properties_named(access, label), property))
         return label;
     g_auto(ld_buf) name = {0};
@@ -85,12 +95,13 @@ static ld_span step_towards(session *access, const label_languages *languages, t
     backend_match ahead = {SESSION_COMBINE(access, TREE_AND, linked, holders), 0};
     ld_span property = commonest_link(access, links, sample_of(access, ahead));
     if (property.size)
-        return name_of(access, languages, property);
+        return property_name_in_query(access, languages, property);
     tree_node *linking = tree_new(access->arena, TREE_LINK);
     linking->link.objects = sample;
     backend_match behind = {SESSION_COMBINE(access, TREE_AND, linking, holders), ROW_NEVER_A_HIT};
     property = commonest_link(access, links_of(access, sample_of(access, behind)), sample);
-    return property.size ? session_printf(access, "^%s", name_of(access, languages, property).data)
+    return property.size ? session_printf(access, "^%s",
+                                          property_name_in_query(access, languages, property).data)
                          : property;
 }
 

@@ -93,6 +93,11 @@ void facets_shape(resolution *query, const facet_plan *plan, const backend_resul
 backend_facet_counts count_by_path(session *access, backend_match match, uint64_t total,
                                    const property_path *path, size_t limit);
 
+/* `total` is the number of matches, or a lower bound. */
+const search_profile *profile_of(const resolution *query, uint64_t total);
+/* Its label, unless a query would take that for something else. */
+ld_span property_name_in_query(session *access, const label_languages *languages, ld_span property);
+
 /* A name in a parameter, for which some rows have no value. */
 typedef struct {
     const char *parameter;

@@ -7,6 +7,7 @@
 
 enum {
     BARE_VALUE_PENALTY = 1,
+    CARD_HEADINGS = 4,
     MOST_TYPES = 10,
     MOST_TYPES_READ = 200,
     DESCRIPTION_BYTES = 1000,
@@ -257,7 +258,12 @@ void shape_hit(shaper *self, const backend_hit *found, page_hit *hit) {
     hit->shown.type_count = row.type_count;
     hit->shown.matched = row.matched.items;
     hit->shown.matched_count = row.matched.count;
-    if (self->query->place.is_asked)
+    if (self->query->request->cards) {
+        fact_list facts = record_card_of(access, self->languages, hit->node, CARD_HEADINGS).facts;
+        hit->shown.facts = facts.items;
+        hit->shown.fact_count = facts.count;
+    }
+    if (self->query->place.is_asked || self->query->request->cards)
         hit->shown.place =
             place_of_row(self->access, found->row, asked_centre(&self->query->place));
 }

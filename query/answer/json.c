@@ -114,6 +114,8 @@ static void put_hit(ld_json *json, const search_hit *hit, const search_answer *a
     search_facts_json(json, "matched", hit->matched, hit->matched_count);
     if (hit->cells)
         columns_json(json, answer->columns, hit->cells);
+    if (hit->fact_count)
+        search_facts_json(json, "facts", hit->facts, hit->fact_count);
     if (hit->owner.iri.size)
         put_named(json, "owner", hit->owner);
     if (hit->same_as_count)
@@ -177,6 +179,25 @@ static void put_entity(ld_json *json, const search_entity *entity) {
     ld_json_end_object(json);
 }
 
+static void put_profile(ld_json *json, const search_profile *profile) {
+    ld_json_object(json, "profile");
+    ld_json_int(json, "sampled", (int64_t)profile->sampled);
+    ld_json_array(json, "properties");
+    for (size_t i = 0; i < profile->property_count; i++) {
+        const search_property *property = &profile->properties[i];
+        ld_json_object(json, NULL);
+        ld_json_span(json, "name", property->name);
+        ld_json_span(json, "label", property->label);
+        ld_json_bool(json, "narrows", property->narrows);
+        ld_json_end_object(json);
+    }
+    ld_json_end_array(json);
+    put_spans(json, "roles", profile->roles);
+    put_spans(json, "languages", profile->languages);
+    ld_json_bool(json, "has_places", profile->has_places);
+    ld_json_end_object(json);
+}
+
 static void put_plain_reading(ld_json *json, const search_answer *answer) {
     if (answer->read_as.size)
         ld_json_span(json, "read_as", answer->read_as);
@@ -223,5 +244,7 @@ void search_answer_json(const search_answer *answer, ld_buf *out) {
     }
     if (answer->entity)
         put_entity(json, answer->entity);
+    if (answer->profile)
+        put_profile(json, answer->profile);
     ld_json_end_object(json);
 }

@@ -31,7 +31,7 @@ typedef struct {
     bool is_date;
 } candidate;
 
-static bool is_bookkeeping(session *access, ld_span property) {
+bool record_is_bookkeeping(session *access, ld_span property) {
     if (ld_models_keys_of(property) & LD_MODEL_BIT(BOOKKEEPING))
         return true;
     analysis_split_iri(property, &access->words);
@@ -168,7 +168,7 @@ static bool is_candidate(card *self, const node_statement *statement) {
     return !statement->is_claim && statement->role == LD_ROLE_OTHER &&
            !(statement->keys & shown_apart) &&
            !sorted_set_has(span_list_items(&self->finished), statement->property) &&
-           !is_bookkeeping(self->walk.access, statement->property);
+           !record_is_bookkeeping(self->walk.access, statement->property);
 }
 
 static bool is_date(const ld_term *object) {

@@ -13,6 +13,9 @@ typedef struct {
 /* Whether any fact has this value. */
 bool facts_have_value(const fact_list *facts, ld_span value);
 
+/* Whether a property is about the record and not the thing. */
+bool record_is_bookkeeping(session *access, ld_span property);
+
 enum {
     RECORD_MOST_LINKED = 6
 };

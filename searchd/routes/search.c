@@ -84,11 +84,13 @@ static const http_outcome outcomes[] = {
      "kind?:string uses?:integer documents?:integer "
      "statements?:integer terms?:integer users?:integer score:number types:[" HTTP_NAMED_SHAPE
      "] description?:string image?:string snippet:string "
-     "highlights:[[integer]] sources:[string] matched:" HTTP_FACTS_SHAPE " owner?:" HTTP_NAMED_SHAPE
-     " same_as?:[" HTTP_NAMED_SHAPE "] "
+     "highlights:[[integer]] sources:[string] matched:" HTTP_FACTS_SHAPE " facts?:" HTTP_FACTS_SHAPE
+     " owner?:" HTTP_NAMED_SHAPE " same_as?:[" HTTP_NAMED_SHAPE "] "
      "explanation?:[{kind:string text:string points:number}] "
      "columns?:{*:[{value:string label?:string language?:string datatype?:string "
      "direction?:string}]}}] "
+     "profile?:{sampled:integer properties:[{name:string label:string narrows:boolean}] "
+     "roles:[string] languages:[string] has_places:boolean} "
      "facets?:{*:[{value:string label:string count:integer clause:string}]} "
      "entity?:{iri:string label:string facts:" HTTP_FACTS_SHAPE " related:" HTTP_FACTS_SHAPE
      " others:[{iri:string label:string type?:" HTTP_NAMED_SHAPE "}]}}"},

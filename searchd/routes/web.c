@@ -64,6 +64,8 @@ static bool show_page(http_request *request, G_GNUC_UNUSED ld_error *error) {
     g_autoptr(GString) page = g_string_new(find_asset("index.html").data);
     g_string_replace(page, "@static@", "static/" ASSETS_DIGEST, 0);
     g_string_replace(page, "@images@", consent ? consent : "off", 0);
+    g_autofree char *title = g_markup_escape_text(http_site_title(request), -1);
+    g_string_replace(page, "@title@", title, 0);
     http_add_header(request, "Content-Security-Policy", consent ? POLICY " http: https:" : POLICY);
     http_add_header(request, "Referrer-Policy", "no-referrer");
     http_add_header(request, "X-DNS-Prefetch-Control", "off");

@@ -1,4 +1,5 @@
 // The public HTTP API. The token lives in this tab's storage, and travels only in a header.
+import {problem} from './dom.js';
 import {here, queryString} from './place.js';
 
 const TOKEN_KEY = `lodeseek token ${location.pathname}`;
@@ -34,14 +35,19 @@ export async function post(path, body = {}) {
   return (await request(path, {}, {method: 'POST', headers, body: JSON.stringify(body)})).json();
 }
 
+export function save(blob, name) {
+  const href = URL.createObjectURL(blob);
+  Object.assign(document.createElement('a'), {href, download: name}).click();
+  URL.revokeObjectURL(href);
+}
+
 // A plain link streams to disk, but cannot carry the token that a private store needs.
 export function downloadAttributes(path, parameters, name) {
   async function onclick(event) {
     if (!hasToken()) return;
     event.preventDefault();
-    const href = URL.createObjectURL(await (await request(path, parameters)).blob());
-    Object.assign(document.createElement('a'), {href, download: name}).click();
-    URL.revokeObjectURL(href);
+    await request(path, parameters).then(async reply => save(await reply.blob(), name),
+      error => event.target.parentNode.after(problem(error)));
   }
   return {href: apiUrl(path, parameters), download: name, onclick};
 }

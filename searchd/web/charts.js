@@ -2,6 +2,8 @@
 import {h, svg} from './dom.js';
 import {moment, number} from './format.js';
 
+const MOST_TICKS = 10;
+
 function bar(dimension, value, largest) {
   const element = h('span.bar');
   element.style[dimension] = `${100 * value / (largest || 1)}%`;
@@ -10,12 +12,13 @@ function bar(dimension, value, largest) {
 
 const largestOf = items => Math.max(...items.map(({value}) => value));
 
-// Upright bars, each {value, label, href}, over an axis from `least` to `most`.
+// Upright bars, each {value, label, href, tick}, over an axis from `least` to `most`.
 export const columnChart = (title, bars, least, most) =>
   h('div.columns', {role: 'group', 'aria-label': `Histogram of ${title}`},
-    h('div', bars.map(({value, label, href}) =>
-      (value ? h('a', {href, title: label, 'aria-label': label},
-        bar('height', value, largestOf(bars))) : h('span')))),
+    h('div', bars.map(({value, label, href, tick}, index) =>
+      h('span', {'data-tick': index % Math.ceil(bars.length / MOST_TICKS) === 0 && tick},
+        value > 0 && h('a', {href, title: label, 'aria-label': label},
+          bar('height', value, largestOf(bars)))))),
     h('p', h('span', least), h('span', most)));
 
 // Level bars, each {value, label}; a label may be an element.

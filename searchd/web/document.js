@@ -4,7 +4,7 @@ import {h, outsideLink, section, text} from './dom.js';
 import {figures} from './figures.js';
 import {count, number, sourceName} from './format.js';
 import {sourceHistory} from './history.js';
-import {address} from './place.js';
+import {searchLink} from './links.js';
 import {signInForm} from './signin.js';
 import {sourceControls} from './sources.js';
 import {asDocument, asNamespace, asTerm, chartCard, listCard, listLimit} from './usage.js';
@@ -45,7 +45,7 @@ export async function view(place, signal) {
   const heading = [h('h1', text(sourceName(url)), isOntology && h('span.badge', 'ontology')),
     h('p.iri', outsideLink(url))];
   const details = (source || summary) && [
-    h('p.actions', h('a.plain', {href: address({q: `source:<${url}>`})}, 'What it describes')),
+    h('p.actions', searchLink('What it describes', {q: `source:<${url}>`}, signal)),
     figures([['Statements', number(summary ? summary.statements : source.quads)],
       ...(summary ? termCounts(summary) : []), ...(source ? upkeep(source) : [])]),
     summary && contents(summary),

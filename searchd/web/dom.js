@@ -66,12 +66,25 @@ export function form(name, submit, ...children) {
   return h(name, {onsubmit}, children, outcome);
 }
 
-// A menu whose first line is its prompt. Options are [value, label].
+// A menu whose first line is its prompt. Options are [value, label]. Keys that move through it
+// while it is closed only look, and Enter chooses.
 export function menu(label, options, choose, chosen = '') {
-  const onchange = ({target}) => choose(target.selectedIndex ? target.value : '');
-  return h('select', {'aria-label': label, onchange},
-    h('option', label),
+  const element = h('select', {'aria-label': label}, h('option', {value: ''}, label),
     options.map(([value, name]) => h('option', {value, selected: value === chosen}, name)));
+  let [applied, isLooking] = [element.value, false];
+  const apply = () => choose(applied = element.value);
+  function look(event) {
+    if (event.key === 'Enter' && element.value !== applied) {
+      event.preventDefault();
+      apply();
+    }
+    isLooking = event.key !== 'Enter';
+    setTimeout(() => isLooking = false);
+  }
+  return fill(element, {
+    onkeydown: look, onkeypress: look, onchange: () => isLooking || apply(),
+    onblur: () => element.value = applied,
+  }, []);
 }
 
 export const table = (label, headings, rows) =>
@@ -93,11 +106,32 @@ export function firstFew(list, items, count) {
     h('li', button(`${items.length - count} more`, expand, 'quiet'))]);
 }
 
+const unfilled = new Set();
+
 // A place that fills itself when the promise settles.
-export function later(name, promise) {
-  const place = h(name, {'aria-busy': 'true'});
-  promise.catch(error => error.name !== 'AbortError' && problem(error)).then(content => {
-    replace(place, content).removeAttribute('aria-busy');
-  });
+export function later(name, promise, ...meanwhile) {
+  const place = h(name, {'aria-busy': 'true'}, meanwhile);
+  const filled = promise.catch(error => error.name !== 'AbortError' && problem(error))
+    .then(content => {
+      replace(place, content).removeAttribute('aria-busy');
+      unfilled.delete(filled);
+    });
+  unfilled.add(filled);
   return place;
+}
+
+export async function allFilled() {
+  while (unfilled.size) await Promise.all(unfilled);
+}
+
+const sheets = new Map();
+
+// Loads one of the site's style sheets, for a page that the others do without.
+export function styleSheet(name) {
+  const href = new URL(name, document.querySelector('link[rel=icon]').href);
+  if (!sheets.has(name)) {
+    sheets.set(name, new Promise(done =>
+      document.head.append(h('link', {rel: 'stylesheet', href, onload: done, onerror: done}))));
+  }
+  return sheets.get(name);
 }

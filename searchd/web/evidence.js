@@ -3,6 +3,7 @@ import {request} from './api.js';
 import {field, form, h, joined} from './dom.js';
 import {count} from './format.js';
 import {sourceLink} from './links.js';
+import {remember} from './place.js';
 
 const SHOWN_SOURCES = 20;
 const EXAMPLE = `@prefix foaf: <http://xmlns.com/foaf/0.1/> .
@@ -17,7 +18,13 @@ function moleculeItem({triples, sources}) {
 }
 
 async function check({graph}) {
-  const reply = await request('evidence', {}, {method: 'POST', body: graph});
+  remember({graph});
+  const send = headers => request('evidence', {}, {method: 'POST', body: graph, headers});
+  // Text too broken to be recognised is most likely Turtle, whose reader can name the line.
+  const reply = await send({}).catch(error => {
+    if (!error.message.startsWith('It is not RDF')) throw error;
+    return send({'Content-Type': 'text/turtle'});
+  });
   const {supported, molecules} = await reply.json();
   const found = molecules.filter(({sources}) => sources.length).length;
   return [
@@ -27,13 +34,17 @@ async function check({graph}) {
   ];
 }
 
-export const view = async () => ({
-  title: 'Evidence',
-  content: h('div.page.broad', h('h1', 'Who says so?'),
-    h('p.lead', 'Paste some RDF. It is split into molecules, the smallest pieces that keep their ',
-      'meaning, and each is looked for in every source.'),
-    form('form.evidence', check,
-      field('Turtle, N-Triples, JSON-LD or RDF/XML', h('textarea',
-        {name: 'graph', rows: 9, required: true, spellcheck: 'false', placeholder: EXAMPLE})),
-      h('button.primary', 'Find sources'))),
-});
+export async function view() {
+  const {graph} = history.state || {};
+  const paste = form('form.evidence', check,
+    field('Turtle, N-Triples, JSON-LD or RDF/XML', h('textarea',
+      {name: 'graph', rows: 9, required: true, spellcheck: 'false', placeholder: EXAMPLE}, graph)),
+    h('button.primary', 'Find sources'));
+  return {
+    title: 'Evidence',
+    attached: () => graph && paste.requestSubmit(),
+    content: h('div.page.broad', h('h1', 'Who says so?'),
+      h('p.lead', 'Paste some RDF. It is split into molecules, the smallest pieces that keep ',
+        'their meaning, and each is looked for in every source.'), paste),
+  };
+}

@@ -1,76 +1,102 @@
-// Counts by type, site and chosen properties. Choosing a value adds its clause to the query.
+// Counts of the matches, by whatever tells them apart. Choosing a value adds its clause.
 import {read} from './api.js';
-import {field, firstFew, form, h, menu, text} from './dom.js';
-import {columnChart} from './charts.js';
-import {count, cut, number} from './format.js';
+import {h, menu, problem, text} from './dom.js';
+import {cut, distinct, heading, number} from './format.js';
 import {changed, go} from './place.js';
-import {hasClause, listed, toggled, withRange} from './query.js';
+import {hasClause, listed, parsed, pieces, toggled} from './query.js';
+import {endsIn, histogram, rangeForm, rangeLabel, rangeOf} from './ranges.js';
+import {onOneLine, plainValue} from './values.js';
 
-const MAX_GAP = 8;
-const TITLES = new Map([['type', 'Type'], ['site', 'Site']]);
+const MOST_OFFERED = 8;
+const ASKED_VALUES = 20;
+const SHOWN_VALUES = 6;
+const LEAST_SHARE = 0.02; // of the matches, for a facet that nobody asked for
 
-// {property, low, high, span} for a value that is a range: 10..<20 of numbers, 1950..1959 of years.
-function rangeOf({clause}) {
-  const found = /^\((.+):((-?\d[\d.e+-]*?)\.\.<?(-?\d[\d.e+-]*))\)$/.exec(clause);
-  return found && {property: found[1], span: found[2], low: found[3], high: found[4]};
+// A Map from each name that the matches can be sorted, shown or narrowed by, to its label.
+export const namesIn = ({roles, properties}) => new Map([
+  ...roles.map(role => [role, role]),
+  ...properties.map(({name, label}) => [name, label]),
+].sort(([, a], [, b]) => a.localeCompare(b)));
+
+export const titleOf = (name, names) => heading(names.get(name) ||
+  name.replace(/<[^>]*[/#]([^>]+)>/g, '$1').replace(/\//g, ' › '));
+
+export const valueLabel = value => (rangeOf(value) ? rangeLabel(rangeOf(value)) :
+  onOneLine(plainValue({value: value.label || value.value})));
+
+export async function countBy(search, names, limit, signal) {
+  const asked = Object.assign({}, search, {facets: names.join(), facet_limit: limit, limit: 0});
+  return (await read('search', asked, signal)).facets;
 }
 
-function valueItem(q, value) {
-  const chosen = hasClause(q, value.clause);
+// What the query already tests comes first, so that a choice stays in sight.
+function offeredNames(q, {profile, understood}) {
+  const known = namesIn(profile);
+  const isUnderstood = piece =>
+    understood.some(({clause, properties}) => clause === piece && properties.length);
+  const tested = pieces(q).filter(parsed)
+    .filter(piece => known.has(parsed(piece).name) || (endsIn(piece) && isUnderstood(piece)));
+  const useful = profile.properties.filter(({narrows}) => narrows).map(({name}) => name);
+  const names = new Set(['type', ...tested.map(piece => parsed(piece).name), ...profile.roles,
+    ...useful]);
+  return [...[...names].slice(0, MOST_OFFERED + 1), 'site'];
+}
+
+function isWorthShowing(q, total, {name, values}) {
+  const covered = values.reduce((sum, value) => sum + value.count, 0);
+  const isTested = pieces(q).map(parsed).some(it => it && it.name === name && it.value !== '*');
+  return isTested ? values.length > 0 :
+    values.some(value => value.count < total) && covered >= total * LEAST_SHARE;
+}
+
+// Each is {name, title, values}, and has `isAdded` if the reader asked for it.
+export async function facetsOf(place, search, survey, signal) {
+  const names = namesIn(survey.profile);
+  const added = listed(place.by);
+  const count = (group, isAdded) => countBy(search, group, ASKED_VALUES, signal).then(
+    found => group.map(name => ({name, values: found[name], isAdded})),
+    error => group.map(name => ({name, values: [], isAdded, error})));
+  const offered = offeredNames(search.q, survey).filter(name => !added.includes(name));
+  const [unasked, ...asked] =
+    await Promise.all([count(offered, false), ...added.map(name => count([name], true))]);
+  const worthy = unasked.filter(facet => isWorthShowing(search.q, survey.total, facet));
+  // A role and the property that plays it give the same counts.
+  const shown = distinct(worthy, ({values}) => values.map(it => `${it.value} ${it.count}`).join());
+  const facets = [...asked.flat(), ...shown];
+  for (const facet of facets) facet.title = titleOf(facet.name, names);
+  for (const {name, values, error} of unasked) if (!values.length && !error) names.delete(name);
+  return {facets, names};
+}
+
+export function valueItem(q, value, href = toggled(q, value.clause)) {
+  const isChosen = hasClause(q, value.clause);
   return h('li', h('a.facet-value',
-    {href: toggled(q, value.clause), title: value.clause, 'aria-current': chosen && 'true'},
-    text(cut(value.label || value.value, 60)), h('small', number(value.count))));
+    {href, title: value.value, 'data-key': value.clause, 'aria-current': isChosen && 'true'},
+    text(cut(valueLabel(value), 80)), h('small', number(value.count))));
 }
 
-// Empty ranges are not sent, but need their room on the axis.
-function emptyBetween(before, after) {
-  const width = before.high - before.low + (before.span.includes('<') ? 0 : 1);
-  return Math.max(Math.min(Math.round((after.low - before.low) / width) - 1, MAX_GAP), 0) || 0;
+function facetSection(place, facet) {
+  const {name, title, values, isAdded, error} = facet;
+  const singles = values.filter(value => !rangeOf(value));
+  const hasRanges = singles.length < values.length;
+  const shown = singles.filter((value, index) =>
+    (!hasRanges && index < SHOWN_VALUES) || hasClause(place.q, value.clause));
+  const others = listed(place.by).filter(other => other !== name).join();
+  return h('section.facet',
+    h('h2', text(title), isAdded &&
+      h('a.remove', {href: changed({by: others}), 'aria-label': `Remove ${title}`}, '×')),
+    h('div', {'data-stays': `facet ${name}`},
+      hasRanges && [histogram(place.q, facet), rangeForm(place.q, facet)],
+      shown.length > 0 && h('ul', shown.map(value => valueItem(place.q, value)))),
+    shown.length < singles.length && h('a.all-values',
+      {href: changed({q: place.q, facet: name}), 'aria-label': `All values of ${title}`},
+      'All values'),
+    !values.length && (error ? problem(error) : h('p.note', 'No result has it.')));
 }
 
-const rangeTest = (low, high) =>
-  (low && high && `:${low}..${high}`) || (low && `>=${low}`) || (high && `<=${high}`);
-
-function histogram(q, title, values) {
-  const ranges = values.map(rangeOf);
-  const {property} = ranges[0];
-  const [least, most] = [ranges[0].low, ranges[ranges.length - 1].high];
-  const bars = values.flatMap((value, index) => [
-    ...Array(index ? emptyBetween(ranges[index - 1], ranges[index]) : 0).fill({value: 0}),
-    {
-      value: value.count,
-      label: `${value.label}: ${count(value.count, 'result')}`,
-      href: withRange(q, property, `:${ranges[index].span}`),
-    },
-  ]);
-  const set = ({low, high}) => go(withRange(q, property, rangeTest(low.trim(), high.trim())));
-  return [columnChart(title, bars, least, most),
-    form('form.range', set,
-      field('From', h('input', {name: 'low', placeholder: least})),
-      field('To', h('input', {name: 'high', placeholder: most})),
-      h('button.plain', 'Set'))];
-}
-
-function facetSection(place, name, values, properties) {
-  const title = TITLES.get(name) || properties.get(name) || name;
-  const ranges = values.filter(rangeOf);
-  const items = values.filter(value => !rangeOf(value)).map(value => valueItem(place.q, value));
-  const others = listed(place.by).filter(other => other !== name).join(',');
-  const remove = listed(place.by).includes(name) &&
-    h('a.remove', {href: changed({by: others}), 'aria-label': `Remove ${title}`}, '×');
-  return (values.length > 0 || remove) && h('section.facet', h('h2', text(title), remove),
-    ranges.length > 0 && histogram(place.q, title, ranges),
-    items.length > 0 && firstFew(h('ul'), items, 6),
-    !values.length && h('p.note', 'No result has it.'));
-}
-
-export async function facets(place, search, unasked, knownProperties, signal) {
-  const names = [...new Set(['type', ...unasked, ...listed(place.by), 'site'])];
-  const asked = Object.assign({}, search,
-    {facets: names.join(','), limit: 0, offset: '', sort: '', facts: false});
-  const [answer, properties] = await Promise.all([read('search', asked, signal), knownProperties]);
-  const unused = [...properties].filter(([name]) => !names.includes(name));
-  const add = name => go(changed({by: [...listed(place.by), name].join(',')}));
-  return [names.map(name => facetSection(place, name, answer.facets[name], properties)),
-    unused.length > 0 && menu('Narrow by…', unused, add)];
+export function facetColumn(place, {facets, names}) {
+  const unused = [...names].filter(([name]) => facets.every(facet => facet.name !== name));
+  const add = name => go(changed({by: [name, ...listed(place.by)].join()}));
+  return [unused.length > 0 && h('div', {'data-stays': 'facets'}, menu('Narrow by…', unused, add)),
+    facets.map(facet => facetSection(place, facet))];
 }

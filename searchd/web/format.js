@@ -26,22 +26,28 @@ export function opening(prose, length) {
   return short !== prose && end > length / 2 ? short.slice(0, end + 1) : short;
 }
 
-// 8.917E8 as 891,700,000; anything else as it is.
-const plainNumber = value => (/^-?\d\.\d{1,14}E\d{1,2}$/i.test(value) ?
-  Number(value).toLocaleString('en', {maximumFractionDigits: 15}) : value);
+// Undoes escapes, which a file's name may have had twice over.
+function unescaped(name) {
+  try {
+    const plain = decodeURIComponent(name);
+    return plain === name ? name : unescaped(plain);
+  } catch (error) {
+    return name;
+  }
+}
 
-// The year -0027 as 27 BC, as a query may write it, and 0014 as AD 14.
-const plainYear = value => value.replace(/^(-?)0+([1-9]\d*)$|^-(\d+)$/,
-  (all, minus, short, long) => (minus || long ? `${short || long} BC` : `AD ${short}`));
+export const bareIri = iri => unescaped(iri.replace(/^https?:\/\/(www\.)?/, ''));
 
-export const plainValue = (value, datatype) =>
-  (datatype.endsWith('#gYear') ? plainYear : plainNumber)(value);
+export const lastPart = iri => unescaped(iri.replace(/[/#]$/, '').split(/[/#:]/).pop() || iri);
 
-export const isAmount = value => /^-?\d{1,9}(\.\d+)?$|^-?\d{4}-\d\d-\d\d/.test(value);
+// Whether a label is a few plain words, and neither a code nor a lack of a name.
+export const isTelling = label => /^\p{L}[\p{L}\p{M}\p{N} .'-]{2,34}$/u.test(label) &&
+  !/\d{3}|^(untitled|unknown|uncertain)/i.test(label);
 
-export const bareIri = iri => iri.replace(/^https?:\/\/(www\.)?/, '');
+export const capitalised = words => words.charAt(0).toUpperCase() + words.slice(1);
 
-export const lastPart = iri => iri.replace(/[/#]$/, '').split(/[/#:]/).pop() || iri;
+// A property's label over its values: "has start date" as "Start date".
+export const heading = label => capitalised(label.replace(/^(has|is) (?=..)/, ''));
 
 export function sourceName(url) {
   if (url.startsWith('file:')) return lastPart(url);

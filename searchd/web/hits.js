@@ -1,11 +1,11 @@
 // Results as a list, and the panel about the likeliest entity.
 import {read} from './api.js';
 import {h, joined, later, text} from './dom.js';
-import {bareIri, count, cut, grouped, lastPart, opening, plainValue} from './format.js';
-import {documentAddress, entityAddress, entityLink, linkedEntities, linkedProse, sourceLink,
-  termAddress, typeChips} from './links.js';
+import {bareIri, count, cut, distinct, grouped, heading, lastPart, opening} from './format.js';
+import {documentAddress, entityAddress, entityLink, linkedEntities, linkedProse,
+  searchesAround, sourceLink, termAddress, typeChips} from './links.js';
 import {picture, thumbnail} from './pictures.js';
-import {address} from './place.js';
+import {shownValue} from './values.js';
 
 const SHOWN_SOURCES = 3;
 
@@ -20,13 +20,25 @@ function highlighted({snippet, highlights = []}) {
   return snippet && h('p.snippet', {dir: 'auto'}, pieces, letters.slice(done).join(''));
 }
 
-export const factValue = ({value, label, datatype}) => (label ? entityLink({iri: value, label}) :
-  text(cut(datatype ? plainValue(value, datatype) : value, 120)));
+export const factValue = fact =>
+  (fact.label ? entityLink({iri: fact.value, label: fact.label}) : shownValue(fact, 120));
 
-export function facts(name, list, separator = '; ') {
-  const groups = grouped(list, fact => fact.property_label || lastPart(fact.property));
+const shownText = ({label, value}) => label || value;
+
+export function facts(name, list) {
+  const groups = grouped(list, fact => heading(fact.property_label || lastPart(fact.property)));
   return list.length > 0 && h(name, [...groups].map(([property, values]) =>
-    h('div', h('dt', text(property)), h('dd', joined(values.map(factValue), separator)))));
+    h('div', h('dt', text(property)), h('dd',
+      joined(distinct(values, shownText).map(factValue), '; ')))));
+}
+
+// The record's key facts, then those values that matched and are not among them.
+function recordOf({facts: card = [], matched, label, distance_km: km}) {
+  const isShown = words => words === label || card.some(fact => fact.label ?
+    words === fact.label : `${words}-`.startsWith(`${fact.value}-`));
+  const distance = km === undefined ? [] :
+    [{property_label: 'distance', value: `${Math.round(km * 10) / 10} km`}];
+  return [...distance, ...card, ...matched.filter(fact => !isShown(shownText(fact)))];
 }
 
 function hitItem(hit) {
@@ -34,10 +46,10 @@ function hitItem(hit) {
   return h('li.hit',
     thumbnail(hit),
     h('div.heading', h('h2', entityLink(hit)), typeChips(hit.types, 3)),
-    h('p.iri', text(bareIri(hit.iri))),
     highlighted(hit),
-    facts('dl.matched', hit.matched, ', '),
-    h('p.origin', 'From ', joined(hit.sources.slice(0, SHOWN_SOURCES).map(sourceLink), ', '),
+    facts('dl.matched', recordOf(hit)),
+    h('p.origin', text(cut(bareIri(hit.iri), 70)), ' · From ',
+      joined(hit.sources.slice(0, SHOWN_SOURCES).map(sourceLink), ', '),
       unshown > 0 && ' and others',
       hit.owner && [' · Part of ', entityLink(hit.owner)],
       hit.same_as && hit.same_as.length > 0 && [' · The same as ', joined(hit.same_as.map(({iri}) =>
@@ -60,11 +72,9 @@ function vocabularyItem(hit) {
 export const hitList = hits =>
   h('ol.hits', hits.map(hit => (hit.kind ? vocabularyItem(hit) : hitItem(hit))));
 
-const scopeAddress = iri => address({q: '*', about: iri});
-
 function meanings(others) {
   return others.length > 0 && [h('h3', 'Other meanings'), h('ul.meanings', others.map(other =>
-    h('li', h('a', {href: scopeAddress(other.iri)}, text(other.label),
+    h('li', h('a', {href: entityAddress(other.iri)}, text(other.label),
       h('small', text(other.type ? other.type.label : bareIri(other.iri)))))))];
 }
 
@@ -83,7 +93,7 @@ export function entityPanel(hit, entity, signal) {
     entity.related.length > 0 && [h('h3', 'Related'), h('p.chips', entity.related.map(fact =>
       h('a.chip.linked', {href: entityAddress(fact.value), title: fact.property_label},
         text(cut(fact.label, 40)))))],
-    h('p.actions', h('a', {href: entityAddress(hit.iri)}, 'Everything about it'),
-      h('a', {href: scopeAddress(hit.iri)}, 'Search around it')),
+    h('p.actions', h('a.plain', {href: entityAddress(hit.iri)}, 'Everything about it'),
+      searchesAround(hit.iri, signal)),
     meanings(entity.others));
 }

@@ -1,52 +1,45 @@
-// The home page: example queries made from the stored data, or how to add some.
+// The home page: what the store holds and searches worth trying, or how to add some data.
 import {get, read} from './api.js';
-import {h, later, text} from './dom.js';
-import {count, distinct, grouped, isAmount} from './format.js';
+import {h, later, section, text} from './dom.js';
+import {capitalised, count, cut, distinct, isTelling, number} from './format.js';
+import {entityAddress} from './links.js';
+import {pictureOffer, thumbnail} from './pictures.js';
 import {address} from './place.js';
 
-const PLENTY = 50;
+const SHOWN_KINDS = 6;
+const SHOWN_MEMBERS = 3;
+const NEARLY_ALL = 0.95;
+const VOCABULARY = /^http:\/\/(www\.w3\.org\/(2002|2000|1999)\/|wikiba\.se\/ontology#(?!Item))/;
 
-const isWords = label => /^[\p{L}\p{N}][\p{L}\p{M}\p{N} ]{2,30}$/u.test(label);
-
-const typeClause = hit => hit.types.filter(({label}) => isWords(label)).slice(0, 1)
-  .map(({label}) => `(type:${label})`).join('');
-
-// Queries, each [q, kind], from the key facts of a well known entity.
-async function factExamples(hit, signal) {
-  const {entity} = await read('search', {q: hit.label, limit: 1}, signal);
-  const facts = (entity ? entity.facts : []).filter(fact => isWords(fact.property_label));
-  const type = typeClause(hit);
-  return [
-    ...facts.filter(({label}) => label && isWords(label)).slice(0, 2).map(fact =>
-      [`(${fact.property_label}:${fact.label})`, 'A fact']),
-    ...facts.filter(({value}) => isAmount(value)).slice(0, 2).map(fact =>
-      [`${type} (${fact.property_label}>=${Math.floor(parseFloat(fact.value))})`.trim(),
-        'A number or a date']),
-  ];
-}
-
-async function candidates(signal) {
-  const {hits} = await read('search', {q: '*', limit: 30}, signal);
-  const named = hits.filter(({label}) => isWords(label));
-  const varied = distinct(named, typeClause).slice(0, 4);
-  const facts = await Promise.all(varied.map(hit => factExamples(hit, signal)));
-  return [
-    ...named.slice(0, 1).map(({label}) => [label, 'A name']),
-    ...varied.filter(typeClause).map(hit => [typeClause(hit), 'A kind of thing']),
-    ...facts.flat(),
-  ];
-}
-
-// Each is run first, and of each kind the one that finds most is offered.
-async function examples(signal) {
-  const tried = await Promise.all((await candidates(signal)).map(async ([q, kind]) => {
-    const answer = await read('search', {q, limit: 0, relax: false}, signal).catch(() => ({}));
-    return {q, kind, total: Math.min(answer.total || 0, PLENTY)};
+// The largest classes of things, each with its best known members.
+async function mainKinds(signal) {
+  const {total, facets: {type: types}} =
+    await read('search', {q: '*', facets: 'type', facet_limit: 40, limit: 0}, signal);
+  const things = types.filter(({value}) => !VOCABULARY.test(value));
+  const telling = things.filter(type => type.count < total * NEARLY_ALL);
+  const kinds = distinct([telling, things, types].find(list => list.length) || [],
+    ({label}) => label.toLowerCase()).slice(0, SHOWN_KINDS);
+  return Promise.all(kinds.map(async kind => {
+    const {hits} = await read('search', {q: kind.clause, limit: 12, cards: true}, signal);
+    const merit = hit => 2 * isTelling(hit.label) + Boolean(hit.image);
+    const members = distinct(hits, hit => hit.label).sort((a, b) => merit(b) - merit(a));
+    return Object.assign({members: members.slice(0, SHOWN_MEMBERS)}, kind);
   }));
-  const best = [...grouped(tried.filter(({total}) => total), ({kind}) => kind).values()]
-    .map(group => group.sort((a, b) => b.total - a.total)[0]);
-  return h('ul.examples', {'aria-label': 'Examples'}, best.map(({q, kind}) =>
-    h('li', h('a', {href: address({q})}, h('small', kind), text(q)))));
+}
+
+const kindCard = ({label, clause, count: size, members}) => h('li.card',
+  h('h3', h('a', {href: address({q: clause})}, text(capitalised(label)), h('small', number(size)))),
+  h('ul', members.map(hit =>
+    h('li', h('a', {href: entityAddress(hit.iri)}, thumbnail(hit), text(cut(hit.label, 60)))))));
+
+async function holdings(signal) {
+  const kinds = await mainKinds(signal);
+  return [
+    later('div.examples-room', import('./examples.js').then(it => it.examples(kinds, signal))),
+    kinds.length > 0 && section('What is here', h('ul.kinds', kinds.map(kindCard)),
+      kinds.some(({members}) => members.some(hit => hit.image)) && pictureOffer(),
+      h('p.more', h('a', {href: address({q: '*'})}, 'Browse everything'))),
+  ];
 }
 
 function firstSteps(store) {
@@ -60,13 +53,15 @@ function firstSteps(store) {
 }
 
 export async function homeView(place, signal) {
-  const {sources, quads} = await get('stats', {limit: 0}, signal);
+  const [{sources, quads}, {title, about}] =
+    await Promise.all([get('stats', {limit: 0}, signal), get('site', {}, signal)]);
   const size = `Search ${count(quads, 'statement')} from ${count(sources, 'source')}`;
   return {
     content: h('div.home',
-      h('h1', 'Find things, not pages'),
+      h('h1', title === 'lodeseek' ? 'Find things, not pages' : text(title)),
+      about && h('p.about', {dir: 'auto'}, about),
       h('p.lead', quads ? size : 'A search engine for Linked Data'),
       h('div', {id: 'big-box'}),
-      quads ? later('div', examples(signal).catch(() => null)) : firstSteps(place.store)),
+      quads ? later('div', holdings(signal)) : firstSteps(place.store)),
   };
 }

@@ -1,7 +1,10 @@
 // Links to entities, types and sources, as every page shows them.
-import {h, text} from './dom.js';
-import {cut, distinct, sourceName} from './format.js';
+import {read} from './api.js';
+import {h, later, text} from './dom.js';
+import {cut, distinct, number, sourceName} from './format.js';
 import {address} from './place.js';
+
+const NAMED_AT_ONCE = 20; // so that their IRIs fit in a query
 
 export const entityAddress = iri => address({entity: iri});
 
@@ -20,7 +23,36 @@ export const typeChips = (types, most) => distinct(types, type => type.label.toL
   .sort((a, b) => isCoded(a) - isCoded(b)).slice(0, most).map(({iri, label}) =>
     h('a.chip', {href: entityAddress(iri), title: iri}, text(cut(label, 40))));
 
-export const queryLink = q => h('a.query', {href: address({q})}, text(q));
+export const queryLink = (q, href = address({q})) => h('a.query', {href}, text(q));
+
+// A search that is refused finds nothing.
+export const totalOf = (search, signal) =>
+  read('search', Object.assign({limit: 0, count: 'exact'}, search), signal)
+    .then(({total}) => total, () => 0);
+
+// A link to a search, with its count. It appears only if the search finds something.
+export const searchLink = (label, search, signal) =>
+  later('span.offer', totalOf(Object.assign({}, search, {view: ''}), signal).then(total =>
+    total > 0 && h('a.plain', {href: address(search)}, label, h('small', number(total)))));
+
+// The hits for those of these IRIs that the store describes. Twins come as one.
+export async function hitsAt(iris, signal) {
+  const asked = [];
+  for (let at = 0; at < iris.length; at += NAMED_AT_ONCE) {
+    const q = iris.slice(at, at + NAMED_AT_ONCE).map(iri => `(iri:<${iri}>)`).join(' OR ');
+    asked.push(read('search', {q, limit: NAMED_AT_ONCE}, signal).catch(() => ({hits: []})));
+  }
+  return (await Promise.all(asked)).flatMap(answer => answer.hits);
+}
+
+export const labelsOf = async (iris, signal) => Object.fromEntries((await hitsAt(iris, signal))
+  .flatMap(hit => [hit, ...hit.same_as || []]).map(({iri, label}) => [iri, label]));
+
+const ROLES = [['creator', 'Works'], ['subject', 'About it'], ['place', 'From this place']];
+
+export const searchesAround = (iri, signal) => [
+  ROLES.map(([role, label]) => searchLink(label, {q: `(${role}:<${iri}>)`}, signal)),
+  searchLink('Search around it', {q: '*', about: iri}, signal)];
 
 const isLetter = character => /[\p{L}\p{N}]/u.test(character || '');
 

@@ -13,6 +13,9 @@ const isPicture = ({kind, value, property}) => kind === 'iri' && isWebUrl(value)
   (/\.(jpe?g|png|gif|webp|svg)(\?|$)/i.test(value) ||
     /(depiction|thumbnail|image|img|logo)$/i.test(property));
 
+export const pictureOffer = () => mode === 'off' &&
+  h('p.note', button('Show pictures', () => choose(true), 'quiet'), ' They load from other sites.');
+
 const onerror = event => event.target.remove();
 
 export function picture(entity) {
@@ -20,11 +23,7 @@ export function picture(entity) {
   const best = found.find(({property}) => /thumbnail$/i.test(property)) || found[0];
   const src = entity.image || (best && best.value);
   if (!src) return null;
-  if (mode === 'off') {
-    return h('p.note', button('Show pictures', () => choose(true), 'quiet'),
-      ' They load from other sites.');
-  }
-  return h('img.picture', {src, alt: `Picture of ${entity.label}`, onerror});
+  return pictureOffer() || h('img.picture', {src, alt: `Picture of ${entity.label}`, onerror});
 }
 
 // In a list there is no room to ask, so these wait until pictures are allowed.

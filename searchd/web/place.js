@@ -1,4 +1,5 @@
 // The address bar holds the whole state of a view. Addresses are relative, for path prefixes.
+import {spotOf} from './spot.js';
 
 export const here = () => Object.fromEntries(new URLSearchParams(location.search));
 
@@ -25,8 +26,13 @@ export function readReconciledId() {
 // This view with some changes, from its first page.
 export const changed = changes => address(Object.assign(here(), {offset: ''}, changes));
 
-export function go(url) {
-  history.replaceState({scroll: window.scrollY}, '');
-  history.pushState({scroll: 0}, '', url);
+// Keeps something with this step of the history, for when the reader comes back to it.
+export const remember = state => history.replaceState(Object.assign({}, history.state, state), '');
+
+// A control inside an element with `data-stays` changes the page, and the reader keeps their spot.
+export function go(url, control = document.activeElement) {
+  const spot = spotOf(control);
+  remember({spot});
+  history.pushState(spot.region ? {spot} : {}, '', url);
   window.dispatchEvent(new PopStateEvent('popstate'));
 }

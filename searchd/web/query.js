@@ -1,33 +1,45 @@
 // Edits the text of a query, which is all that the controls do.
 import {changed} from './place.js';
 
-export const without = (q, clause) => q.replace(clause, ' ').replace(/ {2,}/g, ' ').trim();
+const TOKEN = /"[^"]*"|<[a-z][^<>\s]*:[^<>\s]*>|\s+|[^]/giu;
 
-// A new clause must hold for both sides of an OR.
-function narrowed(q, clause) {
-  let outside = q.replace(/"[^"]*"/g, '');
-  while (/\([^()]*\)/.test(outside)) outside = outside.replace(/\([^()]*\)/g, '');
-  if (q === '*') return clause;
-  return `${/\sOR\s/.test(outside) ? `(${q})` : q} ${clause}`.trim();
+// The words and clauses that must all hold. Those that OR joins are one piece.
+export function pieces(q) {
+  const found = [''];
+  let depth = 0;
+  for (const token of q.trim().match(TOKEN) || []) {
+    depth = Math.max(depth + (token === '(') - (token === ')'), 0);
+    if (depth || token.trim()) found.push(found.pop() + token);
+    else found.push('');
+  }
+  return found.filter(piece => !['', '*', 'AND'].includes(piece)).reduce((all, piece) => {
+    const joins = all.length && (piece === 'OR' || /(^| )(OR|NOT)$/.test(all[all.length - 1]));
+    all.push(joins ? `${all.pop()} ${piece}` : piece);
+    return all;
+  }, []);
 }
 
-export const hasClause = (q, clause) => ` ${q} `.includes(` ${clause} `);
+export const hasClause = (q, clause) => pieces(q).includes(clause);
+
+// The query without the pieces that `drops` picks, and with some clauses after the rest.
+export const edited = (q, drops, ...added) =>
+  [...pieces(q).filter(piece => !drops(piece)), ...added].join(' ') || '*';
+
+export const narrowed = (q, clause) => edited(q, piece => piece === clause, clause);
 
 // The address of this search with the clause added, or taken out if it is there.
-export function toggled(q, clause) {
-  const rest = ` ${q} `.replace(` ${clause} `, ' ').trim();
-  return changed({q: hasClause(q, clause) ? rest || '*' : narrowed(q, clause)});
+export const toggled = (q, clause) => changed({
+  q: hasClause(q, clause) ? edited(q, piece => piece === clause) : narrowed(q, clause),
+});
+
+const CLAUSE = /^((?:<[^<>\s]+:[^<>\s]*>|[^:<>=()"]|:(?=[\w-]+[:<>=/]))+)(==|[<>]=?|[:=])([^]+)$/;
+
+// {name, sign, value} for a clause that tests one property, and otherwise null.
+export function parsed(piece) {
+  const [, name, sign, value] = CLAUSE.exec(piece.replace(/^\(([^]*)\)$/, '$1')) || [];
+  const isOne = !piece.includes(' OR ') || /^\([^()]*\)$/.test(piece);
+  return name && isOne && !/^(-|NOT )/.test(piece) && !value.startsWith('//') ?
+    {name: name.trim(), sign, value: value.trim()} : null;
 }
 
-// The same with a range such as `>=5`, or none, in place of the property's earlier ones.
-export function withRange(q, property, test) {
-  const name = property.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-  const rest = without(q, new RegExp(`(?<!-)\\(${name}(:[^()]*\\.\\.|[<>])[^()]*\\)`, 'g'));
-  return changed({q: test ? narrowed(rest, `(${property}${test})`) : rest || '*'});
-}
-
-// How a query names a property. Words read better, and cover every property of that name.
-export const propertyName = ({property, property_label: label}) =>
-  (/^[\p{L}\p{M} ]+$/u.test(label) ? label : `<${property}>`);
-
-export const listed = value => (value ? value.match(/<[^>]*>|[^,]+/g) || [] : []);
+export const listed = value => (value ? value.match(/(<[^>]*>|[^,])+/g) || [] : []);

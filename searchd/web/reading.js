@@ -1,20 +1,15 @@
 // How a query was understood, where it is broken, and what to change when it finds nothing.
 import {read} from './api.js';
+import {chips} from './chips.js';
 import {h, joined, later, text} from './dom.js';
-import {count, lastPart} from './format.js';
-import {entityAddress, entityLink, queryLink} from './links.js';
+import {capitalised, count, lastPart} from './format.js';
+import {factValue} from './hits.js';
+import {entityLink, leaves, queryLink, sourceLink, totalOf} from './links.js';
 import {address, changed} from './place.js';
-import {without} from './query.js';
+import {edited, pieces} from './query.js';
 
-const SHOWN_TERMS = 4;
-
-// Properties often share a label, so each shows its IRI's own name, and classes their labels.
-function terms(kind, iris = [], total = iris.length, nameOf = lastPart) {
-  const links = iris.slice(0, SHOWN_TERMS).map(iri =>
-    h('a', {href: entityAddress(iri), title: iri}, text(nameOf(iri))));
-  return iris.length > 0 &&
-    [` ${kind} `, joined(links, ', '), total > links.length && ` and ${total - links.length} more`];
-}
+const SHOWN_SOURCES = 3;
+const LOOSENED_PIECES = 6;
 
 // The query with this clause's property, or its type, swapped for the suggested one.
 function withSuggestion(q, clause, iri) {
@@ -24,46 +19,65 @@ function withSuggestion(q, clause, iri) {
   return changed({q: q.replace(clause, () => better)});
 }
 
-function clauseReading(q, reading) {
-  const {clause, properties, classes, class_count: total, suggestions, note, labels} = reading;
-  const labelOf = iri => labels[iri] || lastPart(iri);
-  const others = (suggestions || []).map(iri =>
-    h('a', {href: withSuggestion(q, clause, iri), title: iri}, text(labelOf(iri))));
-  return h('li', h('code', text(clause)),
-    terms('means', classes, total, labelOf) || terms('uses', properties),
-    note && ` ${note}`, others.length > 0 && [' Did you mean ', joined(others, ', '), '?']);
+// A chip holds its clause's note, which comes out here when it matters most.
+function remark(q, {clause, suggestions = [], note, labels}, total) {
+  const others = suggestions.map(iri => h('a', {href: withSuggestion(q, clause, iri), title: iri},
+    text(labels[iri] || lastPart(iri))));
+  return ((note && (!total || clause.startsWith('(near:'))) || others.length > 0) &&
+    h('p.note', note, others.length > 0 && [' Did you mean ', joined(others, ', '), '?']);
 }
 
-function directAnswer({entity, property, values}) {
-  const shown = values.map(({value, label}) =>
-    (label ? entityLink({iri: value, label}) : text(value)));
+// If nothing has all the words, any of them will do.
+async function wordsLink({q, about}, signal) {
+  for (const search of [{q, relax: 'false'}, {q: `(any:${q.replace(/[():<>="?]/g, ' ')})`}]) {
+    const total = await totalOf(Object.assign({about}, search), signal);
+    if (total) return h('a', {href: changed(search)}, 'Search for the words instead');
+  }
+  return null;
+}
+
+// The sources that state the answer, or else those of the hits that give it.
+async function answerSources({answer: {entity, values}, hits}, signal) {
+  const record = await read('entity', {iri: entity.iri, limit: 2000, links: 0}, signal);
+  const stating = [...record.statements, ...leaves(record)].filter(statement => values.some(
+    ({property, value}) => property === statement.property && value === statement.value));
+  const sources = [...new Set((stating.length ? stating : hits).flatMap(it => it.sources))];
+  return ['From ', joined(sources.slice(0, SHOWN_SOURCES).map(sourceLink), ', '),
+    sources.length > SHOWN_SOURCES && ' and others'];
+}
+
+function directAnswer(answer, signal) {
+  const {entity, property, values} = answer.answer;
   return h('section.card.answer', {'aria-label': 'Answer'},
-    h('p', entityLink(entity), ', ', text(property.label)),
-    h('p', h('strong', joined(shown, '; '))));
+    h('p', entityLink(entity), ' › ', text(property.label)),
+    h('p', h('strong', joined(values.map(factValue), '; '))),
+    later('p.origin', answerSources(answer, signal)));
 }
 
-export function understanding(place, answer) {
-  const exactly = label => h('a', {href: changed({relax: 'false'})}, label);
-  const {relaxed, read_as: readAs, sort, left_out: leftOut} = answer;
+// `run` is the query that gave the hits.
+export function understanding(place, run, answer, signal) {
+  const {relaxed, read_as: readAs, sort, left_out: leftOut, understood, notes = []} = answer;
   return [
-    relaxed && h('p.notice', 'Nothing matched, so these are the results for ',
-      queryLink(relaxed), '. ', exactly('Search as typed')),
-    readAs && h('p.notice', 'Read as ',
-      h('a.query', {href: changed({q: readAs, sort: sort || place.sort})}, text(readAs)),
-      sort && [', sorted by ', text(sort)], leftOut && [', leaving out ', h('em', text(leftOut))],
-      '. ', exactly('Search for the words instead')),
-    answer.answer && directAnswer(answer.answer),
-    answer.understood.length > 0 && h('ul.understood', {'aria-label': 'How the query was read'},
-      answer.understood.map(reading => clauseReading(readAs || relaxed || place.q, reading))),
+    answer.answer && directAnswer(answer, signal),
+    relaxed && !readAs && h('p.notice', run.startsWith('(any:') ?
+      'Nothing has all these words, so these are the best matches.' :
+      ['Nothing matched, so these are the results for ', queryLink(relaxed), '.']),
+    h('div.reading', readAs && h('span', 'Read as'), chips(run, understood),
+      readAs && later('small', wordsLink(place, signal))),
+    (sort || leftOut) && h('p.note', sort && ['Sorted by ', text(sort.replace(/^-/, '')), '. '],
+      leftOut && ['Left out: ', h('em', text(leftOut)), '.']),
+    understood.map(reading => remark(run, reading, answer.total)),
+    notes.map(note => h('p.note', capitalised(note.replace(/^\w+: /, '')))),
   ];
 }
 
 // Each looser search is run, so that only those that find something are offered.
 async function looserSearches(place, answer, signal) {
   const run = answer.read_as || place.q;
-  const options = answer.understood.slice(0, 5).map(({clause}) =>
-    [['Without ', h('code', text(clause))], {q: without(run, clause)}]);
-  for (const {clause, properties = []} of answer.understood.slice(0, 5)) {
+  const options = pieces(run).slice(0, LOOSENED_PIECES).map(piece =>
+    [['Without ', h('code', text(piece))], {q: edited(run, each => each === piece)}])
+    .filter(([, {q}]) => q !== '*');
+  for (const {clause, properties = []} of answer.understood.slice(0, LOOSENED_PIECES)) {
     const [, words] = /^\([^:<>=]+:([^():<>*]+)\)$/.exec(clause) || [];
     const q = run.replace(clause, () => words);
     if (words && !properties.length) options.push([['As words: ', h('code', text(q))], {q}]);
@@ -72,9 +86,9 @@ async function looserSearches(place, answer, signal) {
   if (place.relax) options.push(['With near spellings', {relax: ''}]);
   const items = await Promise.all(options.map(async ([label, changes]) => {
     const {q, about, relax} = Object.assign({}, place, changes);
-    const found = await read('search', {q, about, relax, limit: 1}, signal).catch(() => ({}));
-    return found.total > 0 && h('li', h('a', {href: changed(changes)}, label),
-      `: ${found.total_exact ? '' : 'at least '}${count(found.total, 'result')}`);
+    const total = await totalOf({q, about, relax}, signal);
+    return total > 0 &&
+      h('li', h('a', {href: changed(changes)}, label, ': ', count(total, 'result')));
   }));
   return h('ul', items, h('li', 'Check the spelling, or use fewer words.'),
     h('li', 'See the ', h('a', {href: address({page: 'syntax'})}, 'syntax sheet'), '.'));

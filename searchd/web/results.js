@@ -1,106 +1,154 @@
-// The page of results.
+// The page of results. The hits come first, and a survey of all the matches then fills in the rest.
 import {downloadAttributes, read} from './api.js';
 import {h, later, menu} from './dom.js';
-import {facets} from './facets.js';
-import {count, isAmount} from './format.js';
-import {columnsOf, resultTable} from './grid.js';
+import {countBy, facetColumn, facetsOf, titleOf} from './facets.js';
+import {count, number} from './format.js';
 import {entityPanel, hitList} from './hits.js';
-import {entityLink, leaves} from './links.js';
-import {changed, go} from './place.js';
-import {propertyName} from './query.js';
+import {entityLink, totalOf} from './links.js';
+import {address, changed, go} from './place.js';
+import {listed, narrowed} from './query.js';
+import {histogram, rangeOf} from './ranges.js';
 import {mistakeView, nothingFound, understanding} from './reading.js';
 
-const SAMPLED_HITS = 5;
+const MOST_OFFSET = 100000; // that the service takes
+const USUAL_COLUMNS = 4;
+const TIMELINE_BARS = 48;
 
-// A Map from names that a query can use to labels, for the properties of the first hits.
-async function propertiesOf(hits, signal) {
-  const entities = await Promise.all(hits.slice(0, SAMPLED_HITS).map(({iri}) =>
-    read('entity', {iri, limit: 500, links: 0}, signal).catch(() => ({statements: []}))));
-  const named = entities.flatMap(leaves).map(fact => [propertyName(fact), fact.property_label]);
-  return new Map(named.sort(([, a], [, b]) => a.localeCompare(b)));
+const isDated = ({name, values}) =>
+  values.map(rangeOf).some(range => range && (range.isYears || name === 'date'));
+
+// {total, profile, facets, names, columns}, where terms and documents have only the first.
+async function surveyOf(place, matches, answer, signal) {
+  const asked = Object.assign({limit: 0, count: 'exact', profile: true}, matches);
+  const survey = await read('search', asked, signal);
+  if (answer.kind) return survey;
+  const {facets, names} = await facetsOf(place, matches, survey, signal);
+  const usual = new Set(['type', ...facets.map(({name}) => name).filter(name => name !== 'site')]);
+  const columns = place.columns ? listed(place.columns) : [...usual].slice(0, USUAL_COLUMNS);
+  return Object.assign(survey, {facets, names, columns});
 }
 
-async function sortControls(place, properties) {
-  const descending = (place.sort || '').startsWith('-');
-  const name = (place.sort || '').slice(descending ? 1 : 0);
-  const options = new Map([...(name ? [[name, name]] : []), ...await properties]);
+function sortControls({sort = ''}, {names}) {
+  const name = sort.replace(/^-/, '');
+  const options = new Map([...(name ? [[name, name]] : []), ...names]);
   return [
     menu('Sort by relevance', [...options].map(([value, label]) => [value, `Sort by ${label}`]),
-      sort => go(changed({sort})), name),
-    name && h('a.plain', {href: changed({sort: descending ? name : `-${name}`}), title: 'Reverse'},
-      descending ? 'Falling ↓' : 'Rising ↑'),
+      chosen => go(changed({sort: chosen})), name),
+    name && h('a.plain',
+      {href: changed({sort: sort === name ? `-${name}` : name}), 'data-key': 'reverse'},
+      sort === name ? 'Rising ↑' : 'Falling ↓'),
   ];
 }
 
-// Without `properties` there is nothing to sort by, or to show in columns.
-function toolbar(place, search, summary, properties) {
-  const view = (name, label) => h('a',
-    {href: changed({view: name}), 'aria-current': (place.view || '') === name && 'true'}, label);
-  const all = Object.assign({}, search,
-    {format: 'csv', columns: properties ? columnsOf(place).join(',') : '', limit: '', offset: ''});
-  const asSparql = Object.assign({}, search, {format: 'sparql'});
-  return h('div.toolbar', h('p.total', summary),
-    properties && later('div.sort', sortControls(place, properties)),
-    properties && h('div.switch', view('', 'List'), view('table', 'Table')),
-    h('a.plain', downloadAttributes('search', all, 'results.csv'), 'CSV'),
-    properties && !search.about &&
-      h('a.plain', downloadAttributes('search', asSparql, 'search.rq'), 'SPARQL'));
+function viewSwitch(place, {facets, profile}) {
+  const current = place.view || '';
+  const link = (view, label, changes) => h('a', {
+    href: changed(Object.assign({view, when: ''}, changes)),
+    'aria-current': current === view && 'true',
+  }, label);
+  const dated = facets.find(isDated);
+  return h('div.switch', link('', 'List'), link('table', 'Table'),
+    (dated || current === 'timeline') &&
+      link('timeline', 'Timeline', {when: place.when || (dated && dated.name), sort: ''}),
+    (profile.has_places || current === 'map') && link('map', 'Map'));
 }
 
-function pager({offset, limit}, answer) {
-  const more = offset + limit < answer.total || !answer.total_exact;
-  return (offset > 0 || more) && h('nav.pager', {'aria-label': 'Pages of results'},
-    offset > 0 && h('a.plain', {href: changed({offset: Math.max(offset - limit, 0) || ''})},
-      'Previous'),
-    h('span', `Page ${Math.ceil(offset / limit) + 1}`),
-    more && h('a.plain', {href: changed({offset: offset + limit})}, 'Next'));
+function controls(place, matches, survey) {
+  const {q, sort, lang} = place;
+  const columns = survey.profile && survey.columns.join();
+  const all = Object.assign({format: 'csv', columns, sort, lang}, matches);
+  return [
+    survey.profile && h('div.arrange', {'data-stays': 'toolbar'},
+      viewSwitch(place, survey), sortControls(place, survey)),
+    h('a.plain', downloadAttributes('search', all, 'results.csv'), 'CSV'),
+    survey.profile && !matches.about &&
+      h('a.plain', {href: address({page: 'sparql', search: q, sort})}, 'SPARQL')];
+}
+
+function pager({offset, limit}, {total}) {
+  const last = Math.floor(Math.min(total - 1, MOST_OFFSET) / limit);
+  const page = Math.ceil(offset / limit);
+  const link = (to, label) => h('a.plain', {href: changed({offset: to * limit || ''})}, label);
+  return (page > 0 || last > 0) && h('nav.pager', {'aria-label': 'Pages of results'},
+    page > 1 && link(0, 'First'), page > 0 && link(Math.min(page - 1, last), 'Previous'),
+    h('span', `Page ${number(page + 1)} of ${number(Math.ceil(total / limit))}`),
+    page < last && link(page + 1, 'Next'), page + 1 < last && link(last, 'Last'),
+    page >= last && total > (last + 1) * limit && h('p', 'The CSV file has the rest.'));
+}
+
+async function timeline(place, matches, {facets, names}, signal) {
+  const {when} = place;
+  const values = (await countBy(matches, [when], TIMELINE_BARS, signal))[when];
+  const ranges = values.map(rangeOf).filter(Boolean);
+  if (!ranges.length) return null;
+  const span = `(${when}:${ranges[0].low}..${ranges[ranges.length - 1].high})`;
+  const dated = await totalOf(Object.assign({}, matches, {q: narrowed(matches.q, span)}), signal);
+  const others = facets.filter(facet => isDated(facet) && facet.name !== when);
+  return h('section.card.timeline', {'data-stays': 'timeline'},
+    h('div.title', h('h2', titleOf(when, names)), others.length > 0 && menu('Another date…',
+      others.map(({name, title}) => [name, title]), name => go(changed({when: name, sort: ''})))),
+    histogram(place.q, {title: when, values}),
+    h('p.note', `${count(dated, 'result has', 'results have')} a date on this line.`));
+}
+
+function shownHits(place, search, matches, answer, survey, signal) {
+  const view = answer.kind ? '' : place.view;
+  if (view === 'table') {
+    return later('div', Promise.all([import('./grid.js'), survey])
+      .then(([{resultTable}, found]) => resultTable(place, search, found, signal)));
+  }
+  return [
+    view === 'map' && later('div.map-room',
+      import('./places.js').then(({mapOfMatches}) => mapOfMatches(matches, signal))),
+    view === 'timeline' && place.when &&
+      later('div', survey.then(found => timeline(place, matches, found, signal))),
+    hitList(answer.hits)];
 }
 
 const scopeNotice = entity => h('p.notice', 'Searching around ', entityLink(entity), '. ',
   h('a', {href: changed({about: ''})}, 'Search everything'));
 
-function panel(answer, scope, signal) {
-  if (answer.entity) return entityPanel(answer.hits[0], answer.entity, signal);
-  return scope && entityPanel(scope, {facts: [], related: [], others: []}, signal);
-}
-
-// A number or date that the query asks about gets its histogram unasked.
-function refinements(place, search, hits, properties, signal) {
-  const compared =
-    hits.slice(0, 1).flatMap(hit => hit.matched).filter(({value}) => isAmount(value));
-  const unasked = compared.slice(0, 2).map(propertyName);
-  const open = Boolean(place.by) || window.matchMedia('(min-width: 60rem)').matches;
+function refinements(place, survey) {
+  const open = Boolean(place.by) || window.matchMedia('(min-width: 60rem)').matches ||
+    document.querySelector('.facets[open]') !== null;
   return h('details.facets', {open}, h('summary', 'Narrow these results'),
-    later('div', facets(place, search, unasked, properties, signal)));
+    h('a.skip', {href: '#hits'}, 'Skip to the results'),
+    later('div', survey.then(found => facetColumn(place, found))));
 }
 
 export async function resultsView(place, signal) {
-  const asTable = place.view === 'table';
-  const {q, about, sort, relax, kind, lang} = place;
-  const limit = asTable ? 25 : 10;
-  const search = {q, about, sort, relax, kind, lang, limit, offset: Number(place.offset) || 0};
-  const answer = await read('search', search, signal).catch(error => {
+  const {q, about, relax, kind, view} = place;
+  const sort = place.sort || (view === 'timeline' ? place.when : undefined);
+  const limit = view === 'table' ? 25 : 10;
+  const search = {q, about, sort, relax, kind, limit, offset: Number(place.offset) || 0};
+  const answer = await read('search', Object.assign({cards: true}, search), signal).catch(error => {
     if (error.status !== 400) throw error;
     return {error};
   });
   if (answer.error) return mistakeView(q, answer.error);
 
   const scope = about && await read('entity', {iri: about, limit: 0, links: 0}, signal);
-  const summary = `${answer.total_exact ? '' : 'At least '}${count(answer.total, 'result')}`;
-  const found = answer.total > 0;
-  const properties = !answer.kind && propertiesOf(answer.hits, signal);
   // Controls build on the query that was really run.
-  const shown = Object.assign({}, place,
+  const run = Object.assign({}, place,
     {q: answer.read_as || answer.relaxed || q, sort: answer.sort || sort});
-  const content = h(asTable ? 'div.results.wide' : 'div.results',
+  const matches = {q: run.q, about, kind, relax: false};
+  const summary = ({total}) => count(total, 'result');
+  const survey = answer.total > 0 && surveyOf(run, matches, answer, signal);
+  const settled = survey && survey.catch(() => answer);
+  const content = h(view ? 'div.results.wide' : 'div.results',
     h('h1.unseen', `Results for ${q}`),
-    h('div.overview', found && toolbar(place, search, summary, properties),
-      scope && scopeNotice(scope), understanding(place, answer)),
-    !asTable && panel(answer, scope, signal),
-    h('div.list', !found && nothingFound(place, answer, signal),
-      found && (asTable && properties ?
-        later('div', resultTable(place, search, properties, signal)) : hitList(answer.hits)),
-      pager(search, answer)),
-    found && properties && refinements(shown, search, answer.hits, properties, signal));
-  return {title: q, announcement: summary, content};
+    h('div.overview',
+      survey && h('div.toolbar',
+        answer.total_exact ? h('p.total', summary(answer)) :
+          later('p.total', survey.then(summary), 'Counting…'),
+        later('div.tools', settled.then(found => controls(run, matches, found)))),
+      scope && scopeNotice(scope), understanding(place, run.q, answer, signal)),
+    survey && !answer.kind && refinements(run, survey),
+    h('div.list', {id: 'hits', tabindex: -1}, survey ?
+      [shownHits(run, search, matches, answer, survey, signal),
+        later('div', settled.then(found => pager(search, found)))] :
+      nothingFound(place, answer, signal)),
+    !view && answer.entity && entityPanel(answer.hits[0], answer.entity, signal));
+  const announcement = answer.total_exact ? summary(answer) : `Over ${summary(answer)}`;
+  return {title: q, announcement, content, focus: place.offset && 'hits'};
 }

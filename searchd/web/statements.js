@@ -3,6 +3,7 @@ import {firstFew, h, isWebUrl, outsideLink, text} from './dom.js';
 import {bareIri, cut, grouped, lastPart} from './format.js';
 import {entityAddress, entityLink, leaves} from './links.js';
 import {address, here} from './place.js';
+import {plainValue} from './values.js';
 
 const SHOWN_VALUES = 5;
 const SHOWN_MARKS = 4;
@@ -34,7 +35,9 @@ function languageOrder({language}) {
 function literal({value, language, direction, datatype}) {
   const tag = language || (datatype && !datatype.includes('/XMLSchema#') && lastPart(datatype));
   const directed = words => direction ? h('bdi', {dir: direction}, words) : text(words);
+  const plain = plainValue({value, datatype});
   const short = cut(value, LONG_TEXT);
+  if (plain !== value) return [h('bdi', {title: value}, plain), tag && h('small.tag', tag)];
   const shown = short === value ? directed(value) :
     h('details.long', h('summary', directed(short)), h('p', {dir: direction || 'auto'}, value));
   return [shown, tag && h('small.tag', tag)];

@@ -24,7 +24,8 @@ export async function view(place, signal) {
         ['Ontologies', number(stats.ontologies)], ['On disk', bytes(stats.bytes)]]),
       h('div.actions',
         h('div.switch', choice('statements', 'Statements'), choice('documents', 'Documents')),
-        h('a.plain', {href: address({q: 'is:ontology'})}, 'Browse the ontologies'),
+        stats.ontologies > 0 &&
+          h('a.plain', {href: address({q: 'is:ontology'})}, 'Browse the ontologies'),
         h('a.plain', downloadAttributes('stats', {format: 'ttl'}, 'void.ttl'), 'VoID')),
       h('div.cards', CHARTS.map(([title, key, show]) =>
         chartCard(title, stats[key], show, measure, note(stats[key]))))),

@@ -1,6 +1,6 @@
 // The syntax sheet.
-import {h, section} from './dom.js';
-import {queryLink} from './links.js';
+import {h, later, section} from './dom.js';
+import {queryLink, totalOf} from './links.js';
 
 const SHEET = [
   ['Words', [
@@ -9,6 +9,16 @@ const SHEET = [
     ['mad*', 'A word that starts so.'],
     ['opera OR ballet', 'Either word.'],
     ['mercury -planet', 'The first word without the second.'],
+  ]],
+  ['Questions', [
+    ['novels by Mann', 'Plain words are read as clauses, which you can then change.'],
+    ['birth date of Madonna', 'One fact, with its source.'],
+    ['tallest building', 'The greatest first.'],
+  ]],
+  ['Places', [
+    ['(near:Rome)', 'Within 100 km, the nearest first.'],
+    ['(near:41.9,12.5 within 50km)', 'Around a latitude and a longitude.'],
+    ['(box:41,12,42,13)', 'Between south, west, north and east.'],
   ]],
   ['Facts', [
     ['(type:pop singers)', 'Things of this kind.'],
@@ -47,10 +57,18 @@ const SHEET = [
   ]],
 ];
 
-export const view = async () => ({
+// An example is a link only where this store has results for it.
+function example(q, signal) {
+  const plain = h('span.query', q);
+  const tried = totalOf({q, relax: false}, signal).then(total => (total ? queryLink(q) : plain));
+  return later('dt', tried, plain);
+}
+
+export const view = async (place, signal) => ({
   title: 'Syntax',
   content: h('div.page.broad', h('h1', 'How to search'),
-    h('p.lead', 'Type words to find things by name. Add clauses in brackets to filter by facts.'),
+    h('p.lead', 'Type a name or a question. Add clauses in brackets to filter by facts. ',
+      'The examples that find something here are links.'),
     h('div.cards', SHEET.map(([title, rows]) => h('div.card', section(title,
-      h('dl.sheet', rows.map(([q, meaning]) => [h('dt', queryLink(q)), h('dd', meaning)]))))))),
+      h('dl.sheet', rows.map(([q, meaning]) => [example(q, signal), h('dd', meaning)]))))))),
 });

@@ -3,18 +3,16 @@ import {read} from './api.js';
 import {h, outsideLink, text} from './dom.js';
 import {figures} from './figures.js';
 import {count, cut, number} from './format.js';
+import {searchLink} from './links.js';
 import {address} from './place.js';
 import {asDocument, asTerm, chartCard, listCard, listLimit} from './usage.js';
 
-function actions({iri, kind, namespace, uses}) {
-  const offer = (label, parameters) => h('a.plain', {href: address(parameters)}, label);
-  return h('p.actions',
-    kind === 'class' ? offer('Everything of this type', {q: `(type:<${iri}>)`}) :
-      uses > 0 && offer('Everything that has it', {q: `(<${iri}>:*)`}),
-    uses > 0 && offer('All documents that use it', {q: `uses:<${iri}>`}),
-    namespace && offer('Its vocabulary', {q: `ns:<${namespace}>`, kind: 'term'}),
-    offer('Its statements', {entity: iri}));
-}
+const actions = ({iri, kind, namespace}, signal) => h('p.actions',
+  kind === 'class' ? searchLink('Everything of this type', {q: `(type:<${iri}>)`}, signal) :
+    searchLink('Everything that has it', {q: `(<${iri}>:*)`}, signal),
+  searchLink('All documents that use it', {q: `uses:<${iri}>`}, signal),
+  namespace && searchLink('Its vocabulary', {q: `ns:<${namespace}>`, kind: 'term'}, signal),
+  h('a.plain', {href: address({entity: iri})}, 'Its statements'));
 
 function cards(term) {
   const isClass = term.kind === 'class';
@@ -42,7 +40,7 @@ export async function view(place, signal) {
       h('p.iri', outsideLink(term.iri)),
       term.description ? h('p.definition', {dir: 'auto'}, term.description) :
         !term.defined_in.total && h('p.note', 'It is in use, but no stored source defines it.'),
-      actions(term),
+      actions(term, signal),
       figures([[term.kind === 'class' ? 'Instances' : 'Subjects', number(term.subjects)],
         ['Statements', number(term.uses)], ['Documents', number(term.used_by.total)]]),
       cards(term)),

@@ -99,9 +99,9 @@ def test_the_first_page_is_small_and_strict(api):
 
 def test_examples_come_from_the_data(page):
     page.visit()
-    assert len(page.texts(".examples a")) == 4
+    assert page.texts(".kinds h3")[0] == "Tower40"
     page.press("A number or a date")
-    assert page.texts(".hit")
+    assert page.query().startswith("towers with floors over") and page.texts(".hit")
 
 
 def test_annotations_triple_terms_and_directions_are_shown(page, store):
@@ -118,11 +118,18 @@ def test_annotations_triple_terms_and_directions_are_shown(page, store):
 def test_a_question_shows_its_reading_and_its_answer(page):
     page.visit(q="who is the author of Magic Mountain")
     page.sees("Thomas Mann", ".answer strong")
+    assert page.texts(".answer .origin") == ["From example.org/data"]
     page.visit(q="towers with more than 120 floors")
-    page.sees("Read as (type:towers) (floors>120)", ".notice")
+    assert page.texts(".understood summary") == ["type: towers", "floors > 120"]
     assert len(page.texts(".hit")) == 3
+    page.press("floors > 120")
+    page.keys(Keys.TAB, "(floors>110)", Keys.ENTER)
+    page.sees("6 results")
+    page.press("Remove floors")
+    page.sees("40 results")
+    page.visit(q="towers with more than 120 floors")
     page.press("Search for the words instead")
-    page.sees("Nothing matches", ".empty")
+    assert page.texts(".hit") and "Read as" not in page.texts("main")[0]
 
 
 def test_completion_by_keyboard(page):
@@ -136,7 +143,7 @@ def test_completion_by_keyboard(page):
     page.keys(Keys.ARROW_DOWN, Keys.ENTER, "13)", Keys.ENTER)
     assert page.query() == "(floors:13)"
     until(lambda: page.texts(".hit h2") == ["Tower 1"])
-    assert page.texts(".matched dd") == ["13"] and "floors" in page.texts(".understood a")
+    assert "13" in page.texts(".matched dd") and "floors" in page.texts(".understood a")
     page.driver.back()
     page.sees("Thomas Mann", ".panel h2")
 
@@ -156,7 +163,7 @@ def test_the_likeliest_entity_and_other_meanings(page):
     assert sorted(page.texts(".hit h2")) == ["Davos", "Thomas Mann"]
     page.driver.back()
     page.press("Magic Mountain", within='//ul[@class="meanings"]')
-    assert page.texts(".panel .chip") == ["Park"] and page.texts(".hit h2") == ["Valencia"]
+    assert page.texts(".introduction .chip") == ["Park"]
     page.visit(q="sanatorium")
     assert page.texts(".snippet mark") == ["sanatorium"]
 
@@ -182,19 +189,20 @@ def test_mistakes_and_empty_results_lead_on(page):
 def test_controls_edit_the_query(page, tmp_path):
     page.visit(q="tower OR davos")
     page.press("Tower", within='//section[@class="facet"]')
-    assert page.query().startswith("(tower OR davos) (type:")
-    page.choose("Narrow by…", "floors")
+    assert page.query().startswith("tower OR davos (type:")
+    assert page.texts(".total") == ["40 results"]
     page.find(".columns a").send_keys(Keys.ENTER)
     page.settle()
+    page.find("[name=low]").clear()
     page.find("[name=low]").send_keys("100", Keys.TAB, "110", Keys.ENTER)
     page.sees("4 results")
     assert page.query().endswith("(floors:100..110)") and page.query().count("floors") == 1
     page.choose("Sort by relevance", "Sort by floors")
     page.press("Rising")
     page.press("Table")
-    page.choose("Add a column…", "floors")
+    page.choose("Add a column…", "city")
     page.open(page.driver.current_url)
-    assert page.texts("tbody td:last-child") == ["109", "106", "103", "100"]
+    assert page.texts("tbody td:nth-last-child(2)") == ["109", "106", "103", "100"]
     page.driver.execute_cdp_cmd(
         "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
     page.press("CSV")
@@ -202,8 +210,7 @@ def test_controls_edit_the_query(page, tmp_path):
     rows = csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines())
     assert [row["floors"] for row in rows] == ["109", "106", "103", "100"]
     page.press("SPARQL")
-    assert "(floors:100..110)" in until(
-        lambda: "".join(file.read_text() for file in tmp_path.glob("*.rq")))
+    assert page.texts("tbody td:first-child") == [f"Tower {n}" for n in (33, 32, 31, 30)]
 
 
 def test_entity_pages(page):

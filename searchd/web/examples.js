@@ -1,0 +1,83 @@
+// Searches worth trying, made from the facets of the store's main kinds of thing. Each is first put
+// in plain words, and those are offered if they find just what its clauses do.
+import {read} from './api.js';
+import {h, text} from './dom.js';
+import {facetsOf} from './facets.js';
+import {isTelling} from './format.js';
+import {totalOf} from './links.js';
+import {address} from './place.js';
+import {rangeOf} from './ranges.js';
+import {plainYear} from './values.js';
+
+const SURVEYED_KINDS = 3;
+const TRIED = 2; // of each sort of example
+
+const plural = noun => (/[^sxyh]$/.test(noun) ? `${noun}s` : noun.replace(/([^aeiou])y$/, '$1ies'));
+
+async function surveyed({label, clause: q, members = []}, signal) {
+  const survey = await read('search', {q, limit: 0, count: 'exact', profile: true}, signal);
+  const {facets} = await facetsOf({}, {q}, survey, signal);
+  const noun = label.toLowerCase();
+  return {members, things: plural(noun), type: q === '*' ? '' : `(type:${noun}) `,
+    facets: facets.filter(({name}) => isTelling(name) && !['type', 'site'].includes(name))};
+}
+
+// Each of these gives candidates, as lists of wordings that end with the clauses.
+const facts = ({things, type, facets}) => facets.flatMap(({name, values}) =>
+  values.filter(({label}) => isTelling(label)).slice(0, 1).map(({label}) => [
+    name === 'creator' ? `${things} by ${label}` :
+      `${things} with ${name.replace(/^has /, '')} ${label}`,
+    `${things} in ${label}`, `${type}(${name}:${label})`]));
+
+const amounts = ({things, type, facets}) => facets.flatMap(({name, values}) => {
+  const ranges = values.map(rangeOf).filter(Boolean);
+  const {low, isYears} = ranges[Math.floor(ranges.length / 2)] || {};
+  if (ranges.length < 2) return [];
+  const words = name.replace(/^has /, '');
+  return [isYears || name === 'date' ?
+    [`${things} before ${plainYear(low)}`, `${things} with ${words} before ${plainYear(low)}`,
+      `${type}(${name}<${low})`] :
+    [`${things} with ${words} over ${low}`, `${type}(${name}>${low})`]];
+});
+
+const places = ({things, type, members}) => members.filter(it => it.location && isTelling(it.label))
+  .map(({label}) => [`${things} near ${label}`, `${type}(near:${label})`]);
+
+const questions = ({members}) => members.filter(({label}) => isTelling(label)).flatMap(hit =>
+  (hit.facts || []).map(fact => fact.property_label.toLowerCase().replace(/^has /, ''))
+    .filter(name => isTelling(name) && !/( of| by|ed|made|born|er)$/.test(name))
+    .map(name => `${name} of ${hit.label}`));
+
+async function plainest(candidates, signal) {
+  for (const wordings of candidates.slice(0, TRIED)) {
+    const totals = await Promise.all(wordings.map(q => totalOf({q}, signal)));
+    const wanted = totals[totals.length - 1];
+    if (wanted) return wordings[totals.indexOf(wanted)];
+  }
+  return null;
+}
+
+async function answered(candidates, signal) {
+  const asked = candidates.slice(0, 4 * TRIED);
+  const answers =
+    await Promise.all(asked.map(q => read('search', {q, limit: 1}, signal).catch(() => ({}))));
+  return asked[answers.findIndex(({answer}) => answer)];
+}
+
+// Kinds are {label, clause, members}. Data with no classes still has things to show.
+export async function examples(kinds, signal) {
+  const everything = async () => [{label: 'thing', clause: '*',
+    members: (await read('search', {q: '*', cards: true}, signal)).hits}];
+  const main = await Promise.all((kinds.length ? kinds : await everything())
+    .slice(0, SURVEYED_KINDS).map(kind => surveyed(kind, signal)));
+  const names = main.flatMap(({members}) => members.map(({label}) => label)).filter(isTelling);
+  const found = await Promise.all([
+    ['A name', names.find(name => /^\p{Lu}.* \p{Lu}/u.test(name)) || names[0]],
+    ['A fact', plainest(main.flatMap(facts), signal)],
+    ['A number or a date', plainest(main.flatMap(amounts), signal)],
+    ['A place', plainest(main.flatMap(places), signal)],
+    ['A question', answered(main.flatMap(questions), signal)],
+  ].map(async ([sort, q]) => [sort, await q]));
+  return h('ul.examples', {'aria-label': 'Examples'}, found.filter(([, q]) => q).slice(0, 4)
+    .map(([sort, q]) => h('li', h('a', {href: address({q})}, h('small', sort), text(q)))));
+}
