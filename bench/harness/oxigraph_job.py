@@ -35,6 +35,14 @@ def load_together(store: Store, files: list[Path]) -> None:
         list(pool.map(load, range(CORES)))
 
 
+def first_column(store: Store, query: str) -> list[str]:
+    """A query that is not standard SPARQL finds nothing."""
+    try:
+        return [row[0].value for row in store.query(query) if row[0] is not None]
+    except SyntaxError:
+        return []
+
+
 def main(job: str, folder: str, corpus: str = "") -> None:
     if job == "load":
         store = Store(folder)
@@ -47,7 +55,7 @@ def main(job: str, folder: str, corpus: str = "") -> None:
     elif job == "select":
         store = Store.read_only(folder)
         for query in Path(corpus).read_text().splitlines():
-            print(json.dumps([row[0].value for row in store.query(query)]))
+            print(json.dumps(first_column(store, query)))
     elif job == "dump":
         with open(os.devnull, "wb") as nowhere:
             Store(folder).dump(output=nowhere, format=RdfFormat.N_QUADS)

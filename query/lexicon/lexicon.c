@@ -33,6 +33,13 @@ const word_meaning *lexicon_find(lexicon_language language, ld_span phrase) {
     return entry ? entry->in[language] : NULL;
 }
 
+const char *lexicon_language_tag(ld_span folded) {
+    for (size_t i = 0; lexicon_language_tags[i][0]; i++)
+        if (ld_span_equal(folded, ld_span_of(lexicon_language_tags[i][0])))
+            return lexicon_language_tags[i][1];
+    return NULL;
+}
+
 bool lexicon_has(ld_span word) {
     return entry_of(word) != NULL;
 }

@@ -77,5 +77,10 @@ extern const char lexicon_people_endings[], lexicon_place_endings[];
 extern const char lexicon_place_properties[];
 /* Names of those that a date with no property is about. */
 extern const char lexicon_date_properties[];
-/* The English endings that may take the place of a verb's "ed", to name a property. */
-extern const char lexicon_agent_endings[];
+/* The English endings that make a noun of a verb. */
+extern const char lexicon_noun_endings[];
+/* Last words of a property's name that leave its meaning to the words before. */
+extern const char lexicon_neutral_nouns[];
+/* The language tag that an English word stands for, or NULL. */
+const char *lexicon_language_tag(ld_span folded);
+extern const char *const lexicon_language_tags[][2];

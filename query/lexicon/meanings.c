@@ -14,13 +14,26 @@
     "active years start year"
 #define BEGINNING BIRTH "," FOUNDING ",date,start date,release date,opening date,completion date"
 
-const char lexicon_people_endings[] = "ese,ian,an,n,ish,i";
-const char lexicon_place_endings[] = ",a,y,e,ia,o,en,and";
+const char lexicon_people_endings[] = "ese,ian,an,n,ish,i,";
+const char lexicon_place_endings[] = ",a,y,e,ia,o,en,and,ain";
 const char lexicon_place_properties[] =
     "broader+,country,location,located in area,state,city,"
     "is part of,region,place,hometown,location city,location country,mountain range";
 const char lexicon_date_properties[] = "start date,date";
-const char lexicon_agent_endings[] = "er,or,";
+const char lexicon_neutral_nouns[] = "name,date,year,code,number,size,title,value";
+const char lexicon_noun_endings[] = "er,or,ion,ation,ing,ment";
+const char *const lexicon_language_tags[][2] = {
+    {"arabic", "ar"},    {"catalan", "ca"},   {"chinese", "zh"},
+    {"czech", "cs"},     {"danish", "da"},    {"dutch", "nl"},
+    {"english", "en"},   {"esperanto", "eo"}, {"finnish", "fi"},
+    {"french", "fr"},    {"german", "de"},    {"greek", "el"},
+    {"hebrew", "he"},    {"hindi", "hi"},     {"hungarian", "hu"},
+    {"icelandic", "is"}, {"italian", "it"},   {"japanese", "ja"},
+    {"korean", "ko"},    {"latin", "la"},     {"norwegian", "no"},
+    {"persian", "fa"},   {"polish", "pl"},    {"portuguese", "pt"},
+    {"romanian", "ro"},  {"russian", "ru"},   {"spanish", "es"},
+    {"swedish", "sv"},   {"tagalog", "tl"},   {"turkish", "tr"},
+    {"ukrainian", "uk"}, {"welsh", "cy"},     {NULL}};
 
 const word_meaning lexicon_meanings[] = {
 
@@ -32,7 +45,10 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_FILLER,
      .words =
          {("be been being having that this these those it its he she they his her their there me i "
-           "we you all any some every each also still currently ever please both s"),
+           "we you all any some every each also still currently ever please both s "
+           "anything everything something anyone anybody stuff use uses using located situated "
+           "based available exist exists happen happened occur occurred take_place took_place "
+           "in_the_world of_all_time"),
           "ist sind wurde wurden waren haben hatte es gibt mir alle sich",
           "est sont etait etaient a ont ete il elle ils t moi tous toutes ce se y",
           ("es son fue fueron era hay ha han tiene tienen todos todas se esta estan"),
@@ -50,8 +66,8 @@ const word_meaning lexicon_meanings[] = {
      .words = {"about on concerning regarding depicting showing", "uber", "sur", "sobre acerca_de",
                "over", "su sul sulla sui"},
      .names = "subject"},
-    {SENSE_IN, .words = {"in from at within inside during", "in im aus", "en dans au aux", "en",
-                         "in uit", "in a nel nello nella nei nell al alla"}},
+    {SENSE_IN, .words = {"in from at within inside during found_in", "in im aus", "en dans au aux",
+                         "en", "in uit", "in a nel nello nella nei nell al alla"}},
     {SENSE_PREPOSITION,
      .words = {"to for with through into across along as onto upon via against",
                "mit durch fur zu zum zur an am auf bei", "avec pour", "con para a al",
@@ -59,7 +75,8 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_WHICH,
      .words =
          {("which what who whom whose whats what_s who_s give_me show_me tell_me find_me list_all "
-           "list_of list_the show_all find_all name_all"),
+           "list_of list_the show_all find_all name_all do_you_have is_there are_there can_you "
+           "i_want i_need i_would_like i_d_like i_m_looking i_am_looking looking_for search_for"),
           "welche welcher welches welchen was wer gib zeig zeige",
           "quel quelle quels quelles qui que qu donne donnez montre",
           "que cual cuales quien quienes dame muestrame", "welk welke wat wie geef toon",
@@ -167,6 +184,10 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_SUPERLATIVE,
      .words = {"heaviest", "schwerste", "plus_lourd", "mas_pesado", "zwaarste", "piu_pesante"},
      .sign = "-", .names = WEIGHT},
+    {SENSE_SUPERLATIVE, .words = {"most_popular"}, .sign = "-",
+     .names = "popularity,downloads,views"},
+    {SENSE_SUPERLATIVE,
+     .words = {"most_famous best_known best greatest famous popular notable top"}, .sign = "-"},
     {SENSE_SUPERLATIVE, .words = {"lightest"}, .sign = "", .names = WEIGHT},
     {SENSE_SUPERLATIVE, .words = {"widest"}, .sign = "-", .names = "width"},
     {SENSE_SUPERLATIVE, .words = {"fastest"}, .sign = "-", .names = "top speed,speed"},
@@ -210,7 +231,7 @@ const word_meaning lexicon_meanings[] = {
      .names = "author,writer,creator", .dates = "date"},
     {SENSE_PROPERTY,
      .words = {("painted paint drew drawn sculpted photographed created create made make creator "
-                "artist"),
+                "artist artists creators"),
                "malte gemalt schuf", "peint cree", "pinto pintado creo",
                "schilderde geschilderd maakte gemaakt", "dipinto dipinse creato"},
      .names = "creator,artist,author,manufacturer,maker", .places = "place", .dates = "date"},
@@ -233,7 +254,7 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_PROPERTY,
      .words = {"published publish released release issued", "veroffentlicht erschienen",
                "publie publies", "publicado publicados", "uitgegeven", "pubblicato pubblicati"},
-     .names = "publisher,record label",
+     .names = "publisher,record label", .places = "place of publication,headquarter,place",
      .dates = "publication date,release date,first publication year,issued,date"},
     {SENSE_PROPERTY,
      .words = {"married marry wife husband", "verheiratet ehefrau ehemann", "epouse mari",
@@ -250,14 +271,17 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_RELATION,
      .words = {"won win wins winner winners received awarded", "gewann", "gagne", "gano", "",
                "vinto"},
-     .names = "award,award received,winner"},
+     .names = "award,award received,winner,^recipient,^winner"},
     {SENSE_RELATION,
      .words = {"members member belong belongs belonging belonged", "mitglieder", "membres",
                "miembros", "leden", "membri"},
      .names = "member of,^member,^band member,is part of"},
     {SENSE_PROPERTY,
      .words = {"live lives lived living", "lebt lebte", "vit habite", "vive", "woont", "vive"},
-     .names = "residence"},
+     .names = "residence,lives in,habitat"},
+    {SENSE_PROPERTY, .words = {"work worked work_at works_at work_for works_for employed"},
+     .names = "employer,works for,affiliation,institution,workplace"},
+    {SENSE_RELATION, .words = {"called named titled entitled"}, .names = "label,title,name"},
     {SENSE_PROPERTY, .words = {"speak speaks spoken"}, .names = "spoken in,language"},
     {SENSE_PROPERTY, .words = {"play plays played playing"},
      .names = "team,instrument,position,genre"},
@@ -282,10 +306,11 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_RELATION,
      .words = {"kinds_of types_of sorts_of varieties_of", "arten_von", "sortes_de types_de",
                "tipos_de clases_de", "soorten", "tipi_di"},
-     .names = "broader+,rdfs:subClassOf+,subclass of+,^narrower+,parent taxon+,type"},
+     .names = "broader+,rdfs:subClassOf+,subclass of+,^narrower+,parent taxon+,type,"
+              "genus,family,order,class"},
     {SENSE_RELATION,
-     .words = {"near close_to around", "nahe in_der_nahe", "pres_de", "cerca_de", "nabij vlakbij",
-               "vicino_a"},
+     .words = {"near close_to around nearby", "nahe in_der_nahe", "pres_de", "cerca_de",
+               "nabij vlakbij", "vicino_a"},
      .names = "near"},
 
     /* Classes, and values that serve as classes, in everyday words */
@@ -305,7 +330,8 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_CLASS, .words = {"novels novel", "romane", "romans", "novelas", "romans", "romanzi"},
      .names = "novel", .wider = "book,ebook"},
     {SENSE_CLASS,
-     .words = {"works artworks artwork", "werke", "oeuvres", "obras", "werken", "opere"},
+     .words = {"works artworks artwork pieces pictures", "werke", "oeuvres", "obras", "werken",
+               "opere"},
      .names = "artwork,man-made object,human-made object,work,ebook", .wider = "book"},
     {SENSE_CLASS, .words = {"movies movie", "filme", "films", "peliculas", "films", "film"},
      .names = "film"},
@@ -321,6 +347,11 @@ const word_meaning lexicon_meanings[] = {
      .words = {"cities towns", "stadte stadt", "villes ville", "ciudades ciudad", "steden stad",
                "citta"},
      .names = "city,town", .wider = "settlement"},
+    {SENSE_CLASS, .words = {"photos photo"}, .names = "photograph"},
+    {SENSE_CLASS, .words = {"prizes prize"}, .names = "prize,award"},
+    {SENSE_CLASS, .words = {"organisations organisation organizations organization institutions"},
+     .names = "organization,organisation,institution"},
+    {SENSE_CLASS, .words = {"planes plane airplanes aeroplanes"}, .names = "aircraft"},
     {SENSE_CLASS, .words = {"cars car", "autos", "voitures", "coches", "", "automobili"},
      .names = "car,automobile"},
     {SENSE_CLASS,

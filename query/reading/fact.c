@@ -1,8 +1,8 @@
 /* A question about one entity's property: "birth date of Madonna", "where was Einstein born". */
+#include "query/reading/fact.h"
+#include "base/models.h"
 #include "base/text.h"
-#include "query/answer/answer.h"
 #include "query/paths/graph.h"
-#include "query/reading/reader.h"
 #include "query/tuning/rules.h"
 
 enum {
@@ -10,19 +10,16 @@ enum {
     MOST_VALUES = 100,
 };
 
-typedef struct {
-    span_list properties;
-    size_t first, end; /* the name */
-    bool needs_whole_name;
-} fact_question;
+static bool is_end_of_period(ld_span property) {
+    LD_MODELS_EACH (pair, LD_MODEL_PERIOD)
+        if (ld_span_equal(pair->steps->term.text, property) ||
+            ld_span_equal(pair->partner->steps->term.text, property))
+            return true;
+    return false;
+}
 
-typedef struct {
-    ld_span entity, property;
-    bool is_whole;
-    fact_list values;
-} found_fact;
-
-/* Of the texts that are in several languages, the reader gets their own. */
+/* Of the texts that are in several languages, the reader gets their own. The ends of a period are
+ * left out if it has a text. */
 static fact_list values_of(reader *self, ld_span entity, const property_path *path) {
     session *access = self->access;
     const label_languages *languages = &self->typed->request->languages;
@@ -35,10 +32,14 @@ static fact_list values_of(reader *self, ld_span entity, const property_path *pa
     for (size_t i = 0; i < values.count; i++)
         if (ld_tag_language(values.items[i]->term.tag).size)
             best = MIN(best, label_language_order(languages, values.items[i]->term.tag));
+    bool has_more_than_ends = false;
+    for (size_t i = 0; i < values.count; i++)
+        has_more_than_ends |= !is_end_of_period(values.items[i]->property);
     fact_list facts = {0};
     for (size_t i = 0; i < values.count && facts.count < MOST_VALUES; i++) {
         ld_term term = values.items[i]->term;
-        if (ld_tag_language(term.tag).size && label_language_order(languages, term.tag) > best)
+        if ((ld_tag_language(term.tag).size && label_language_order(languages, term.tag) > best) ||
+            (has_more_than_ends && is_end_of_period(values.items[i]->property)))
             continue;
         *LIST_PUSH(access->arena, &facts) = (search_fact){
             .property = shown_term(access, languages, values.items[i]->property),
@@ -85,7 +86,7 @@ static bool is_outshone(reader *self, const fact_question *asked, ld_span entity
                                 session_term_count(self->access, BACKEND_NODES, entity) + 1;
 }
 
-static found_fact find_fact(reader *self, fact_question asked) {
+found_fact find_fact(reader *self, fact_question asked) {
     found_fact best = {0};
     for (size_t i = 0; i < asked.properties.count && !best.is_whole; i++) {
         found_fact next = look_for(self, &asked, asked.properties.items[i]);
@@ -105,7 +106,7 @@ static found_fact find_fact(reader *self, fact_question asked) {
     return best;
 }
 
-static span_list properties_asked(reader *self, size_t first, size_t end) {
+span_list properties_asked(reader *self, size_t first, size_t end) {
     if (end == first + 1 && sentence_has_at(&self->words, first, SENSE_RELATION))
         return (span_list){0};
     return properties_mentioned(self, first, end, sentence_has(&self->words, SENSE_WHEN));
@@ -121,7 +122,7 @@ static bool has_between(const reader *self, size_t first, size_t end, word_sense
 }
 
 /* "Who wrote Emma", but not "written by Austen". */
-static found_fact with_property_first(reader *self, size_t first, size_t split, size_t end) {
+found_fact with_property_first(reader *self, size_t first, size_t split, size_t end) {
     size_t name = next_content(self, split, 0);
     bool has_of = has_between(self, split, name, SENSE_OF, SENSE_OF) ||
                   (self->words.language != LEXICON_ENGLISH && !self->words.tokens[first].meaning &&
@@ -135,17 +136,19 @@ static found_fact with_property_first(reader *self, size_t first, size_t split, 
                                            is_class || (!has_of && !self->is_question)});
 }
 
-/* "Where was Einstein born" and "Emma's author", but not "what did Austen write". */
+/* "Where was Einstein born", "Emma's author" and "Emma, who wrote it", but not "what did Austen
+ * write". */
 static found_fact with_property_last(reader *self, size_t first, size_t split, size_t end) {
     const sentence *words = &self->words;
     size_t name_end = split;
     while (name_end > first && words->tokens[name_end - 1].is_small)
         name_end--;
-    bool is_owned = ld_span_equal(words->tokens[split - 1].folded, LD_SPAN("s"));
+    bool is_owned = sentence_has_possessive_at(words, split - 1);
     bool asks_circumstance = sentence_has(words, SENSE_WHERE) || sentence_has(words, SENSE_WHEN);
+    bool asks_late = has_between(self, name_end, split, SENSE_WHICH, SENSE_WHEN);
     if (words->tokens[split].is_small || (self->is_question && !is_owned && !asks_circumstance) ||
-        (!is_owned && (name_end < split || (token_is_plural(&words->tokens[end - 1]) &&
-                                            class_mentioned(self, end - 1, end)))))
+        (!is_owned && !asks_late && name_end < split) ||
+        (token_is_plural(&words->tokens[end - 1]) && class_mentioned(self, end - 1, end)))
         return (found_fact){0};
     return find_fact(self, (fact_question){properties_asked(self, split, end), first, name_end,
                                            !is_owned && !asks_circumstance});
@@ -162,7 +165,7 @@ static found_fact with_no_property(reader *self, size_t first, size_t end) {
 }
 
 /* Values that are entities are the hits. Otherwise the entity is, which shows them as matched. */
-static plain_reading reading_of(reader *self, const found_fact *fact) {
+plain_reading reading_of_fact(reader *self, const found_fact *fact) {
     session *access = self->access;
     const char *entity = node_in_clause(self, fact->entity);
     g_auto(ld_buf) backwards = {0};
@@ -189,12 +192,40 @@ static plain_reading reading_of(reader *self, const found_fact *fact) {
                            .answer = answer};
 }
 
+/* The tokens from the first that is not small to the last. False if no fact can be asked there. */
+bool find_fact_span(const reader *self, size_t *first, size_t *end) {
+    *first = next_content(self, 0, 0);
+    *end = self->words.count;
+    while (*end > *first && self->words.tokens[*end - 1].is_small)
+        (*end)--;
+    return *first < *end && !self->words.filters.size && !self->typed->request->about &&
+           !has_between(self, 0, *first, SENSE_NOT, SENSE_NOT);
+}
+
+/* "Who was Emma Goldman" asks for no more than the name does. */
+static plain_reading name_alone(reader *self, size_t first, size_t end) {
+    bool asks_what = sentence_has_at(&self->words, 0, SENSE_WHICH) &&
+                     has_between(self, 1, first, SENSE_AUXILIARY, SENSE_AUXILIARY) &&
+                     !has_between(self, 1, first, SENSE_AND, SENSE_COMPARISON);
+    bool asks_about = sentence_has_at(&self->words, first - 1, SENSE_ABOUT) &&
+                      ld_span_is_word(self->words.tokens[0].folded, "tell me");
+    if (!(asks_what || asks_about) || is_plural_class(self->access, &self->words.tokens[end - 1]))
+        return (plain_reading){0};
+    ld_span name = sentence_text(self->access, &self->words, first, end);
+    typed_words typed = words_of(self->access, name, WORDS_PLAIN);
+    backend_request request = {
+        .match = {words_in_scope(self->access, typed.words, typed.count, TREE_IN_NAME),
+                  ROW_NEVER_A_HIT},
+        .limit = 1,
+        .name_key = name_key(self->access, name)};
+    backend_result found = session_search(self->access, &request);
+    bool is_name = found.hit_count && (found.hits[0].is_exact_name || end == first + 1);
+    return (plain_reading){.query = is_name ? name : LD_SPAN("")};
+}
+
 plain_reading read_fact(reader *self) {
-    size_t first = next_content(self, 0, 0), end = self->words.count;
-    while (end > first && self->words.tokens[end - 1].is_small)
-        end--;
-    if (first == end || self->words.filters.size || self->typed->request->about ||
-        has_between(self, 0, first, SENSE_NOT, SENSE_NOT))
+    size_t first, end;
+    if (!find_fact_span(self, &first, &end))
         return (plain_reading){0};
     found_fact fact = {0};
     for (size_t size = MIN(end - first - 1, (size_t)LONGEST_TERM); size && !fact.values.count;
@@ -205,5 +236,5 @@ plain_reading read_fact(reader *self) {
     }
     if (!fact.values.count)
         fact = with_no_property(self, first, end);
-    return fact.values.count ? reading_of(self, &fact) : (plain_reading){0};
+    return fact.values.count ? reading_of_fact(self, &fact) : name_alone(self, first, end);
 }

@@ -9,6 +9,7 @@ enum {
     MOST_NAMESAKES = 2000,
     STATEMENTS_READ = 500,
     PLACE_PROPERTIES = 3,
+    SAMPLED_ROWS = 6,
     NEGLIGIBLE_SHARE = 20, /* one match in so many */
 };
 
@@ -26,10 +27,8 @@ static uint64_t rows_named_with(session *access, ld_span name) {
 
 /* Words find every name that has them: "Vienna" is also in "Vienna, Virginia". The one whose whole
  * name they are is meant if it accounts for most of the matches, or if the others are a crowd. */
-name_link link_by(reader *self, const tree_node *rows, const char *property, size_t first,
-                  size_t end) {
-    ld_span name = sentence_text(self->access, &self->words, first, end);
-    tree_set bearers = bearers_mentioned(self, first, end);
+static name_link link_by_name(reader *self, const tree_node *rows, const char *property,
+                              ld_span name, tree_set bearers) {
     trial exact = {0};
     for (size_t i = 0; !exact.count && i < MIN(bearers.count, (size_t)BEARERS_TRIED); i++)
         exact = try_clause(self, rows, "(%s:%s)", property, node_in_clause(self, bearers.items[i]));
@@ -37,9 +36,20 @@ name_link link_by(reader *self, const tree_node *rows, const char *property, siz
     if (namesakes > (exact.count ? MANY_NAMESAKES : MOST_NAMESAKES) ||
         exact.count > BACKEND_EXACT_TOTAL)
         return (name_link){exact, true};
+    self->lookups += namesakes;
     trial by_words = try_clause(self, rows, "(%s:%s)", property, name.data);
     bool is_narrower = exact.count != by_words.count && 2 * exact.count >= by_words.count;
     return (name_link){is_narrower ? exact : by_words, exact.count > 0};
+}
+
+name_link link_by(reader *self, const tree_node *rows, const char *property, size_t first,
+                  size_t end) {
+    return link_by_name(self, rows, property, sentence_text(self->access, &self->words, first, end),
+                        bearers_mentioned(self, first, end));
+}
+
+trial link_to_name(reader *self, const tree_node *rows, ld_span name) {
+    return link_by_name(self, rows, "links", name, bearers_of(self->access, name)).clause;
 }
 
 typedef struct {
@@ -81,6 +91,48 @@ trial link_from(reader *self, const tree_node *rows, size_t first, size_t end) {
     return best ? try_clause(self, rows, "(^%s:%s)", property_in_clause(self, best->property),
                              node_in_clause(self, bearers.items[0]))
                 : (trial){0};
+}
+
+const char *property_between(reader *self, tree_set subjects, tree_set objects) {
+    backend_rows *row = session_name_rows(self->access);
+    if (!subjects.count || !objects.count || !row->find(row, subjects.items[0]))
+        return NULL;
+    row_statement next;
+    for (size_t i = 0; i < STATEMENTS_READ && row->next(row, &next); i++)
+        if (!next.object.is_literal && ld_span_equal(row->node(row, next.node), objects.items[0]))
+            return property_in_clause(self, ld_arena_copy(self->access->arena, next.property.text));
+    return NULL;
+}
+
+static ld_span property_with_value(session *access, backend_ref place, ld_span text) {
+    backend_rows *row = session_name_rows(access);
+    row->open(row, place);
+    row_statement next;
+    for (size_t i = 0;
+         i < STATEMENTS_READ && row->next(row, &next) && next.property.flavour == ROW_STATED; i++)
+        if (next.object.is_literal && next.property.role == LD_ROLE_OTHER &&
+            ld_span_is_word(next.object.text, text.data))
+            return ld_arena_copy(access->arena, next.property.text);
+    return LD_SPAN("");
+}
+
+trial link_by_value(reader *self, const tree_node *rows, ld_span text) {
+    session *access = self->access;
+    typed_words typed = words_of(access, text, WORDS_PLAIN);
+    const tree_node *worded = words_in_scope(access, typed.words, typed.count, TREE_IN_ANY_VALUE);
+    backend_request request = {
+        .match = {SESSION_COMBINE(access, TREE_AND, rows, worded), ROW_NEVER_A_HIT},
+        .limit = SAMPLED_ROWS};
+    backend_result sample = session_search(access, &request);
+    for (size_t i = 0; i < sample.hit_count; i++) {
+        ld_span property = property_with_value(access, sample.hits[i].row, text);
+        if (!property.size)
+            continue;
+        trial found =
+            try_clause(self, rows, "(%s:%s)", property_in_clause(self, property), text.data);
+        return 2 * found.count >= sample.total ? found : (trial){0};
+    }
+    return (trial){0};
 }
 
 typedef struct {

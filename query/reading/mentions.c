@@ -1,12 +1,13 @@
 #include "base/text.h"
 #include "query/names/bearers.h"
+#include "query/names/labels.h"
 #include "query/reading/reader.h"
 
 enum {
     LISTED_CLASSES = 3,
     WIDER_PROPERTIES = 4,
     LONGEST_NAME = 8,
-    SHORTEST_PLACE_ROOT = 3,
+    SHORTEST_ROOT = 3,
     ROWS_PER_LINK_TO_PLACE = 2000, /* a place that has a word for its people is often linked to */
 };
 
@@ -62,10 +63,7 @@ const char *class_mentioned(reader *self, size_t first, size_t end) {
 }
 
 static void add_name(reader *self, ld_span name, span_list *names) {
-    for (size_t i = 0; i < names->count; i++)
-        if (ld_span_equal(names->items[i], name))
-            return;
-    if (names_a_clause(self->access, name))
+    if (!span_list_has(names, name) && names_a_clause(self->access, name))
         span_list_add(names, self->access->arena, name);
 }
 
@@ -75,14 +73,41 @@ void add_names_in_use(reader *self, const char *list, span_list *names) {
         add_name(self, listed.items[i], names);
 }
 
-/* "directed" may be `director`. */
-static void add_agent_names(reader *self, ld_span verb, span_list *names) {
+span_list nouns_of_verb(session *access, ld_span folded) {
+    static const char *const verb_endings[] = {"ed", "ing", "es", "e", "s", ""};
+    const char *const *cut = verb_endings;
+    while (!ld_span_ends(folded, ld_span_of(*cut)))
+        cut++;
+    ld_span root = {folded.data, folded.size - strlen(*cut)};
+    span_list nouns = {0}, endings = split_names(access, lexicon_noun_endings);
+    for (size_t i = 0; root.size >= SHORTEST_ROOT && i < endings.count; i++)
+        for (int doubled = 0; doubled <= !**cut; doubled++)
+            span_list_add(&nouns, access->arena,
+                          session_printf(access, "%.*s%.*s%s", LD_SPAN_ARGS(root), doubled,
+                                         root.data + root.size - 1, endings.items[i].data));
+    return nouns;
+}
+
+/* "directed" may be `director`, and "awarded" `award`. */
+static void add_noun_names(reader *self, ld_span verb, span_list *names) {
     if (!ld_span_ends(verb, LD_SPAN("ed")))
         return;
-    verb.size -= strlen("ed");
-    g_auto(GStrv) endings = g_strsplit(lexicon_agent_endings, ",", -1);
-    for (char **ending = endings; *ending; ending++)
-        add_name(self, session_printf(self->access, "%.*s%s", LD_SPAN_ARGS(verb), *ending), names);
+    span_list nouns = nouns_of_verb(self->access, verb);
+    for (size_t i = 0; i < nouns.count; i++)
+        add_name(self, nouns.items[i], names);
+    add_name(self, session_printf(self->access, "%.*s", (int)(verb.size - strlen("ed")), verb.data),
+             names);
+}
+
+/* A `river mouth` is a mouth, but a `population density` is no population. */
+static bool keeps_meaning(reader *self, ld_span name, const token *word) {
+    typed_words typed = words_of(self->access, name, WORDS_IDENTIFIER);
+    if (!typed.count)
+        return false;
+    ld_span head = typed.folded[typed.count - 1];
+    span_list neutral = split_names(self->access, lexicon_neutral_nouns);
+    return analysis_same_word(head, word->folded) || span_list_has(&neutral, head) ||
+           meaning_is_small(lexicon_find(LEXICON_ENGLISH, head));
 }
 
 span_list properties_mentioned(reader *self, size_t first, size_t end, bool wants_date) {
@@ -105,16 +130,22 @@ span_list properties_mentioned(reader *self, size_t first, size_t end, bool want
     }
     if (end < self->words.count && self->words.tokens[end].is_small)
         add_name(self, sentence_text(access, &self->words, first, end + 1), &names);
+    else if (sentence_has(&self->words, SENSE_WHERE))
+        add_name(self, session_printf(access, "%s in", text.data), &names);
     add_name(self, text, &names);
     if (end == first + 1 && !wants_date)
-        add_agent_names(self, word->folded, &names);
-    if (is_listed)
+        add_noun_names(self, word->folded, &names);
+    /* "Rivers" are never a `river mouth`. */
+    if (is_listed || is_plural_class(access, &self->words.tokens[end - 1]))
         return names;
     /* The space says that the last word is finished. */
     tree_set wider = terms_completing(access, TERMS_PROPERTIES,
                                       session_printf(access, "%s ", text.data), WIDER_PROPERTIES);
-    for (size_t i = 0; i < wider.count; i++)
-        add_name(self, ld_span_of(property_in_clause(self, wider.items[i])), &names);
+    for (size_t i = 0; i < wider.count; i++) {
+        ld_span name = ld_span_of(property_in_clause(self, wider.items[i]));
+        if (keeps_meaning(self, name, &self->words.tokens[end - 1]))
+            add_name(self, name, &names);
+    }
     return names;
 }
 
@@ -158,18 +189,38 @@ static uint64_t links_to_name(session *access, ld_span name) {
     return bearers.count ? session_term_count(access, BACKEND_NODES, bearers.items[0]) : 0;
 }
 
+/* The store may say what a place's people are called. */
+static ld_span place_with_demonym(session *access, const token *word) {
+    tree_set properties = properties_named(access, LD_SPAN("demonym"));
+    if (!properties.count)
+        return LD_SPAN("");
+    typed_words typed = words_of(access, word->text, WORDS_PLAIN);
+    tree_node *called = words_in_scope(access, typed.words, typed.count, TREE_IN_PROPERTY);
+    called->properties = properties;
+    backend_result found =
+        session_search(access, &(backend_request){.match = {called, ROW_NEVER_A_HIT}, .limit = 1});
+    if (!found.hit_count)
+        return LD_SPAN("");
+    ld_span label = label_of_row(access, &(label_languages){0}, found.hits[0].row);
+    label = ld_arena_copy(access->arena, label);
+    return strpbrk(label.data, "():<>=\"*") ? LD_SPAN("") : label;
+}
+
 ld_span place_of_people(session *access, const sentence *words, size_t at) {
     const token *word = &words->tokens[at];
     if (words->language != LEXICON_ENGLISH || word->meaning || at + 1 == words->count ||
         words->tokens[at + 1].is_small)
         return LD_SPAN("");
+    ld_span stated = place_with_demonym(access, word);
+    if (stated.size)
+        return stated;
     g_auto(GStrv) of_people = g_strsplit(lexicon_people_endings, ",", -1);
     g_auto(GStrv) of_places = g_strsplit(lexicon_place_endings, ",", -1);
     ld_span best = {0};
     uint64_t most = access->data->row_count / ROWS_PER_LINK_TO_PLACE;
     for (char **cut = of_people; *cut; cut++) {
         if (!ld_span_ends(word->text, ld_span_of(*cut)) ||
-            word->text.size < strlen(*cut) + SHORTEST_PLACE_ROOT)
+            word->text.size < strlen(*cut) + SHORTEST_ROOT)
             continue;
         int root = (int)(word->text.size - strlen(*cut));
         for (char **added = of_places; *added; added++) {

@@ -33,6 +33,11 @@ static bool is_a_name(const resolution *typed, const sentence *words, const back
     /* "Islands of Greece" asks for more than a page with those words in its title. */
     if (words->count > 2 && words->tokens[1].is_small && is_plural_class(access, words->tokens))
         return false;
+    /* So does "Trollope novels". */
+    const token *last = &words->tokens[words->count - 1];
+    if (words->tokens[0].is_capital && !last->is_capital && !last[-1].is_small &&
+        last[-1].is_capital && is_plural_class(access, last))
+        return false;
     g_auto(ld_buf) text = {0};
     for (size_t i = 0; i < typed->terms.count; i++) {
         ld_buf_put_span(&text, typed->terms.items[i].written);
@@ -70,9 +75,23 @@ static bool is_identifier(const resolution *typed) {
     return true;
 }
 
+static plain_reading read_as_list(reader *self, uint64_t matches) {
+    session *access = self->access;
+    sentence_join_quantities(access, &self->words);
+    list_reading list =
+        sentence_has(&self->words, SENSE_OR) ? read_alternatives(self) : read_list(self, matches);
+    if (!list.clauses.count)
+        return (plain_reading){0};
+    return (plain_reading){.query = session_printf(access, "%s%s",
+                                                   spans_joined(access, &list.clauses, " ").data,
+                                                   self->words.filters.data),
+                           .sort = list.sort,
+                           .left_out = spans_joined(access, &list.left_out, " "),
+                           .asks_count = sentence_has(&self->words, SENSE_HOW_MANY)};
+}
+
 static plain_reading read_sentence(const resolution *typed, sentence words, uint64_t matches) {
-    if (words.count > SENTENCE_MAX_TOKENS || sentence_has(&words, SENSE_OR) ||
-        sentence_has_at(&words, 0, SENSE_AUXILIARY) || is_identifier(typed))
+    if (words.count > SENTENCE_MAX_TOKENS || is_identifier(typed))
         return (plain_reading){0};
     reader self = {.access = typed->access,
                    .typed = typed,
@@ -80,11 +99,12 @@ static plain_reading read_sentence(const resolution *typed, sentence words, uint
                    .filter = filter_of(typed, words.filters),
                    .is_question = sentence_is_question(&words),
                    .trees = LD_TABLE_OF(const tree_node *)};
-    plain_reading found = read_fact(&self);
-    if (!found.query.size) {
-        sentence_join_quantities(self.access, &self.words);
-        found = read_list(&self, matches);
-    }
+    bool wants_yes_or_no = sentence_has_at(&words, 0, SENSE_AUXILIARY);
+    plain_reading found = wants_yes_or_no ? read_yes_or_no(&self) : read_fact(&self);
+    if (!found.query.size && !wants_yes_or_no)
+        found = read_as_list(&self, matches);
+    if (!found.query.size && self.is_question)
+        found = read_fact_with_noun(&self);
     ld_table_free(&self.trees);
     return found;
 }

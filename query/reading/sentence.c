@@ -35,7 +35,8 @@ static void add_token(cutter *self, ld_span text) {
                 .is_capital = g_unichar_isupper(g_utf8_get_char(text.data))};
 }
 
-/* An apostrophe parts a small word from its neighbour, as in "Kenya's" and "l'Italie". */
+/* An apostrophe parts a small word from its neighbour, as in "Kenya's" and "l'Italie". A
+ * unit is parted from its number too, as in "10km". */
 static void add_text(cutter *self, ld_span text) {
     const char *mark = memchr(text.data, '\'', text.size);
     mark = mark ? mark : memmem(text.data, text.size, "\u2019", strlen("\u2019"));
@@ -48,7 +49,22 @@ static void add_text(cutter *self, ld_span text) {
             text = after;
         }
     }
+    size_t digits = 0;
+    while (digits < text.size && g_ascii_isdigit(text.data[digits]))
+        digits++;
+    const word_meaning *unit = lexicon_find(LEXICON_ENGLISH, ld_span_from(text, digits));
+    if (digits && unit && unit->sense == SENSE_UNIT) {
+        add_token(self, (ld_span){text.data, digits});
+        text = ld_span_from(text, digits);
+    }
     add_token(self, text);
+}
+
+bool is_range_of_years(ld_span text) {
+    value_span years;
+    return text.size >= strlen("1861-63") && text.size <= strlen("1861\u20131863") &&
+           g_ascii_isdigit(text.data[text.size - 1]) && value_parse_span(text, &years) &&
+           !value_parse_period(text, false, &(value_period){0});
 }
 
 /* A prefix or an identifier means just what was typed. */
@@ -58,6 +74,9 @@ static bool is_exact(ld_span text) {
         digits += g_ascii_isdigit(text.data[i]);
     while (text.size && strchr("?!,.", text.data[text.size - 1]))
         text.size--;
+    if (is_range_of_years(text))
+        return false;
+    text.size -= ld_span_ends(text, LD_SPAN("+"));
     double number = 0;
     bool is_quantity =
         value_parse_number(text, &number)
@@ -173,12 +192,17 @@ bool sentence_has_at(const sentence *self, size_t at, word_sense sense) {
 
 bool sentence_has_verb_at(const sentence *self, size_t at) {
     if (!sentence_has_at(self, at, SENSE_PROPERTY) || (at && self->tokens[at].is_capital) ||
-        at + 1 == self->count)
+        at + 1 == self->count || (!at && token_is_plural(self->tokens)))
         return false;
     const token *next = &self->tokens[at + 1];
     return next->amount || (next->is_small && next->meaning->sense != SENSE_OF) ||
            (at && self->tokens[at - 1].is_small &&
             self->tokens[at - 1].meaning->sense == SENSE_WHICH);
+}
+
+bool sentence_has_possessive_at(const sentence *self, size_t at) {
+    return at < self->count && self->tokens[at].is_small &&
+           ld_span_equal(self->tokens[at].folded, LD_SPAN("s"));
 }
 
 bool sentence_has(const sentence *self, word_sense sense) {

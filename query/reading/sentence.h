@@ -14,6 +14,7 @@ typedef struct {
     const char *names; /* that its own words imply, or NULL */
     bool is_date;      /* it can only be one */
     bool may_be_date;
+    bool is_bare; /* no word marks it, so it may be part of a name after all */
 } quantity;
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     ld_span folded;    /* with a space between its words */
     const word_meaning *meaning;
     const quantity *amount;
+    double radius; /* in km, of a phrase such as "within 10 km of" */
     bool is_small; /* it only steers */
     bool is_capital;
 } token;
@@ -35,7 +37,7 @@ typedef struct {
 
 /* Of a clean query. It has no tokens if the query does not parse. */
 sentence sentence_of(session *access, ld_span query);
-/* Joins the tokens of each quantity into one. */
+/* Joins the tokens of each quantity or radius into one, and of "top 10" or "the first". */
 void sentence_join_quantities(session *access, sentence *self);
 /* The tokens from `first` up to `end`, as typed. */
 ld_span sentence_text(session *access, const sentence *self, size_t first, size_t end);
@@ -45,9 +47,12 @@ token *sentence_join(session *access, sentence *self, size_t first, size_t end);
 bool sentence_has_at(const sentence *self, size_t at, word_sense sense);
 /* Whether it is an everyday word for a property that only leads to a value, as in "born in". */
 bool sentence_has_verb_at(const sentence *self, size_t at);
+bool sentence_has_possessive_at(const sentence *self, size_t at);
 bool sentence_has(const sentence *self, word_sense sense);
 /* Whether it opens with a word such as "which", or a phrase such as "how tall". */
 bool sentence_is_question(const sentence *self);
 
+/* As in "1861-1863". */
+bool is_range_of_years(ld_span text);
 /* By its English ending. */
 bool token_is_plural(const token *word);

@@ -2,7 +2,8 @@
 #include "query/reading/reader.h"
 
 enum {
-    MOST_TRIALS = 200
+    MOST_TRIALS = 200,
+    MOST_LOOKUPS = 25000, /* of nodes, for all the trials of one question */
 };
 
 static const tree_node *tree_of(reader *self, ld_span text) {
@@ -21,9 +22,21 @@ static const tree_node *tree_of(reader *self, ld_span text) {
     return *known;
 }
 
+/* Most of a trial's time goes into finding the nodes that its tree lists. */
+static size_t lookups_of(const tree_node *tree) {
+    size_t total = tree->link.objects.count + tree->subjects.count;
+    for (size_t i = 0; i < tree->child_count; i++)
+        total += lookups_of(tree->children[i]);
+    return total;
+}
+
+bool has_tried_enough(const reader *self) {
+    return self->trials >= MOST_TRIALS || self->lookups > MOST_LOOKUPS;
+}
+
 trial try_clause(reader *self, const tree_node *within, const char *format, ...) {
     session *access = self->access;
-    if (access->failed || self->trials == MOST_TRIALS)
+    if (access->failed)
         return (trial){LD_SPAN(""), tree_new(access->arena, TREE_NONE), 0};
     self->trials++;
     va_list arguments;
@@ -32,10 +45,34 @@ trial try_clause(reader *self, const tree_node *within, const char *format, ...)
     va_end(arguments);
     trial tried = {.text = ld_arena_copy(access->arena, ld_span_of(text))};
     tried.tree = SESSION_COMBINE(access, TREE_AND, within, tree_of(self, tried.text));
+    self->lookups += lookups_of(tried.tree);
     backend_request request = {.match = {tried.tree, ROW_NEVER_A_HIT}};
     if (tried.tree->kind != TREE_NONE)
         tried.count = session_search(access, &request).total;
     return tried;
+}
+
+/* The rows are listed if they are fewer than the nodes that each later trial would look up. */
+const tree_node *rows_of_trial(reader *self, trial tried) {
+    if (!tried.count || tried.count > MIN(lookups_of(tried.tree), (size_t)BACKEND_EXACT_TOTAL))
+        return tried.tree;
+    session *access = self->access;
+    return session_these(access,
+                         session_subjects(access, (backend_match){tried.tree, ROW_NEVER_A_HIT}));
+}
+
+ld_span spans_joined(session *access, const span_list *list, const char *between) {
+    g_auto(ld_buf) text = {0};
+    for (size_t i = 0; i < list->count; i++)
+        ld_buf_printf(&text, "%s%.*s", i ? between : "", LD_SPAN_ARGS(list->items[i]));
+    return ld_arena_copy(access->arena, ld_buf_span(&text));
+}
+
+bool span_list_has(const span_list *list, ld_span item) {
+    for (size_t i = 0; i < list->count; i++)
+        if (ld_span_equal(list->items[i], item))
+            return true;
+    return false;
 }
 
 const char *node_in_clause(reader *self, ld_span node) {

@@ -153,16 +153,30 @@ static clause_value value_of(resolution *self, const syntax_node *clause) {
     return self->value = value;
 }
 
+static tree_set with_opaque_iris(session *access, tree_set rows, const typed_words *typed) {
+    span_list kept = {0};
+    for (size_t i = 0; i < rows.count; i++) {
+        analysis_split_iri(rows.items[i], &access->words);
+        if (ld_node_is_blank(rows.items[i]) ||
+            !words_occur(typed->words, typed->count, false, &access->words))
+            span_list_add(&kept, access->arena, rows.items[i]);
+    }
+    return span_list_items(&kept);
+}
+
 static const tree_node *links_by_name(resolution *self, tree_set properties,
                                       const clause_value *value) {
     const typed_words *typed = &value->typed;
     /* Most linked IRIs have no row, and only their own words. */
     tree_node *by_words = link_to(self, properties, value->phrase_iris);
+    tree_set rows = value->rows;
     if (typed->count == 1 || (typed->count && !value->is_phrase)) {
         by_words->kind = TREE_LINK;
         by_words->link = (tree_link){.words = typed->words, .word_count = typed->count};
+        /* Those words find a row's IRI more cheaply than a look-up of each does. */
+        rows = with_opaque_iris(self->access, rows, typed);
     }
-    tree_node *by_rows = link_to(self, properties, value->rows);
+    tree_node *by_rows = link_to(self, properties, rows);
     by_rows->link.is_sorted = true;
     return SESSION_COMBINE(self->access, TREE_OR, resolve_probe(self, by_rows),
                            resolve_probe(self, by_words));

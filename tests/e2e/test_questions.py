@@ -7,6 +7,7 @@ from conftest import ROOT
 from searching import EX, Searcher, manual_store
 
 WORLD = """
+@prefix wgs: <http://www.w3.org/2003/01/geo/wgs84_pos#> .
 :Poland a :Country ; rdfs:label "Poland" . :Germany a :Country ; rdfs:label "Germany" .
 :Peru a :Country ; rdfs:label "Peru" . :Japan a :Country ; rdfs:label "Japan" .
 :q1 a :City ; rdfs:label "Vienna" ; :population 1900000 .
@@ -40,9 +41,14 @@ WORLD = """
 :sax rdfs:label "saxophone" . :alto rdfs:label "alto" ; skos:broader :sax .
 :straight rdfs:label "straight alto" ; skos:broader :alto . :note rdfs:comment "sinds some" .
 :Severan rdfs:label "Severan Dynasty" .
-:Geta a :Emperor ; :memberOf :Severan ; :startDate "0209"^^xsd:gYear .
+:Geta a :Emperor ; rdfs:label "Geta" ; :memberOf :Severan ; :startDate "0209"^^xsd:gYear .
 :Nero a :Emperor ; :startDate "0054"^^xsd:gYear .
-:Rome a :Mint ; rdfs:label "Rome" . :Empire rdfs:label "Empire of Rome" .
+:Rome a :Mint ; rdfs:label "Rome" ; wgs:lat 41.9 ; wgs:long 12.5 .
+:Ostia a :Mint ; :metal "Silver" ; wgs:lat 41.75 ; wgs:long 12.29 .
+:Empire rdfs:label "Empire of Rome" . :Life dcterms:language "fr" .
+:m rdfs:label "Mammals" . :Bear :group :m ; :habit :Hibernation . :Fox :group :m .
+:a1 a :Award ; :category "Chemistry" ; dcterms:date "1911"^^xsd:gYear ; :recipient :Curie .
+:a2 a :Award ; :category "Physics" ; dcterms:date "1954"^^xsd:gYear ; :recipient :Born .
 """
 
 
@@ -94,6 +100,19 @@ LISTS = [
     ("mountains higher than 9000 m", ""),
     ("Which rivers flow through Germany?", "Rhine"),
     ("Which countries are connected by the Rhine?", "Germany"),
+    ("scientists born in Poland or Germany", "Born Curie"),
+    ("rock or jazz bands from London", "Five Who"),
+    ("do you have anything by Austen?", "Emma Persuasion"),
+    ("cities with 20000+ inhabitants", "q1"),
+    ("books 1810-1816", "Emma"),
+    ("scientists born 1878", "Meitner"),
+    ("scientists born in November 1867", "Curie"),
+    ("french books", "Life"),
+    ("silver mints", "Ostia"),
+    ("mints within 30km of Rome", "Ostia Rome"),
+    ("mints less than 5 miles from Rome", "Rome"),
+    ("which mammals hibernate", "Bear"),
+    ("who won the chemistry prize in 1911", "Curie"),
     ("Welche Berge sind in Peru?", "Huascaran Misti"),
     ("les livres écrits par Austen", "Emma Persuasion"),
     ("libros de Kerouac", "Road"),
@@ -123,6 +142,11 @@ def test_a_superlative_gives_a_sort(world):
     ("When was Pauli born?", "Pauli", ["1900-04-25"], ["Pauli"]),
     ("where was Meitner born", "Meitner", [EX + "q1"], ["q1"]),
     ("who wrote Emma", "Emma", [EX + "Austen"], ["Austen"]),
+    ("emma who wrote it", "Emma", [EX + "Austen"], ["Austen"]),
+    ("Did Austen write Emma?", "Emma", [EX + "Austen"], ["Austen"]),
+    ("Was Marie Curie born in Peru?", "Curie", [EX + "Poland"], ["Poland"]),
+    ("Is Misti in Peru?", "Misti", [EX + "Peru"], ["Peru"]),
+    ("Which house was Geta a member of?", "Geta", [EX + "Severan"], ["Severan"]),
     ("Emma's author", "Emma", [EX + "Austen"], ["Austen"]),
     ("who directed Gone with the Wind", "Wind", [EX + "Victor_Fleming"], ["Wind"]),
     ("how long is the Rhine", "Rhine", ["1230000"], ["Rhine"]),
@@ -147,6 +171,8 @@ def test_a_name_stays_a_name(world, name, bearer):
 
 def test_no_word_is_dropped_in_silence(world):
     assert world.answer("Which rivers flow through Germany?")["left_out"] == "flow"
+    assert world.answer("Was Marie Curie born in Peru?")["left_out"] == "Peru"
+    assert world.answer("rivers in Germany or Japan")["left_out"] == "Japan"
     # Somebody died there, but nobody was born there.
     answer = world.answer("scientists born in Peru")
     assert "read_as" not in answer and answer["relaxed"] == "(any:scientists Peru)"
@@ -196,7 +222,8 @@ def test_completions_offer_readings_and_have_hits(world):
 
 def test_long_and_odd_questions_end_quickly(world):
     for question in ["books by " * 100, "who " * 40, "oldest " * 30, "in 1e999 books under -5",
-                     "books by (", "the 's of 's", 'books "by', "between 3 and", "not books not"]:
+                     "books by (", "the 's of 's", 'books "by', "between 3 and", "not books not",
+                     "or books or", "books or " * 15, "is is", "within 5 km of", "top 5", "+ or more"]:
         world.answer(question)
         world.json("suggest", "--", question)
 
