@@ -56,6 +56,7 @@ typedef struct {
     const char *words[LEXICON_LANGUAGES]; /* folded; an underscore joins a phrase */
     const char *names, *dates, *places, *wider, *sign;
     double amount;
+    bool is_personal; /* a property of people, who often go by a part of their names */
 } word_meaning;
 
 /* Of folded words with a space between. NULL if the language has no such entry. */

@@ -12,10 +12,12 @@
 #define FOUNDING                                                                                   \
     "founding date,founding year,established,inception,formation year,formation date,"             \
     "active years start year"
+#define EMPLOYER "employer,works for,affiliation,institution,workplace"
+#define BIRTH_PLACE "birth place,birth/place,born/place,brought into existence by/place"
 #define BEGINNING BIRTH "," FOUNDING ",date,start date,release date,opening date,completion date"
 
-const char lexicon_people_endings[] = "ese,ian,an,n,ish,i,";
-const char lexicon_place_endings[] = ",a,y,e,ia,o,en,and,ain";
+const char lexicon_people_endings[] = "ese,ian,an,n,ish,i";
+const char lexicon_place_endings[] = ",a,y,e,ia,o,en,and,ain,ny";
 const char lexicon_place_properties[] =
     "broader+,country,location,located in area,state,city,"
     "is part of,region,place,hometown,location city,location country,mountain range";
@@ -56,8 +58,9 @@ const word_meaning lexicon_meanings[] = {
           "sono era erano fu ha hanno stato stata stati tutti tutte si ci"}},
     {SENSE_AND, .words = {"and", "und", "et", "y", "en", "e ed"}},
     {SENSE_OR, .words = {"or", "oder", "ou_bien", "o", "of", "o oppure"}},
-    {SENSE_NOT, .words = {"not no without except", "nicht ohne kein keine", "pas sans", "no sin",
-                          "niet zonder geen", "non senza"}},
+    {SENSE_NOT,
+     .words = {"not no without except never don_t doesn_t didn_t isn_t aren_t",
+               "nicht ohne kein keine", "pas sans", "no sin", "niet zonder geen", "non senza"}},
     {SENSE_OF, .words = {"of", "des", "de du des d", "de del", "",
                          "di del dello della dei degli delle dell"}},
     {SENSE_BY, .words = {"by", "von vom", "par", "por", "van door", "da dal dalla dai"},
@@ -210,20 +213,22 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_PROPERTY,
      .words = {"born birth", "geboren geborene", "ne nee nes nees", "nacido nacida nacidos nacio",
                "geboren", "nato nata nati nacque"},
-     .names = "birth place,birth/place,born/place", .dates = BIRTH},
+     .names = BIRTH_PLACE, .dates = BIRTH},
     {SENSE_PROPERTY,
      .words = {"died die death", "gestorben starb starben", "mort morte morts",
                "muerto muertos murio", "gestorven overleden stierf", "morto morta morti"},
-     .names = "death place,death/place", .dates = DEATH},
+     .names = "death place,death/place,taken out of existence by/place", .dates = DEATH},
     {SENSE_PROPERTY,
-     .words = {"birthday how_old birth_date birthdate date_of_birth", "geburtstag geburtsdatum",
-               "date_de_naissance", "fecha_de_nacimiento", "geboortedatum", "data_di_nascita"},
-     .names = BIRTH, .dates = BIRTH},
-    {SENSE_PROPERTY, .words = {"death_date date_of_death"}, .names = DEATH, .dates = DEATH},
+     .words = {"birthday how_old birth_date birthdate date_of_birth birth_year year_of_birth",
+               "geburtstag geburtsdatum", "date_de_naissance", "fecha_de_nacimiento",
+               "geboortedatum", "data_di_nascita"},
+     .names = BIRTH, .dates = BIRTH, .is_personal = true},
+    {SENSE_PROPERTY, .words = {"death_date date_of_death death_year year_of_death"}, .names = DEATH,
+     .dates = DEATH, .is_personal = true},
     {SENSE_PROPERTY,
-     .words = {"birthplace", "geburtsort", "lieu_de_naissance", "lugar_de_nacimiento",
-               "geboorteplaats", "luogo_di_nascita"},
-     .names = "birth place"},
+     .words = {"birthplace place_of_birth", "geburtsort", "lieu_de_naissance",
+               "lugar_de_nacimiento", "geboorteplaats", "luogo_di_nascita"},
+     .names = BIRTH_PLACE, .is_personal = true},
     {SENSE_PROPERTY,
      .words = {"wrote write writes written authored author authors", "schrieb geschrieben autor",
                "ecrit ecrits auteur", "escribio escrito escritos autor",
@@ -269,8 +274,8 @@ const word_meaning lexicon_meanings[] = {
                "studeerde", "studiato"},
      .names = "alma mater,educated at,alumni of,education,college"},
     {SENSE_RELATION,
-     .words = {"won win wins winner winners received awarded", "gewann", "gagne", "gano", "",
-               "vinto"},
+     .words = {"won win wins winner winners received receive awarded got", "gewann", "gagne",
+               "gano", "", "vinto"},
      .names = "award,award received,winner,^recipient,^winner"},
     {SENSE_RELATION,
      .words = {"members member belong belongs belonging belonged", "mitglieder", "membres",
@@ -279,8 +284,8 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_PROPERTY,
      .words = {"live lives lived living", "lebt lebte", "vit habite", "vive", "woont", "vive"},
      .names = "residence,lives in,habitat"},
-    {SENSE_PROPERTY, .words = {"work worked work_at works_at work_for works_for employed"},
-     .names = "employer,works for,affiliation,institution,workplace"},
+    {SENSE_PROPERTY, .words = {"worked work_at works_at work_for works_for employed"},
+     .names = EMPLOYER},
     {SENSE_RELATION, .words = {"called named titled entitled"}, .names = "label,title,name"},
     {SENSE_PROPERTY, .words = {"speak speaks spoken"}, .names = "spoken in,language"},
     {SENSE_PROPERTY, .words = {"play plays played playing"},
@@ -288,8 +293,8 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_PROPERTY, .words = {"starring starred"}, .names = "starring,cast member,actor"},
     {SENSE_PROPERTY, .words = {"named_after called_after"}, .names = "named after,namesake"},
     {SENSE_PROPERTY,
-     .words = {"inhabitants residents", "einwohner einwohnern", "habitants", "habitantes",
-               "inwoners", "abitanti"},
+     .words = {"inhabitants residents people_live_in", "einwohner einwohnern", "habitants",
+               "habitantes", "inwoners", "abitanti"},
      .names = "population"},
     {SENSE_PROPERTY,
      .words = {"storeys stories", "stockwerke stockwerken", "etages", "pisos", "verdiepingen",
@@ -311,7 +316,7 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_RELATION,
      .words = {"near close_to around nearby", "nahe in_der_nahe", "pres_de", "cerca_de",
                "nabij vlakbij", "vicino_a"},
-     .names = "near"},
+     .names = "near,nearest city,links"},
 
     /* Classes, and values that serve as classes, in everyday words */
     {SENSE_CLASS,
@@ -330,9 +335,10 @@ const word_meaning lexicon_meanings[] = {
     {SENSE_CLASS, .words = {"novels novel", "romane", "romans", "novelas", "romans", "romanzi"},
      .names = "novel", .wider = "book,ebook"},
     {SENSE_CLASS,
-     .words = {"works artworks artwork pieces pictures", "werke", "oeuvres", "obras", "werken",
+     .words = {"works work artworks artwork pieces pictures", "werke", "oeuvres", "obras", "werken",
                "opere"},
-     .names = "artwork,man-made object,human-made object,work,ebook", .wider = "book"},
+     .names = "artwork,man-made object,human-made object,work,ebook", .wider = "book",
+     .places = EMPLOYER},
     {SENSE_CLASS, .words = {"movies movie", "filme", "films", "peliculas", "films", "film"},
      .names = "film"},
     {SENSE_CLASS,
@@ -347,6 +353,8 @@ const word_meaning lexicon_meanings[] = {
      .words = {"cities towns", "stadte stadt", "villes ville", "ciudades ciudad", "steden stad",
                "citta"},
      .names = "city,town", .wider = "settlement"},
+    {SENSE_CLASS, .words = {"golfers golfer"}, .names = "golfer,golf player"},
+    {SENSE_CLASS, .words = {"footballers footballer"}, .names = "footballer,soccer player"},
     {SENSE_CLASS, .words = {"photos photo"}, .names = "photograph"},
     {SENSE_CLASS, .words = {"prizes prize"}, .names = "prize,award"},
     {SENSE_CLASS, .words = {"organisations organisation organizations organization institutions"},

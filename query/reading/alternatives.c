@@ -10,7 +10,7 @@ typedef struct {
     size_t first, end;
 } token_range;
 
-static bool are_one_name(const token *a, const token *b) {
+static bool are_alike(const token *a, const token *b) {
     return !a->is_small && !b->is_small && !a->meaning && !b->meaning && !a->amount && !b->amount &&
            a->is_capital == b->is_capital;
 }
@@ -19,18 +19,25 @@ static bool are_one_name(const token *a, const token *b) {
 static size_t find_alternatives(const reader *self, size_t at, token_range *found) {
     const sentence *words = &self->words;
     size_t first = at - 1, count = 0;
-    while (first && are_one_name(&words->tokens[first - 1], &words->tokens[first]))
+    while (first && are_alike(&words->tokens[first - 1], &words->tokens[first]))
         first--;
     bool is_marked = words->tokens[first].is_capital || first > next_content(self, 0, 0);
-    size_t longest = is_marked ? words->count : at - first;
-    found[count++] = (token_range){first, at};
+    for (size_t end = first + 1; end <= at; end++) {
+        if (end < at && !words->tokens[end - 1].has_comma)
+            continue;
+        if (count == MOST_ALTERNATIVES)
+            return 0;
+        found[count++] = (token_range){first, end};
+        first = end;
+    }
+    size_t longest = is_marked ? words->count : at - found[count - 1].first;
     while (sentence_has_at(words, at, SENSE_OR)) {
         first = next_content(self, at, 0);
         if (first == words->count || count == MOST_ALTERNATIVES)
             return 0;
         at = first + 1;
         while (at < MIN(words->count, first + longest) &&
-               are_one_name(&words->tokens[at - 1], &words->tokens[at]))
+               are_alike(&words->tokens[at - 1], &words->tokens[at]))
             at++;
         found[count++] = (token_range){first, at};
     }

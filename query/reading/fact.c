@@ -145,13 +145,15 @@ static found_fact with_property_last(reader *self, size_t first, size_t split, s
         name_end--;
     bool is_owned = sentence_has_possessive_at(words, split - 1);
     bool asks_circumstance = sentence_has(words, SENSE_WHERE) || sentence_has(words, SENSE_WHEN);
+    const word_meaning *meaning = words->tokens[split].meaning;
     bool asks_late = has_between(self, name_end, split, SENSE_WHICH, SENSE_WHEN);
     if (words->tokens[split].is_small || (self->is_question && !is_owned && !asks_circumstance) ||
         (!is_owned && !asks_late && name_end < split) ||
         (token_is_plural(&words->tokens[end - 1]) && class_mentioned(self, end - 1, end)))
         return (found_fact){0};
     return find_fact(self, (fact_question){properties_asked(self, split, end), first, name_end,
-                                           !is_owned && !asks_circumstance});
+                                           !is_owned && !asks_circumstance &&
+                                               !(meaning && meaning->is_personal)});
 }
 
 /* "Where is the Louvre" */

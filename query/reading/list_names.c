@@ -71,7 +71,8 @@ static trial by_other_word(explainer *self, const draft *so_far, size_t at, uint
 /* Catalogues give a language by its tag. */
 static trial by_language(explainer *self, const draft *so_far, size_t at) {
     const char *tag = lexicon_language_tag(self->words->tokens[at].folded);
-    if (!tag || !so_far->has_class || lead_of(self, at, SENSE_BY, SENSE_ABOUT) ||
+    if (!tag || (!so_far->has_class && !lead_of(self, at, SENSE_IN, SENSE_IN)) ||
+        lead_of(self, at, SENSE_BY, SENSE_ABOUT) ||
         !names_a_clause(self->from->access, LD_SPAN("language")))
         return (trial){0};
     return try_clause(self->from, so_far->rows, "(language:%s)", tag);

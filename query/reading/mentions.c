@@ -119,7 +119,7 @@ span_list properties_mentioned(reader *self, size_t first, size_t end, bool want
     ld_span text = sentence_text(access, &self->words, first, end);
     bool is_listed = end == first + 1 && (sentence_has_at(&self->words, first, SENSE_PROPERTY) ||
                                           sentence_has_at(&self->words, first, SENSE_RELATION));
-    if (is_listed && !wants_date &&
+    if (word->meaning && end == first + 1 && !wants_date &&
         (sentence_has_at(&self->words, end, SENSE_IN) || sentence_has(&self->words, SENSE_WHERE)))
         add_names_in_use(self, word->meaning->places, &names);
     if (is_listed)

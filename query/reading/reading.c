@@ -75,11 +75,29 @@ static bool is_identifier(const resolution *typed) {
     return true;
 }
 
+/* Nothing is both of "drawings and prints", and few lakes are in both of "Norway and Sweden". */
+static list_reading read_list_with_and(reader *self, uint64_t matches) {
+    token *tokens = self->words.tokens;
+    size_t at = 1;
+    while (at + 1 < self->words.count && !sentence_has_at(&self->words, at, SENSE_AND))
+        at++;
+    if (at + 1 >= self->words.count)
+        return read_list(self, matches);
+    bool joins_kinds = at == next_content(self, 0, 0) + 1 && token_is_plural(&tokens[at - 1]) &&
+                       token_is_plural(&tokens[at + 1]) && !tokens[at + 1].is_capital;
+    list_reading found = joins_kinds ? (list_reading){0} : read_list(self, matches);
+    if (found.clauses.count || (matches && !joins_kinds))
+        return found;
+    tokens[at].meaning = lexicon_find(LEXICON_ENGLISH, LD_SPAN("or"));
+    found = read_alternatives(self);
+    return found.left_out.count ? (list_reading){0} : found;
+}
+
 static plain_reading read_as_list(reader *self, uint64_t matches) {
     session *access = self->access;
     sentence_join_quantities(access, &self->words);
-    list_reading list =
-        sentence_has(&self->words, SENSE_OR) ? read_alternatives(self) : read_list(self, matches);
+    list_reading list = sentence_has(&self->words, SENSE_OR) ? read_alternatives(self)
+                                                             : read_list_with_and(self, matches);
     if (!list.clauses.count)
         return (plain_reading){0};
     return (plain_reading){.query = session_printf(access, "%s%s",

@@ -25,6 +25,7 @@ static void add_token(cutter *self, ld_span text) {
     for (size_t i = 0; i < typed.count; i++)
         ld_buf_printf(&folded, "%s%.*s", i ? " " : "", LD_SPAN_ARGS(typed.folded[i]));
     text = ld_span_from(text, typed.places[0].start);
+    bool has_comma = ld_span_ends(text, LD_SPAN(","));
     while (text.size > 1 && strchr("?!,.;:'\"", text.data[text.size - 1]))
         text.size--;
     g_autofree char *safe = g_strdelimit(ld_span_dup(text), "():<>=\"*", ' ');
@@ -32,7 +33,14 @@ static void add_token(cutter *self, ld_span text) {
         (token){.text = ld_arena_copy(access->arena, ld_span_of(safe)),
                 .start = text.data,
                 .folded = ld_arena_copy(access->arena, ld_buf_span(&folded)),
+                .has_comma = has_comma,
                 .is_capital = g_unichar_isupper(g_utf8_get_char(text.data))};
+}
+
+static bool is_elided(ld_span word) {
+    const word_meaning *meaning = lexicon_find(LEXICON_FRENCH, word);
+    meaning = meaning ? meaning : lexicon_find(LEXICON_ITALIAN, word);
+    return meaning && meaning->sense != SENSE_OR;
 }
 
 /* An apostrophe parts a small word from its neighbour, as in "Kenya's" and "l'Italie". A
@@ -43,14 +51,14 @@ static void add_text(cutter *self, ld_span text) {
     if (mark) {
         ld_span before = {text.data, (size_t)(mark - text.data)};
         ld_span after = ld_span_from(text, (size_t)(g_utf8_next_char(mark) - text.data));
-        if (ld_span_equal(after, LD_SPAN("s")) || (before.size && g_ascii_islower(before.data[0]) &&
-                                                   lexicon_has(before) && after.size > 2)) {
+        if (ld_span_equal(after, LD_SPAN("s")) || (is_elided(before) && after.size > 2)) {
             add_token(self, before);
             text = after;
         }
     }
     size_t digits = 0;
-    while (digits < text.size && g_ascii_isdigit(text.data[digits]))
+    while (digits < text.size &&
+           (g_ascii_isdigit(text.data[digits]) || (digits && strchr(",.", text.data[digits]))))
         digits++;
     const word_meaning *unit = lexicon_find(LEXICON_ENGLISH, ld_span_from(text, digits));
     if (digits && unit && unit->sense == SENSE_UNIT) {

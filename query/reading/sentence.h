@@ -26,6 +26,7 @@ typedef struct {
     double radius; /* in km, of a phrase such as "within 10 km of" */
     bool is_small; /* it only steers */
     bool is_capital;
+    bool has_comma; /* after it */
 } token;
 
 typedef struct {

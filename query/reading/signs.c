@@ -53,7 +53,8 @@ static bool shapes_a_question(session *access, const sentence *words, size_t at)
         return is_name(access, words, at + 1, words->count) || is_name(access, words, 0, at) ||
                is_number_at(words, at + 1);
     case SENSE_BY: /* "painting by moran" */
-        return is_inside && is_class_word(access, word - 1);
+        return is_inside &&
+               (at > 1 || token_is_plural(word - 1) || is_class_word(access, word - 1));
     case SENSE_OF: /* "capital of hungary" */
         return is_inside && !word[-1].is_small &&
                (token_is_plural(word - 1) || is_class_word(access, word - 1) ||
@@ -63,8 +64,9 @@ static bool shapes_a_question(session *access, const sentence *words, size_t at)
     case SENSE_BETWEEN:
     case SENSE_COMPARISON:
         return is_number_at(words, at + 1 + sentence_has_at(words, at + 1, SENSE_ARTICLE));
-    default:
-        return false;
+    default: /* "madonna height" */
+        return at && at + 1 == words->count && !word->is_small &&
+               names_a_clause(access, word->text) && is_name(access, words, 0, at);
     }
 }
 

@@ -101,6 +101,10 @@ LISTS = [
     ("Which rivers flow through Germany?", "Rhine"),
     ("Which countries are connected by the Rhine?", "Germany"),
     ("scientists born in Poland or Germany", "Born Curie"),
+    ("scientists born in Poland, Vienna or Germany", "Born Curie Meitner Pauli"),
+    ("rivers and mountains in Germany", "Rhine Zugspitze"),
+    ("rivers in Germany and Poland", "Rhine Vistula"),
+    ("mountains over 6,000m", "Huascaran"),
     ("rock or jazz bands from London", "Five Who"),
     ("do you have anything by Austen?", "Emma Persuasion"),
     ("cities with 20000+ inhabitants", "q1"),
@@ -223,7 +227,8 @@ def test_completions_offer_readings_and_have_hits(world):
 def test_long_and_odd_questions_end_quickly(world):
     for question in ["books by " * 100, "who " * 40, "oldest " * 30, "in 1e999 books under -5",
                      "books by (", "the 's of 's", 'books "by', "between 3 and", "not books not",
-                     "or books or", "books or " * 15, "is is", "within 5 km of", "top 5", "+ or more"]:
+                     "or books or", "books or " * 15, "is is", "within 5 km of", "top 5",
+                     "+ or more"]:
         world.answer(question)
         world.json("suggest", "--", question)
 
