@@ -53,10 +53,10 @@ typedef enum {
 /* Lists of names have commas between, and the likeliest first. Each is as a clause would say it. */
 typedef struct {
     word_sense sense;
+    bool is_personal; /* a property of people, who often go by a part of their names */
     const char *words[LEXICON_LANGUAGES]; /* folded; an underscore joins a phrase */
     const char *names, *dates, *places, *wider, *sign;
     double amount;
-    bool is_personal; /* a property of people, who often go by a part of their names */
 } word_meaning;
 
 /* Of folded words with a space between. NULL if the language has no such entry. */
