@@ -2,13 +2,15 @@
 
 import json
 import os
+import signal
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 from pyoxigraph import RdfFormat, Store, parse
 
 CORES = len(os.sched_getaffinity(0))
+QUERY_SECONDS = 10  # of processor time
 
 
 def load_each(store: Store, files: list[Path]) -> None:
@@ -35,11 +37,17 @@ def load_together(store: Store, files: list[Path]) -> None:
         list(pool.map(load, range(CORES)))
 
 
-def first_column(store: Store, query: str) -> list[str]:
-    """A query that is not standard SPARQL finds nothing."""
+def first_column(folder: str, query: str) -> list[str]:
+    signal.setitimer(signal.ITIMER_PROF, QUERY_SECONDS)
+    return [row[0].value for row in Store.read_only(folder).query(query) if row[0] is not None]
+
+
+def select(folder: str, query: str) -> list[str]:
+    """A query finds nothing if it is not standard SPARQL, or if the timer ends its process."""
     try:
-        return [row[0].value for row in store.query(query) if row[0] is not None]
-    except SyntaxError:
+        with ProcessPoolExecutor(1) as process:
+            return process.submit(first_column, folder, query).result()
+    except (SyntaxError, BrokenExecutor):
         return []
 
 
@@ -53,9 +61,8 @@ def main(job: str, folder: str, corpus: str = "") -> None:
     elif job == "optimize":
         Store(folder).optimize()
     elif job == "select":
-        store = Store.read_only(folder)
         for query in Path(corpus).read_text().splitlines():
-            print(json.dumps(first_column(store, query)))
+            print(json.dumps(select(folder, query)), flush=True)
     elif job == "dump":
         with open(os.devnull, "wb") as nowhere:
             Store(folder).dump(output=nowhere, format=RdfFormat.N_QUADS)

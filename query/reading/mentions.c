@@ -119,11 +119,12 @@ span_list properties_mentioned(reader *self, size_t first, size_t end, bool want
     ld_span text = sentence_text(access, &self->words, first, end);
     bool is_listed = end == first + 1 && (sentence_has_at(&self->words, first, SENSE_PROPERTY) ||
                                           sentence_has_at(&self->words, first, SENSE_RELATION));
-    if (word->meaning && end == first + 1 && !wants_date &&
+    const word_meaning *meaning = end == first + 1 ? word->meaning : NULL;
+    if (meaning && !wants_date &&
         (sentence_has_at(&self->words, end, SENSE_IN) || sentence_has(&self->words, SENSE_WHERE)))
-        add_names_in_use(self, word->meaning->places, &names);
-    if (is_listed)
-        add_names_in_use(self, wants_date ? word->meaning->dates : word->meaning->names, &names);
+        add_names_in_use(self, meaning->places, &names);
+    if (meaning && is_listed)
+        add_names_in_use(self, wants_date ? meaning->dates : meaning->names, &names);
     if (wants_date) {
         add_name(self, session_printf(access, "%s date", text.data), &names);
         add_name(self, session_printf(access, "%s year", text.data), &names);
