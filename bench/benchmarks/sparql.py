@@ -4,6 +4,9 @@ It runs Sparqloscope's 105 queries one at a time, and then small look-ups and st
 One store runs at a time, none caches results, and all answer in CSV. A query's time is its best
 run. One that is late counts as the time limit, and one that a peer refuses is left out of that
 peer's ratio. Every answer is compared with lodeseek's. `--peers` with no name runs lodeseek alone.
+
+Four answers are known to differ. Both peers count fewer distinct objects than the data has, and
+Virtuoso also gives another least and greatest label, and sums booleans.
 """
 
 import argparse

@@ -82,6 +82,7 @@ static const http_parameter parameters[] = {
     GRAPHS("using-named-graph-uri", "An update's named graphs, as USING NAMED does."),
     {"format", HTTP_TEXT, .plural = "format",
      .help = "json, xml, csv, tsv or an RDF syntax, in place of Accept."},
+    {"output", HTTP_TEXT, .plural = "output", .help = "The same as format."},
     {"explain", HTTP_FLAG, .help = "Run the query, and give its plan in place of its results."},
     {0}};
 

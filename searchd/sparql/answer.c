@@ -46,9 +46,11 @@ static bool choose_style(http_request *request, const sparql_query *query, sparq
     /* The last two stand for the first two. */
     static const char *const types[] = {SPARQL_FORMATS(SPARQL_LISTED_TYPE) HTTP_JSON,
                                         "application/xml", NULL};
-    for (const char *const *name = http_texts(request, "format"); *name; name++)
-        if (sparql_style_named(query, *name, style, NULL))
-            return true;
+    static const char *const parameters[] = {"format", "output"};
+    for (size_t i = 0; i < G_N_ELEMENTS(parameters); i++)
+        for (const char *const *name = http_texts(request, parameters[i]); *name; name++)
+            if (sparql_style_named(query, *name, style, NULL))
+                return true;
     if (sparql_gives_graph(query))
         return http_negotiate_rdf(request, &style->graph, error);
     int chosen = http_negotiate(request, types, error);

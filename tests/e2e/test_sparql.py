@@ -63,6 +63,8 @@ def test_get_and_both_posts_agree(api):
     for status, headers, body in replies:
         assert (status, headers.get_content_type()) == (200, TYPES["json"])
         assert json.loads(body)["results"]["bindings"][0]["n"]["value"] == "3000"
+    for name in ("format", "output"):
+        assert api.fetch("/sparql", query=query, store="many", **{name: "tsv"})[2] == "?n\n3000\n"
 
 
 @pytest.mark.parametrize("form", ["json", "xml", "tsv"])
