@@ -153,6 +153,10 @@ static void put_path(speller *self, const property_path *path, path_kind within)
                       label_of_node(self->access, self->languages, path->node).data);
         return;
     }
+    if (path->kind == PATH_EITHER && path->second->only_reads_parts) {
+        put_path(self, path->first, within);
+        return;
+    }
     bool is_grouped = path->kind != PATH_REPEAT && within != PATH_EITHER && within != path->kind;
     ld_buf_put_text(&self->text, is_grouped ? "(" : "");
     put_path(self, path->first, path->kind);

@@ -28,7 +28,8 @@ struct property_path {
     bool is_inverse;
     bool stated_only; /* the step leaves out what rows copied from their parts */
     ld_span node;
-    bool is_negated; /* the filter stays only where it otherwise would not */
+    bool is_negated;       /* the filter stays only where it otherwise would not */
+    bool only_reads_parts; /* it goes on from the alternative before it, and is not spelt out */
     const property_path *first, *second;
 };
 
@@ -58,7 +59,8 @@ tree_set path_properties(session *access, const property_path *path);
 ld_span path_in_words(session *access, const label_languages *languages, const property_path *path);
 
 bool names_a_role(ld_span name);
-/* The paths that the models have for a role such as `creator`; NULL for any other name. */
+/* The paths that the models have for a role such as `creator`, or for a card's heading such as
+ * `medium`; NULL for any other name. */
 const property_path *path_of_role(session *access, ld_span name);
 /* If it gives NULL, `unknown` gets the step that means nothing, unless it is NULL itself. A name of
  * too many steps fails the session. */

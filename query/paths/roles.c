@@ -1,4 +1,4 @@
-/* The roles, from their paths in the table of models. */
+/* The roles, and the headings of cards, from their paths in the table of models. */
 #include "base/models.h"
 #include "base/text.h"
 #include "query/paths/path.h"
@@ -102,26 +102,39 @@ static const property_path *path_of(session *access, const ld_model_path *writte
     return beyond ? path_sequence(access, path, beyond) : path;
 }
 
+/* A path that ends at a part also leads on to what the part stands for. */
+static const property_path *with_values(session *access, const ld_model_path *path) {
+    const ld_model_step *last = &path->steps[path->step_count - 1];
+    bool is_time_span = ld_models_keys_of(last->term.text) & LD_MODEL_BIT(TIME_SPAN);
+    const property_path *beyond = last->filter_count || is_time_span ? value_of_part(access) : NULL;
+    if (is_time_span)
+        beyond =
+            path_either(access, beyond,
+                        stated_step(access, properties_listed(access, LD_MODEL_TIME_BOUND), false));
+    if (!beyond)
+        return path_of(access, path, NULL);
+    property_path further = *path_of(access, path, beyond);
+    further.only_reads_parts = true;
+    return path_either(access, path_of(access, path, NULL), path_copy(access, further));
+}
+
 static const property_path *in_models(session *access, ld_model_key key) {
     tree_set used = used_in(access, key);
-    const property_path *bounds =
-        key == LD_MODEL_DATE && used.count
-            ? stated_step(access, properties_listed(access, LD_MODEL_TIME_BOUND), false)
-            : NULL;
     const property_path *any = NULL;
-    LD_MODELS_EACH (path, key) {
-        if (!is_in_use(path, used) || is_needless(path, key))
-            continue;
-        const ld_model_step *last = &path->steps[path->step_count - 1];
-        any = path_either(access, any, path_of(access, path, NULL));
-        bool is_time_span = ld_models_keys_of(last->term.text) & LD_MODEL_BIT(TIME_SPAN);
-        const property_path *beyond =
-            last->filter_count || is_time_span ? value_of_part(access) : NULL;
-        if (is_time_span)
-            beyond = path_either(access, beyond, bounds);
-        if (beyond)
-            any = path_either(access, any, path_of(access, path, beyond));
-    }
+    LD_MODELS_EACH (path, key)
+        if (is_in_use(path, used) && !is_needless(path, key))
+            any = path_either(access, any, with_values(access, path));
+    return any;
+}
+
+static const property_path *under_heading(session *access, ld_span name) {
+    const property_path *any = NULL;
+    for (ld_model_key key = LD_MODEL_CREATOR; key <= LD_MODEL_IDENTIFIER; key++)
+        LD_MODELS_EACH (path, key)
+            if (name.size && path->label.size == name.size &&
+                !g_ascii_strncasecmp(path->label.data, name.data, name.size) &&
+                is_in_use(path, used_in(access, key)))
+                any = path_either(access, any, with_values(access, path));
     return any;
 }
 
@@ -139,5 +152,5 @@ bool names_a_role(ld_span name) {
 
 const property_path *path_of_role(session *access, ld_span name) {
     const ld_model_key *key = key_of_role(name);
-    return key ? in_models(access, *key) : NULL;
+    return key ? in_models(access, *key) : under_heading(access, name);
 }

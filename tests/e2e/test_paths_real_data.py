@@ -74,6 +74,15 @@ def test_one_query_suits_every_model(all_three, name, first, last):
     assert expected and all_three.hits(f"(creator:{name}) (date:{first}..{last})") == expected
 
 
+def test_a_cards_headings_are_names_for_queries(all_three):
+    bronzes = all_three.store.answer(
+        "(medium:bronze) (artist:Remington) (made:1909)", "--columns=credit line,artist/birthplace")
+    assert "The Stampede" in [hit["label"] for hit in bronzes["hits"]]
+    assert bronzes["understood"][2]["note"] == "Follows was produced by/has time-span."
+    [born] = bronzes["hits"][0]["columns"]["artist/birthplace"]
+    assert born.get("label", born["value"]) == "Canton, New York"
+
+
 def test_artists_by_number_of_works(all_three):
     works = Counter(str(artist) for _, artist in
                     set(all_three.graph.subject_objects(MADE / CRM.P14_carried_out_by)))
