@@ -37,7 +37,26 @@ def axe_source():
     return script.read_text()
 
 
-class Browser:
+class Reader:
+    """What any browser that has `script` can tell."""
+
+    def settle(self):
+        until(lambda: self.script("return document.body.dataset.view && "
+                                  "!document.querySelector('[aria-busy]')"))
+
+    def texts(self, selector):
+        return self.script("return [...document.querySelectorAll(arguments[0])]"
+                           ".map(element => element.textContent)", selector)
+
+    def sees(self, text, selector="main"):
+        until(lambda: any(text in shown for shown in self.texts(selector)))
+
+    def focused(self):
+        return self.script("const it = document.activeElement;"
+                           "return it.getAttribute('aria-label') || it.textContent")
+
+
+class Browser(Reader):
     def __init__(self):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
@@ -55,23 +74,12 @@ class Browser:
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
 
-    def settle(self):
-        until(lambda: self.script("return document.body.dataset.view && "
-                                  "!document.querySelector('[aria-busy]')"))
-
     def open(self, url):
         self.driver.get(url)
         self.settle()
 
     def find(self, selector, by=By.CSS_SELECTOR):
         return until(lambda: self.driver.find_elements(by, selector))[0]
-
-    def texts(self, selector):
-        return self.script("return [...document.querySelectorAll(arguments[0])]"
-                           ".map(element => element.textContent)", selector)
-
-    def sees(self, text, selector="main"):
-        until(lambda: any(text in shown for shown in self.texts(selector)))
 
     def keys(self, *keys):
         self.driver.switch_to.active_element.send_keys(*keys)
@@ -97,6 +105,10 @@ class Browser:
         self.settle()
         self.find(path, By.XPATH).click()
         self.settle()
+
+    def downloads_to(self, folder):
+        self.driver.execute_cdp_cmd(
+            "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
 
     def query(self):
         return self.find("#q").get_property("value")

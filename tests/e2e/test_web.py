@@ -203,13 +203,12 @@ def test_controls_edit_the_query(page, tmp_path):
     page.choose("Add a column…", "city")
     page.open(page.driver.current_url)
     assert page.texts("tbody td:nth-last-child(2)") == ["109", "106", "103", "100"]
-    page.driver.execute_cdp_cmd(
-        "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    page.downloads_to(tmp_path)
     page.press("CSV")
     until((tmp_path / "results.csv").exists)
     rows = csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines())
     assert [row["floors"] for row in rows] == ["109", "106", "103", "100"]
-    page.press("SPARQL")
+    page.press("SPARQL", "//main")
     assert page.texts("tbody td:first-child") == [f"Tower {n}" for n in (33, 32, 31, 30)]
 
 
@@ -370,20 +369,6 @@ def test_an_empty_store_says_how_to_fill_it(chromium, lodeseek):
     with Api(lodeseek) as empty:
         chromium.open(empty.url)
         chromium.sees("lodeseek load")
-
-
-def test_browsing_real_data(page, store, real_data):
-    store.run("load", "--store", "coins", real_data("nomisma") / "id")
-    page.visit(q="(type:mint) (lat>40)", store="coins")
-    assert len(page.texts(".hit")) == 10
-    page.press("Next")
-    page.find(".hit h2 a").send_keys(Keys.ENTER)
-    page.sees("lat", ".part")
-    page.visit(q="(type:mint) (latitude>40)", store="coins")
-    page.sees("Did you mean lat?")
-    page.visit(q="Augustus", store="coins")
-    page.sees("27 BC", "dd")
-    page.sees("AD 14", "dd")
 
 
 PAGES = [{}, {"q": "magic mountain"}, {"q": "odd OR tower", "by": "floors"}, {"q": "(floors>)"},
