@@ -88,7 +88,7 @@ bool asks_for_more(session *access, const sentence *words, uint64_t matches) {
     if (sentence_is_question(words) || (sentence_has_at(words, 0, SENSE_AUXILIARY) && content > 2))
         return true;
     /* A phrase that ends in "under" or "of" is a scrap of some text. */
-    if (last->is_small && last->meaning->sense >= SENSE_AND)
+    if (last->meaning && last->is_small && last->meaning->sense >= SENSE_AND)
         return false;
     for (size_t i = 0; content > 1 && i < words->count; i++)
         if (is_plural_class(access, &words->tokens[i]) ||
