@@ -187,7 +187,7 @@ def test_sound_rows_are_kept_and_a_source_with_no_body_is_named(lodeseek):
     assert LOADED in lodeseek.run("repair").stdout
     assert f"{LOADED}  INCOMPLETE" in lodeseek.run("sources").stdout
     assert lodeseek.json("sources")["sources"][0]["incomplete"]
-    assert "lost statements to damage: 1" in lodeseek.run("status").stdout
+    assert "after damage or an undone withholding: 1" in lodeseek.run("status").stdout
     load_text(lodeseek, LOADED, text)
     assert lodeseek.json("status")["incomplete"] == 0
     assert "not running; lodeseek up" in lodeseek.run("status").stdout
