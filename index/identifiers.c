@@ -404,9 +404,9 @@ static size_t next_number(ld_span iri, size_t at) {
     for (; at < iri.size; at++) {
         /* A digit has the bit 0x10, and unlike a letter lacks 0x40. */
         uint64_t bytes = at + 8 <= iri.size ? ld_load_u64(iri.data + at) : 0x10;
-        if (!(bytes & ~(bytes >> 2) & UINT64_C(0x1010101010101010)))
-            at += 7;
-        else if ((unsigned)(iri.data[at] - '0') < 10 && is_one_of(iri.data[at - 1], "/:"))
+        uint64_t likely = GUINT64_TO_LE(bytes & ~(bytes >> 2) & UINT64_C(0x1010101010101010));
+        at += likely ? (size_t)__builtin_ctzll(likely) / 8 : 7;
+        if (likely && (unsigned)(iri.data[at] - '0') < 10 && is_one_of(iri.data[at - 1], "/:"))
             break;
     }
     return at;

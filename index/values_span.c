@@ -50,9 +50,10 @@ static bool is_any(char byte, const char *signs) {
 }
 
 static bool take_word(ld_span *text, const char *word) {
+    if (!text->size || (text->data[0] | 0x20) != (word[0] | 0x20))
+        return false;
     size_t size = strlen(word);
-    if (text->size < size || (text->data[0] | 0x20) != (word[0] | 0x20) ||
-        g_ascii_strncasecmp(text->data, word, size) != 0)
+    if (text->size < size || g_ascii_strncasecmp(text->data, word, size) != 0)
         return false;
     *text = ld_span_from(*text, size);
     return true;

@@ -161,10 +161,15 @@ static void add_words(term_writer *writer, uint32_t start, float name_weight) {
     for (size_t i = 0; i < split->count; i++) {
         ld_span text = analysis_word_text(split, i);
         waiting_word *word = &writer->waiting[writer->waiting_count];
-        word->key = word_announce(&writer->words, text);
-        word->size = (uint32_t)text.size;
-        word->number =
-            text.size > sizeof word->key.halves ? count_word(writer, text, &word->key) : 0;
+        /* An identifier is its own stem and seldom comes again, so it needs no record as a word. */
+        if (G_UNLIKELY(text.data[0] == FORM_OF_IDENTIFIER)) {
+            word->number = term_number(writer, writer->waiting_kind, text);
+        } else {
+            word->key = word_announce(&writer->words, text);
+            word->size = (uint32_t)text.size;
+            word->number =
+                text.size > sizeof word->key.halves ? count_word(writer, text, &word->key) : 0;
+        }
         word->place = start + (writer->waiting_kind == TERM_STEM ? split->words[i].position : 0);
         word->name_weight = name_weight;
         if (++writer->waiting_count == BATCH)
