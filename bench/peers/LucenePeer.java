@@ -117,10 +117,17 @@ public class LucenePeer {
                 .build();
     }
 
-    static String answer(IndexSearcher searcher, String[] line) throws IOException {
+    static TopDocs find(IndexSearcher searcher, String[] line) throws IOException {
         int counted = line[0].equals("count") ? Integer.MAX_VALUE : 1000;
         Query query = parse(searcher.getIndexReader(), line);
-        TopDocs top = searcher.search(query, new TopScoreDocCollectorManager(10, counted));
+        return searcher.search(query, new TopScoreDocCollectorManager(10, counted));
+    }
+
+    interface Finder {
+        TopDocs find(IndexSearcher searcher, String[] line) throws IOException;
+    }
+
+    static String answer(IndexSearcher searcher, TopDocs top) throws IOException {
         StringBuilder outcome = new StringBuilder().append(top.totalHits.value());
         StoredFields stored = searcher.storedFields();
         for (ScoreDoc hit : top.scoreDocs)
@@ -128,7 +135,8 @@ public class LucenePeer {
         return outcome.toString();
     }
 
-    static void search(Directory directory, Path queries, int rounds) throws IOException {
+    static void search(Directory directory, Path queries, int rounds, Finder finder)
+            throws IOException {
         IndexSearcher searcher = new IndexSearcher(DirectoryReader.open(directory));
         searcher.setQueryCache(null);
         List<String[]> lines =
@@ -138,7 +146,7 @@ public class LucenePeer {
         for (int round = 0; round < rounds; round++) {
             for (int i = 0; i < lines.size(); i++) {
                 long start = clock.getCurrentThreadCpuTime();
-                String outcome = answer(searcher, lines.get(i));
+                String outcome = answer(searcher, finder.find(searcher, lines.get(i)));
                 double took = (clock.getCurrentThreadCpuTime() - start) / 1e3;
                 if (round == 0) first[i] = least[i] = took;
                 least[i] = Math.min(least[i], took);
@@ -151,7 +159,8 @@ public class LucenePeer {
     public static void main(String[] arguments) throws IOException {
         try (Directory directory = new MMapDirectory(Path.of(arguments[1]))) {
             if (arguments[0].equals("index")) index(directory, new File(arguments[2]));
-            else search(directory, Path.of(arguments[2]), Integer.parseInt(arguments[3]));
+            else search(directory, Path.of(arguments[2]), Integer.parseInt(arguments[3]),
+                    LucenePeer::find);
         }
     }
 }

@@ -1,5 +1,4 @@
 import java.io.*;
-import java.lang.management.*;
 import java.nio.file.*;
 import java.util.*;
 import org.apache.lucene.analysis.core.*;
@@ -49,39 +48,11 @@ public class PlacesPeer {
         return searcher.search(query, new TopScoreDocCollectorManager(10, 1000));
     }
 
-    static String answer(IndexSearcher searcher, String[] line) throws IOException {
-        TopDocs top = find(searcher, line);
-        StringBuilder outcome = new StringBuilder().append(top.totalHits.value());
-        StoredFields stored = searcher.storedFields();
-        for (ScoreDoc hit : top.scoreDocs)
-            outcome.append('\t').append(stored.document(hit.doc).get("iri"));
-        return outcome.toString();
-    }
-
-    static void search(Directory directory, Path queries, int rounds) throws IOException {
-        IndexSearcher searcher = new IndexSearcher(DirectoryReader.open(directory));
-        searcher.setQueryCache(null);
-        List<String[]> lines =
-                Files.readAllLines(queries).stream().map(line -> line.split("\t", -1)).toList();
-        ThreadMXBean clock = ManagementFactory.getThreadMXBean();
-        double[] first = new double[lines.size()], least = new double[lines.size()];
-        for (int round = 0; round < rounds; round++) {
-            for (int i = 0; i < lines.size(); i++) {
-                long start = clock.getCurrentThreadCpuTime();
-                String outcome = answer(searcher, lines.get(i));
-                double took = (clock.getCurrentThreadCpuTime() - start) / 1e3;
-                if (round == 0) first[i] = least[i] = took;
-                least[i] = Math.min(least[i], took);
-                if (round == rounds - 1)
-                    System.out.println(first[i] + "\t" + least[i] + "\t" + outcome);
-            }
-        }
-    }
-
     public static void main(String[] arguments) throws IOException {
         try (Directory directory = new MMapDirectory(Path.of(arguments[1]))) {
             if (arguments[0].equals("index")) index(directory, Path.of(arguments[2]));
-            else search(directory, Path.of(arguments[2]), Integer.parseInt(arguments[3]));
+            else LucenePeer.search(directory, Path.of(arguments[2]), Integer.parseInt(arguments[3]),
+                    PlacesPeer::find);
         }
     }
 }

@@ -124,6 +124,7 @@ static void test_literals(void) {
         {" 163 ", "@en", VALUE_NUMBER, 163},
         {"-1,000,000.5", "", VALUE_NUMBER, -1000000.5},
         {"8.0E8", "", VALUE_NUMBER, 8e8},
+        {"-1.000,5", "", VALUE_NUMBER, -1000.5},
         {".1", "", VALUE_NUMBER, 0.1},
         {"182.88", "http://dbpedia.org/datatype/centimetre", VALUE_NUMBER, 1.8288},
         {"32", "http://dbpedia.org/datatype/degreeFahrenheit", VALUE_NUMBER, 273.15},
@@ -144,7 +145,7 @@ static void test_literals(void) {
         g_assert_cmpint(value_of_literal(&literal, &value), ==, cases[i].line);
         g_assert_cmpfloat(value, ==, cases[i].value);
     }
-    static const char *const others[] = {"",      "-",       ".",          "1,5",        "1e",
+    static const char *const others[] = {"",      "-",       ".",          "1,5,",       "1e",
                                          "1e999", "0x10",    "12 Monkeys", "1.2.3",      "3-10",
                                          "NaN",   "--08-16", "2001-02-29", "1958-08-16x"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
