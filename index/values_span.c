@@ -392,7 +392,7 @@ static inline bool may_be_span(ld_span text) {
     return signs > 1 && !has_triple;
 }
 
-G_GNUC_NO_INLINE static bool read_span(ld_span text, value_span *span) {
+static bool read_span(ld_span text, value_span *span) {
     text = ld_span_trim(text);
     if (!text.size)
         return false;
@@ -405,6 +405,22 @@ G_GNUC_NO_INLINE static bool read_span(ld_span text, value_span *span) {
     return true;
 }
 
+/* A museum may date a bronze twice in one literal: when it was modelled, and when cast. */
+G_GNUC_NO_INLINE static bool read_spans(ld_span text, value_span *span) {
+    text = ld_span_trim(text);
+    size_t size = 0;
+    while (size < text.size && !is_any(text.data[size], "\n;"))
+        size++;
+    if (!read_span((ld_span){text.data, size}, span))
+        return false;
+    value_span others = *span;
+    if (size < text.size && !read_spans(ld_span_from(text, size + 1), &others))
+        return false;
+    *span = (value_span){MIN(span->first, others.first), MAX(span->next, others.next),
+                         MIN(span->point, others.point)};
+    return true;
+}
+
 bool value_parse_span(ld_span text, value_span *span) {
-    return may_be_span(text) && read_span(text, span);
+    return may_be_span(text) && read_spans(text, span);
 }

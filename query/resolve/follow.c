@@ -9,6 +9,7 @@
 typedef struct {
     const syntax_node *clause;
     tree_set nodes; /* sorted */
+    bool is_unread; /* neither: at a literal that is no number or date */
 } goal;
 
 static const tree_node *leading_to(resolution *self, const property_path *path, goal end);
@@ -115,6 +116,12 @@ static tree_set all_reaching(resolution *self, const property_path *path, const 
 
 static const tree_node *leading_to(resolution *self, const property_path *path, goal end) {
     session *access = self->access;
+    if (end.is_unread && (path->kind == PATH_FILTER || path->is_inverse || path->only_reads_parts))
+        return tree_new(access->arena, TREE_NONE);
+    if (end.is_unread && path->kind == PATH_STEP) {
+        const tree_node *test = rows_with_unread(access, path->properties);
+        return path->stated_only ? stated(access, test) : test;
+    }
     if (path->kind == PATH_FILTER)
         return kept_by(self, path, end);
     if (path->kind == PATH_STEP && path->is_inverse)
@@ -135,6 +142,10 @@ static const tree_node *leading_to(resolution *self, const property_path *path, 
 
 const tree_node *rows_leading_to(session *access, const property_path *path, tree_set nodes) {
     return leading_to(&(resolution){.access = access}, path, (goal){.nodes = nodes});
+}
+
+const tree_node *rows_leading_to_unread(session *access, const property_path *path) {
+    return leading_to(&(resolution){.access = access}, path, (goal){.is_unread = true});
 }
 
 const tree_node *resolve_path(resolution *self, const property_path *path,

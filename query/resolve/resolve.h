@@ -116,6 +116,9 @@ const tree_node *resolve_apart(session *access, const search_request *request, c
                                const char *clauses, ld_span *doubt);
 /* The rows from which the path leads to one of these sorted nodes. */
 const tree_node *rows_leading_to(session *access, const property_path *path, tree_set nodes);
+/* Those with a literal that is neither a number nor a date, as a value or at the end of a path. */
+const tree_node *rows_with_unread(session *access, tree_set properties);
+const tree_node *rows_leading_to_unread(session *access, const property_path *path);
 
 /* A clean query's syntax, with the store's own prefixes and properties. */
 const syntax_node *resolve_parse(session *access, ld_span query, ld_error *error);

@@ -8,7 +8,7 @@ enum {
 
 static const tree_range no_value = {.line = VALUE_NONE};
 
-static const tree_node *with_text(session *access, tree_set properties) {
+const tree_node *rows_with_unread(session *access, tree_set properties) {
     return range_in_style(access, session_range(access, properties, no_value), properties,
                           no_value);
 }
@@ -31,22 +31,31 @@ static bool add_if_unread(void *context, const backend_value *value) {
     return ld_table_count(&found->seen) <= MOST_COUNTED;
 }
 
+static uint64_t count_values(session *access, tree_set properties) {
+    unread_values found = {.seen = LD_TABLE_OF(uint64_t),
+                           .style = style_of_numbers(access, properties).style};
+    const tree_node *records =
+        SESSION_COMBINE(access, TREE_AND, rows_with_unread(access, properties),
+                        session_not(access, session_flag(access, ROW_NEVER_A_HIT)));
+    session_values(access, records, properties, add_if_unread, &found);
+    uint64_t count = ld_table_count(&found.seen);
+    ld_table_free(&found.seen);
+    ld_buf_free(&found.key);
+    return count;
+}
+
+static uint64_t count_records(session *access, const property_path *path) {
+    backend_request request = {.match = {rows_leading_to_unread(access, path), ROW_NEVER_A_HIT}};
+    return session_search(access, &request).total;
+}
+
 void count_unread(session *access, ld_span name, const property_path *path,
                   search_reading *reading) {
-    if (!path_is_direct(path))
-        return;
     cache_value known = {0};
     if (!session_recall(access, CACHED_UNREAD, name, &known)) {
-        unread_values found = {.seen = LD_TABLE_OF(uint64_t),
-                               .style = style_of_numbers(access, path->properties).style};
-        const tree_node *records =
-            SESSION_COMBINE(access, TREE_AND, with_text(access, path->properties),
-                            session_not(access, session_flag(access, ROW_NEVER_A_HIT)));
-        session_values(access, records, path->properties, add_if_unread, &found);
-        known.number = ld_table_count(&found.seen);
+        known.number = path_is_direct(path) ? count_values(access, path->properties)
+                                            : count_records(access, path);
         session_remember(access, CACHED_UNREAD, name, known);
-        ld_table_free(&found.seen);
-        ld_buf_free(&found.key);
     }
     reading->unread.values = MIN(known.number, (uint64_t)MOST_COUNTED);
     reading->unread.is_exact = known.number <= MOST_COUNTED;
@@ -56,14 +65,22 @@ void count_unread(session *access, ld_span name, const property_path *path,
 bool suits_unread(resolution *self, const syntax_node *clause) {
     if (clause->test != TEST_WORDS && clause->test != TEST_IRI)
         return false;
-    const property_path *path = path_named(self->access, clause->text, NULL);
-    return path && path_is_direct(path);
+    return path_named(self->access, clause->text, NULL);
 }
 
 const tree_node *resolve_unread(resolution *self, const syntax_node *clause,
                                 search_reading *reading) {
-    reading->properties = path_named(self->access, clause->text, NULL)->properties;
+    session *access = self->access;
+    const property_path *path = path_named(access, clause->text, NULL);
+    reading->properties = path_properties(access, path);
     reading->note = LD_SPAN("Has a value there that is neither a number nor a date.");
-    resolve_probe(self, session_range(self->access, reading->properties, no_value));
-    return with_text(self->access, reading->properties);
+    tree_node *value = session_range(access, reading->properties, no_value);
+    if (path_is_direct(path)) {
+        resolve_probe(self, value);
+    } else {
+        path_probe shown = {clause->text, path, {0}};
+        *LIST_PUSH(access->arena, &shown.leaves) = value;
+        *LIST_PUSH(access->arena, &self->path_probes) = shown;
+    }
+    return rows_leading_to_unread(access, path);
 }

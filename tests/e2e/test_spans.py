@@ -21,6 +21,8 @@ FORMS = [
     ("1861?/1863~", "1861-01-01", "1863-12-31"),
     ("1865/", "1865-01-01", "1865-12-31"),
     ("ca. 1865", "1865-01-01", "1865-12-31"),
+    ("1865; ca. 1861-1863", "1861-01-01", "1865-12-31"),
+    (r"1861\nca. 1865", "1861-01-01", "1865-12-31"),
     ("[circa 1865?]", "1865-01-01", "1865-12-31"),
     ("1880s", "1880-01-01", "1889-12-31"),
     ("19th century", "1801-01-01", "1900-12-31"),
@@ -55,8 +57,8 @@ RECORDS = """
 @prefix crm: <http://www.cidoc-crm.org/cidoc-crm/> .
 @prefix dcat: <http://www.w3.org/ns/dcat#> .
 @prefix schema: <http://schema.org/> .
-:a :made "1861/1863" . :b :made "1865~" . :c :made "186X" . :d :made "ca. 1866" .
-:e :made "1864" . :f :made "1850/1852", "1880s" . :g :made "1870-06-01"^^xsd:date .
+:a :woven "1861/1863" . :b :woven "1865~" . :c :woven "186X" . :d :woven "ca. 1866" .
+:e :woven "1864" . :f :woven "1850/1852", "1880s" . :g :woven "1870-06-01"^^xsd:date .
 :since :valid "1985/.." . :until :valid "../1900" .
 :serial :runs "1995-" . :early :runs "before 1900" . :late :runs "nach 1950" .
 :war rdfs:label "1914-1918" .
@@ -106,7 +108,17 @@ def test_a_range_counts_the_values_that_it_cannot_read(store):
     hits = store.answer(unread["clause"])["hits"]
     assert sorted(hit["matched"][0]["value"] for hit in hits) == sorted(UNREAD)
     assert "date: 6. See (unread:era)" in store.run("search", "(era>1860)").stdout
-    assert "unread" not in store.answer("(made:1860..1870)")["understood"][0]
+    assert "unread" not in store.answer("(woven:1860..1870)")["understood"][0]
+
+
+def test_unread_values_are_counted_at_the_end_of_a_path(tmp_path):
+    store = Searcher(tmp_path / "data").state("""
+        :a :by :known . :b :by :unknown . :known :born 1850 . :unknown :born "n.d." .
+        :stray :born "n.d." .""")
+    unread = store.answer("(by/born<1900)")["understood"][0]["unread"]
+    assert unread == {"values": 1, "values_exact": True, "clause": "(unread:by/born)"}
+    [hit] = store.answer(unread["clause"])["hits"]
+    assert (hit["iri"], hit["matched"][0]["value"]) == (EX + "b", "n.d.")
 
 
 def test_the_count_of_unread_values_has_a_ceiling(tmp_path):
@@ -120,15 +132,15 @@ def test_the_count_of_unread_values_has_a_ceiling(tmp_path):
 QUERIES = {
     "(era<-1000)": "",
     f"(unread:<{EX}era>)": "unread0 unread1 unread2 unread3 unread4 unread5",
-    "(made:1860..1869)": "a b c d e",
-    "(made:1862)": "a c",
-    "(made<1861)": "c f",
-    "(made>1868)": "c f g",
-    "(made:1855..1858)": "",
-    "(made:1870s)": "g",
-    "(made:1850s..1861)": "a c f",
-    "(made:1864-06..1864-08)": "c",
-    "(made:ca)": "d",
+    "(woven:1860..1869)": "a b c d e",
+    "(woven:1862)": "a c",
+    "(woven<1861)": "c f",
+    "(woven>1868)": "c f g",
+    "(woven:1855..1858)": "",
+    "(woven:1870s)": "g",
+    "(woven:1850s..1861)": "a c f",
+    "(woven:1864-06..1864-08)": "c",
+    "(woven:ca)": "d",
     "(valid:2500)": "since",
     "(valid<1000)": "until",
     "(valid:1950)": "",
@@ -164,18 +176,18 @@ def test_a_range_in_other_units_is_refused(store):
 
 
 def test_a_span_sorts_by_its_start(store):
-    assert store.ranked("(made:*)", "--sort=made") == list("fcaebdg")
+    assert store.ranked("(woven:*)", "--sort=woven") == list("fcaebdg")
 
 
 def test_a_facet_counts_what_its_clause_finds(store):
-    values = store.answer("(made:*)", "--facets=made")["facets"]["made"]
+    values = store.answer("(woven:*)", "--facets=woven")["facets"]["woven"]
     assert len(values) > 2
     for value in values:
         assert len(store.ranked(value["clause"])) == value["count"]
 
 
 def test_a_hit_shows_the_span_that_matched_and_nothing_derived(store):
-    hit, = store.answer("(made:1885)")["hits"]
+    hit, = store.answer("(woven:1885)")["hits"]
     assert [fact["value"] for fact in hit["matched"]] == ["1880s"]
     # The seconds from 1970 back to 1861.
     assert store.found("3439670400") == ""
@@ -192,12 +204,12 @@ def test_random_spans_agree_with_a_scan(tmp_path):
             starts = [chance.randrange(1500, 1900) for _ in range(chance.randint(1, 4))]
             fresh[f"r{source}x{number}"] = [(at, at + chance.randrange(40)) for at in starts]
         spans |= fresh
-        store.state("".join(f':{name} :made "{first}{chance.choice("/-–")}{last}" .\n'
+        store.state("".join(f':{name} :woven "{first}{chance.choice("/-–")}{last}" .\n'
                             for name, own in fresh.items() for first, last in own),
                     f"{EX}source{source}")
     for _ in range(25):
         low = chance.randrange(1490, 1950)
         high = low + chance.choice([0, 3, 30])
-        assert set(store.ranked(f"(made:{low}..{high})")) == {
+        assert set(store.ranked(f"(woven:{low}..{high})")) == {
             name for name, own in spans.items()
             if any(first <= high and last >= low for first, last in own)}
