@@ -2,8 +2,10 @@
 #include "importer/ingest.h"
 
 #include "base/log.h"
+#include "base/table.h"
 #include "importer/batch/crew.h"
 #include "importer/batch/guard.h"
+#include "store/scratch.h"
 
 #include <sys/stat.h>
 
@@ -12,7 +14,9 @@ typedef struct {
     const ingest_batch *batch;
     ingest_progress *progress;
     import_job *jobs;
-    index_change *change; /* NULL if nothing is stored */
+    store *target; /* both NULL if nothing is stored */
+    index_change *change;
+    bool notes_follow; /* the commit, as ingest_batch's `note` describes */
 } batch_run;
 
 ingester *ingester_new(const char *data, const ld_settings *settings, ld_error *error) {
@@ -62,21 +66,21 @@ static void follow_clock_change(import_job *job) {
         job->document->accepted_us = job->before.accepted_us + 1;
 }
 
-static bool recall_sources(const batch_run *run, store *target, ld_error *error) {
-    g_autoptr(catalog_txn) txn = catalog_read(target, error);
+static bool recall_sources(const batch_run *run, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(run->target, error);
     if (!txn)
         return false;
-    g_autoptr(GTree) seen = g_tree_new((GCompareFunc)strcmp);
+    g_auto(ld_table) seen = LD_TABLE_OF(import_job *);
     for (import_job *job = run->jobs; job < run->jobs + run->batch->count; job++) {
         const char *source = job->document->source;
         if (store_source_get(txn, ld_span_of(source), &job->before))
             fingerprint_get(txn, source, &job->stored);
         follow_clock_change(job);
         /* What is stored says nothing of what another job of this batch will leave. */
-        import_job *other = g_tree_lookup(seen, source);
-        if (other)
-            job->stored.recipe = other->stored.recipe = 0;
-        g_tree_insert(seen, (char *)source, job);
+        import_job **other = ld_table_add(&seen, ld_span_of(source));
+        if (*other)
+            job->stored.recipe = (*other)->stored.recipe = 0;
+        *other = job;
     }
     return catalog_check(txn, error);
 }
@@ -198,18 +202,9 @@ static bool read_and_judge(const batch_run *run, ld_error *error) {
            (!stop || !*stop || ld_fail(error, LD_CANCELLED, "stopped; nothing was changed"));
 }
 
-static void record_applied(const batch_run *run, import_job *job, const index_outcome *outcome,
-                           catalog_txn *txn) {
-    ingest_document *document = job->document;
-    ingest_result *result = &document->result;
-    result->existed = outcome->existed;
-    result->quads = outcome->quads;
-    result->added = outcome->added;
-    result->removed = outcome->removed;
-    if (document->action != INDEX_REPLACE) {
-        fingerprint_put(txn, document->source, NULL);
-        return;
-    }
+static void record_applied(const batch_run *run, import_job *job, catalog_txn *txn) {
+    const ingest_document *document = job->document;
+    const ingest_result *result = &document->result;
     fingerprint print = {job->hash,
                          result->bytes,
                          recipe_of(run, job, job->format),
@@ -217,10 +212,8 @@ static void record_applied(const batch_run *run, import_job *job, const index_ou
                          job->format,
                          result->read,
                          result->skipped};
-    g_autofree char *twin =
-        result->quads ? fingerprint_find_twin(txn, document->source, job->hash) : NULL;
-    result->twin = twin ? ld_printable(ld_span_of(twin)) : NULL;
-    fingerprint_put(txn, document->source, &print);
+    job->is_printed = document->action == INDEX_REPLACE;
+    fingerprint_put(txn, document->source, job->is_printed ? &print : NULL);
 }
 
 /* The source takes this job's time, so that an older job cannot change it afterwards. */
@@ -238,51 +231,137 @@ static void record_unchanged(import_job *job, store_source *source, catalog_txn 
     fingerprint_put(txn, document->source, &print);
 }
 
+static void note_job(const batch_run *run, import_job *job, catalog_txn *txn) {
+    const ingest_document *document = job->document;
+    store_source source;
+    store_source_get(txn, ld_span_of(document->source), &source);
+    bool is_done = document->result.state == INGEST_DONE;
+    /* After the commit, a later job may have left notes of its own. */
+    if (is_done && run->notes_follow && source.accepted_us > document->accepted_us)
+        return;
+    if (is_done)
+        record_applied(run, job, txn);
+    else if (document->result.state == INGEST_UNCHANGED)
+        record_unchanged(job, &source, txn);
+    if (run->batch->note)
+        run->batch->note(document, txn);
+}
+
+static void note_twin(import_job *job, catalog_txn *txn) {
+    ingest_result *result = &job->document->result;
+    g_autofree char *twin = fingerprint_add_twin(txn, job->document->source, job->hash);
+    result->twin = twin && result->quads ? ld_printable(ld_span_of(twin)) : NULL;
+}
+
+/* Each note may change a page of the catalog, and those stay in memory until they are committed. */
+static size_t notes_at_once(const batch_run *run) {
+    return MAX(run->owner->options.memory / (16 << 10), 1);
+}
+
+/* Leaves NULL on failure. */
+static bool count_note(const batch_run *run, size_t number, catalog_txn **txn, ld_error *error) {
+    if (run->notes_follow && (number + 1) % notes_at_once(run) == 0)
+        *txn = catalog_commit(*txn, error) ? catalog_write(run->target, error) : NULL;
+    return *txn != NULL;
+}
+
+/* Writes fingerprints, twins and the caller's notes. Returns the transaction that is then open,
+ * which is `txn` unless the notes follow the commit; or NULL. */
+static catalog_txn *write_notes(const batch_run *run, catalog_txn *txn, ld_error *error) {
+    g_autofree ld_sort_item *printed = g_new(ld_sort_item, run->batch->count);
+    size_t printed_count = 0;
+    for (size_t i = 0; i < run->batch->count; i++) {
+        import_job *job = &run->jobs[i];
+        note_job(run, job, txn);
+        if (job->is_printed)
+            printed[printed_count++] =
+                (ld_sort_item){(uint64_t)fingerprint_twin_order(job->hash) << 32 | i, job};
+        if (!count_note(run, i, &txn, error))
+            return NULL;
+    }
+    ld_sort_by_key(printed, printed_count);
+    for (size_t i = 0; i < printed_count; i++) {
+        note_twin((import_job *)printed[i].value, txn);
+        if (!count_note(run, i, &txn, error))
+            return NULL;
+    }
+    return txn;
+}
+
+/* Without its notes, a source is only read again by the next load. */
+static void write_notes_afterwards(const batch_run *run) {
+    ld_error error;
+    catalog_txn *txn = catalog_write(run->target, &error);
+    if (!txn || !(txn = write_notes(run, txn, &error)) || !catalog_commit(txn, &error))
+        ld_warn("the data is loaded, but some sources lack their history: %s", error.message);
+}
+
+static void take_outcome(const batch_run *run, const import_job *job, catalog_txn *txn) {
+    ingest_result *result = &job->document->result;
+    const index_outcome *outcome = job->feeds ? index_change_outcome(run->change, job->slot) : NULL;
+    if (outcome && outcome->applied) {
+        result->existed = outcome->existed;
+        result->quads = outcome->quads;
+        result->added = outcome->added;
+        result->removed = outcome->removed;
+        return;
+    }
+    store_source source;
+    result->existed =
+        store_source_get(txn, ld_span_of(job->document->source), &source) && !source.removed;
+    result->quads = source.quads;
+    if (outcome)
+        result->state = INGEST_OVERTAKEN;
+}
+
 static void record_results(void *context, catalog_txn *txn) {
     const batch_run *run = context;
-    for (import_job *job = run->jobs; job < run->jobs + run->batch->count; job++) {
-        ingest_result *result = &job->document->result;
-        const index_outcome *outcome =
-            job->feeds ? index_change_outcome(run->change, job->slot) : NULL;
-        if (outcome && outcome->applied) {
-            record_applied(run, job, outcome, txn);
-            continue;
-        }
-        store_source source;
-        result->existed =
-            store_source_get(txn, ld_span_of(job->document->source), &source) && !source.removed;
-        result->quads = source.quads;
-        if (outcome)
-            result->state = INGEST_OVERTAKEN;
-        else if (result->state == INGEST_UNCHANGED)
-            record_unchanged(job, &source, txn);
-    }
+    for (size_t i = 0; i < run->batch->count; i++)
+        take_outcome(run, &run->jobs[i], txn);
+    if (!run->notes_follow)
+        write_notes(run, txn, NULL);
     if (run->batch->hook)
         run->batch->hook(run->batch->hook_context, txn);
 }
 
+static bool commit_batch(batch_run *run, ld_error *error) {
+    index_options options = run->owner->options;
+    options.stop = run->batch->stop;
+    options.permille = &run->progress->permille;
+    g_autoptr(index_change) change = run->change = index_change_new(run->target, &options, error);
+    if (!change || !recall_sources(run, error) || !read_and_judge(run, error))
+        return false;
+    run->progress->writing = true;
+    return index_change_commit(change, record_results, run, error);
+}
+
 bool ingest_run(ingester *self, store *target, const ingest_batch *batch, ld_error *error) {
     ingest_progress unwatched = {0};
-    g_autofree import_job *jobs = g_new(import_job, batch->count);
+    g_auto(scratch_array) jobs = {.folder = store_folder(target)};
+    scratch_array_reserve(&jobs, batch->count * sizeof(import_job));
     for (size_t i = 0; i < batch->count; i++)
-        job_init(&jobs[i], &batch->documents[i], batch->stop);
-    batch_run run = {self, batch, batch->progress ? batch->progress : &unwatched, jobs, NULL};
-    index_options options = self->options;
-    options.stop = batch->stop;
-    options.permille = &run.progress->permille;
-    g_autoptr(index_change) change = run.change = index_change_new(target, &options, error);
-    if (!change || !recall_sources(&run, target, error) || !read_and_judge(&run, error))
+        job_init(SCRATCH_PUSH(&jobs, import_job), &batch->documents[i], batch->stop);
+    batch_run run = {.owner = self,
+                     .batch = batch,
+                     .progress = batch->progress ? batch->progress : &unwatched,
+                     .jobs = LD_BUF_ITEMS(&jobs, import_job),
+                     .target = target};
+    run.notes_follow = batch->note && batch->count > notes_at_once(&run);
+    if (!commit_batch(&run, error))
         return false;
-    run.progress->writing = true;
-    return index_change_commit(change, record_results, &run, error);
+    if (run.notes_follow)
+        write_notes_afterwards(&run);
+    return true;
 }
 
 bool ingest_parse(ingester *self, ingest_document *document, ld_error *error) {
     ingest_progress unwatched = {0};
     import_job job;
     job_init(&job, document, NULL);
-    batch_run run = {self, &(ingest_batch){.documents = document, .count = 1}, &unwatched, &job,
-                     NULL};
+    batch_run run = {.owner = self,
+                     .batch = &(ingest_batch){.documents = document, .count = 1},
+                     .progress = &unwatched,
+                     .jobs = &job};
     const ingest_result *result = &document->result;
     return read_and_judge(&run, error) &&
            (result->state == INGEST_DONE || ld_fail(error, result->status, "%s", result->message));

@@ -164,6 +164,11 @@ typedef struct {
      * even if no document is done. */
     index_commit_hook *hook;
     void *hook_context;
+    /* Or NULL. Writes what is remembered of a document but may be lost without harm, such as its
+     * history, just before `hook`. A transaction stays in memory, though. So if a batch with this
+     * function has very many documents, it is called after the commit instead, in further
+     * transactions, and only then are twins and unchanged documents settled. */
+    void (*note)(const ingest_document *document, catalog_txn *txn);
 } ingest_batch;
 
 /* Fills each document's result. A document that fails drops out, and the others commit. False means

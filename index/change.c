@@ -8,6 +8,7 @@
 #include "index/unused_terms.h"
 #include "index/write/screen.h"
 #include "index/write/summaries.h"
+#include "store/scratch.h"
 #include "store/sources.h"
 
 /* The one key of the table "edit". Its value is empty. */
@@ -24,7 +25,7 @@ struct index_change {
     job work;
     index_feed **feeds;
     GMutex slots_lock;
-    ld_buf slots; /* change_slot */
+    scratch_array slots; /* change_slot */
     screen *screen;
     const withheld_rule *new_rules;
     size_t new_rule_count;
@@ -87,6 +88,7 @@ index_change *index_change_new(store *target, const index_options *options, ld_e
     g_autoptr(index_change) change = g_new0(index_change, 1);
     job *work = &change->work;
     g_mutex_init(&change->slots_lock);
+    change->slots.folder = store_folder(target);
     change->feeds = g_new0(index_feed *, options->threads);
     if (!job_start(work, JOB_CHANGE, target, STORE_ENTITIES, options, error))
         return NULL;
@@ -100,7 +102,7 @@ void index_change_free(index_change *change) {
     g_free(change->feeds);
     job_free(&change->work);
     g_clear_pointer(&change->screen, screen_free);
-    ld_buf_free(&change->slots);
+    scratch_array_free(&change->slots);
     g_mutex_clear(&change->slots_lock);
     g_free(change);
 }
@@ -113,8 +115,10 @@ uint32_t index_change_add(index_change *change, ld_span source, index_action act
     bool takes_over = named->slot != ATOM_NO_SLOT &&
                       LD_BUF_ITEMS(&change->slots, change_slot)[named->slot].only_withholds;
     uint32_t slot = takes_over ? named->slot : (uint32_t)LD_BUF_COUNT(&change->slots, change_slot);
-    *LD_BUF_AT(&change->slots, change_slot, slot) =
-        (change_slot){.source = named, .action = action, .accepted_us = accepted_us};
+    if (!takes_over)
+        SCRATCH_PUSH(&change->slots, change_slot);
+    LD_BUF_ITEMS(&change->slots, change_slot)
+    [slot] = (change_slot){.source = named, .action = action, .accepted_us = accepted_us};
     return slot;
 }
 
@@ -390,6 +394,7 @@ static bool commit_draft(index_change *change, index_commit_hook *hook, void *co
     if (!job_start(&summaries, JOB_CHANGE, work->target, STORE_DOCUMENTS, &work->options, error) ||
         !summaries_write(work, &summaries, error))
         return false;
+    g_clear_pointer(&work->tallies, sorter_free);
     catalog_txn *txn = catalog_write(work->target, error);
     if (!txn)
         return false;

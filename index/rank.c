@@ -3,9 +3,8 @@
 #include "index/changelog.h"
 #include "index/rank/graph.h"
 #include "index/reader.h"
+#include "store/scratch.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -27,31 +26,14 @@ static void rank_table_clear(rank_table *table) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rank_table, rank_table_clear)
 
-/* Its disk space is claimed first, since a mapped write to a full disk is a signal. */
-static int scratch_of_size(store_work *work, size_t bytes, ld_error *error) {
-    int fd = store_work_scratch(work, error);
-    if (fd < 0 || (errno = posix_fallocate(fd, 0, (off_t)bytes)) == 0)
-        return fd;
-    ld_fail_errno(error, "cannot write a scratch file");
-    close(fd);
-    return -1;
-}
-
-static bool table_open(rank_table *table, uint32_t rows, store_work *work, size_t memory,
+static bool table_open(rank_table *table, uint32_t rows, const store *target, size_t memory,
                        ld_error *error) {
     table->bytes = (size_t)rows * (sizeof *table->shares + sizeof *table->link_counts);
-    bool fits = table->bytes <= memory;
-    int fd = fits ? -1 : scratch_of_size(work, table->bytes, error);
-    if (!fits && fd < 0)
+    float *map = table->bytes <= memory ? mmap(NULL, table->bytes, PROT_READ | PROT_WRITE,
+                                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                        : MAP_FAILED;
+    if (map == MAP_FAILED && !(map = scratch_map(store_folder(target), table->bytes, error)))
         return false;
-    float *map = mmap(NULL, table->bytes, PROT_READ | PROT_WRITE,
-                      fits ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, fd, 0);
-    if (fd >= 0)
-        close(fd);
-    if (map == MAP_FAILED) {
-        ld_fail_errno(error, "cannot map the table of ranks");
-        return false;
-    }
     madvise(map, table->bytes, MADV_HUGEPAGE);
     table->shares = map;
     table->link_counts = (void *)(map + rows);
@@ -172,7 +154,7 @@ bool index_rank(store *target, const index_options *options, ld_error *error) {
     g_autoptr(GHashTable) files =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)segment_release);
     return work && rank_graph_read(&graph, snapshot, work, options, options->memory / 4, error) &&
-           table_open(&table, graph.row_count, work, options->memory / 2, error) &&
+           table_open(&table, graph.row_count, target, options->memory / 2, error) &&
            solve(&table, &graph, options, error) &&
            write_ranks(&table, &graph, snapshot, work, files, error) &&
            (!g_hash_table_size(files) || commit(target, work, files, options, error));

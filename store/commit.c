@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "store/internal.h"
+#include "store/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -69,18 +70,8 @@ void store_work_free(store_work *work) {
     g_free(work);
 }
 
-int store_scratch_in(const char *folder, ld_error *error) {
-    g_autofree char *path = g_build_filename(folder, "scratch-XXXXXX", NULL);
-    int fd = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-    if (fd < 0)
-        ld_fail_errno(error, "cannot make a file in %s", folder);
-    else
-        unlink(path);
-    return fd;
-}
-
 int store_work_scratch(store_work *work, ld_error *error) {
-    return store_scratch_in(work->folder, error);
+    return scratch_open(work->folder, error);
 }
 
 segment_writer *store_work_begin(store_work *work) {

@@ -27,9 +27,6 @@ struct store {
     int64_t rechecked_us;
 };
 
-/* As store_work_scratch. */
-int store_scratch_in(const char *folder, ld_error *error);
-
 /* Whether the folder holds a store, even a damaged one. */
 bool store_folder_is_used(const char *folder);
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/memory.h"
 #include "store/internal.h"
+#include "store/scratch.h"
 #include "store/segment_format.h"
 
 #include <errno.h>
@@ -158,7 +159,7 @@ static void send_to_scratch(owned_stream *owned, ld_span bytes) {
         return;
     if (owned->scratch < 0) {
         g_autofree char *folder = g_path_get_dirname(owned->writer->path);
-        owned->scratch = store_scratch_in(folder, &cause);
+        owned->scratch = scratch_open(folder, &cause);
     }
     if (owned->scratch < 0 || !ld_write_all(owned->scratch, bytes, "a scratch file", &cause))
         keep_failure(owned->writer, &cause);

@@ -48,25 +48,21 @@ static bool supply_contexts(ingester *importer, ld_error *error) {
 }
 
 /* A loaded source has a history, as a fetched one does. */
-static void note_history(const load_inputs *inputs, catalog_txn *txn) {
-    g_auto(ld_buf) scratch = {0};
-    for (size_t i = 0; i < inputs->documents->len; i++) {
-        const ingest_document *document = load_document(inputs, i);
-        const ingest_result *result = &document->result;
-        if (document->action == INDEX_REMOVE && result->state != INGEST_HELD) {
-            g_auto(source_record) record = {0};
-            if (result->state == INGEST_DONE && record_get(txn, document->source, &record))
-                record_delete(txn, document->source, &record);
-        } else if (result->state == INGEST_DONE || result->existed) {
-            history_event event = history_event_of(result, &scratch);
-            record_note(txn, document->source, &event, false);
-        }
+static void note_history(const ingest_document *document, catalog_txn *txn) {
+    const ingest_result *result = &document->result;
+    if (document->action == INDEX_REMOVE && result->state != INGEST_HELD) {
+        g_auto(source_record) record = {0};
+        if (result->state == INGEST_DONE && record_get(txn, document->source, &record))
+            record_delete(txn, document->source, &record);
+    } else if (result->state == INGEST_DONE || result->existed) {
+        g_auto(ld_buf) scratch = {0};
+        history_event event = history_event_of(result, &scratch);
+        record_note(txn, document->source, &event, false);
     }
 }
 
-static void record_load(void *context, catalog_txn *txn) {
-    note_history(context, txn);
-    load_links_record(context, txn);
+static void record_links(void *inputs, catalog_txn *txn) {
+    load_links_record(inputs, txn);
 }
 
 static bool add_removals(load_inputs *inputs, store *target, ld_error *error) {
@@ -79,18 +75,20 @@ static bool add_removals(load_inputs *inputs, store *target, ld_error *error) {
     return catalog_check(txn, error);
 }
 
-static bool import(const cli_context *context, store *target, const load_inputs *inputs,
+static bool import(const cli_context *context, store *target, load_inputs *inputs,
                    ld_error *error) {
+    load_inputs_close(inputs);
     g_autoptr(ingester) importer = ingester_new(context->data, context->settings, error);
     if (!importer || !supply_contexts(importer, error))
         return false;
     ingest_progress progress = {0};
-    ingest_batch batch = {.documents = (ingest_document *)inputs->documents->data,
-                          .count = inputs->documents->len,
+    ingest_batch batch = {.documents = LD_BUF_ITEMS(&inputs->documents, ingest_document),
+                          .count = load_document_count(inputs),
                           .stop = cli_stop_flag(),
                           .progress = &progress,
-                          .hook = record_load,
-                          .hook_context = (void *)inputs};
+                          .hook = record_links,
+                          .hook_context = inputs,
+                          .note = note_history};
     load_progress *bar = load_progress_start(&progress, inputs->endless ? 0 : inputs->bytes);
     bool imported = ingest_run(importer, target, &batch, error);
     load_progress_stop(bar);
@@ -121,7 +119,7 @@ static int run(const cli_context *context) {
         ld_log("--prune needs a folder");
         return CLI_USAGE;
     }
-    if (!inputs.documents->len)
+    if (!load_document_count(&inputs))
         ld_warn("there is no file to load");
     g_autoptr(store) target = store_open(context->data, context->store, STORE_CREATE, &error);
     if (!target || (!source && !add_removals(&inputs, target, &error)) ||

@@ -10,7 +10,16 @@
 #include <unistd.h>
 
 static const char *keep(load_inputs *inputs, const char *text) {
-    return ld_arena_copy(&inputs->arena, ld_span_of(text)).data;
+    ld_span kept = ld_span_of(text);
+    size_t count = LD_BUF_COUNT(&inputs->texts, scratch_array);
+    scratch_array *last = count ? &LD_BUF_ITEMS(&inputs->texts, scratch_array)[count - 1] : NULL;
+    if (!last || last->capacity - last->size <= kept.size) {
+        size_t room = kept.size + 1 + (last ? 2 * last->capacity : 0);
+        last = LD_BUF_PUSH(&inputs->texts, scratch_array);
+        *last = (scratch_array){.folder = inputs->data};
+        scratch_array_reserve(last, room);
+    }
+    return memcpy(scratch_array_extend(last, kept.size + 1), text ? text : "", kept.size + 1);
 }
 
 static const char *file_url(load_inputs *inputs, const char *real_path) {
@@ -20,7 +29,8 @@ static const char *file_url(load_inputs *inputs, const char *real_path) {
 
 static bool is_new(load_inputs *inputs, const char *url) {
     return !g_hash_table_contains(inputs->seen, url) &&
-           g_hash_table_insert(inputs->seen, (char *)url, GUINT_TO_POINTER(inputs->documents->len));
+           g_hash_table_insert(inputs->seen, (char *)url,
+                               GUINT_TO_POINTER(load_document_count(inputs)));
 }
 
 /* The URL of the path with its links left in; NULL if it has none, or if ".." follows one. */
@@ -35,7 +45,7 @@ static void note_name(load_inputs *inputs, const char *name, const char *source)
                        .source = source,
                        .document = GPOINTER_TO_UINT(g_hash_table_lookup(inputs->seen, source)),
                        .removal = LOAD_NO_DOCUMENT};
-    g_array_append_val(inputs->names, noted);
+    *SCRATCH_PUSH(&inputs->names, load_name) = noted;
 }
 
 static void note_folder(load_inputs *inputs, const char *name, const char *url) {
@@ -62,7 +72,7 @@ static void add_body(load_inputs *inputs, const char *url, ingest_body body) {
     body.format = inputs->format;
     body.base = inputs->base ? base_of(inputs, body.path) : NULL;
     body.base_is_public = body.base != NULL;
-    if (inputs->source && inputs->documents->len) {
+    if (inputs->source && load_document_count(inputs)) {
         ingest_body *last = inputs->last_body ? inputs->last_body : &load_document(inputs, 0)->body;
         last->next = inputs->last_body = LD_ARENA_NEW(&inputs->arena, ingest_body, 1);
         *inputs->last_body = body;
@@ -74,7 +84,7 @@ static void add_body(load_inputs *inputs, const char *url, ingest_body body) {
                                 .body = body,
                                 .force = inputs->force,
                                 .strict = inputs->strict};
-    g_array_append_val(inputs->documents, document);
+    *SCRATCH_PUSH(&inputs->documents, ingest_document) = document;
 }
 
 static void add_file(load_inputs *inputs, const char *path, const char *real_path,
@@ -147,6 +157,16 @@ static bool add_pipe(load_inputs *inputs, const char *path, ld_error *error) {
     return true;
 }
 
+/* It takes the records of a large folder's files, and is not loaded itself. */
+static bool prepare_data_folder(load_inputs *inputs, ld_error *error) {
+    if (access(inputs->data, F_OK) != 0 && !store_prepare_data(inputs->data, error))
+        return false;
+    g_autofree char *data = realpath(inputs->data, NULL);
+    if (data)
+        is_new(inputs, file_url(inputs, data));
+    return true;
+}
+
 static bool add_path(load_inputs *inputs, const char *path, ld_error *error) {
     if (strcmp(path, "-") == 0)
         return add_pipe(inputs, path, error);
@@ -165,7 +185,7 @@ static bool add_path(load_inputs *inputs, const char *path, ld_error *error) {
         return true;
     }
     note_folder(inputs, url_through_links(inputs, path, real_path), file_url(inputs, real_path));
-    return add_folder(inputs, path, real_path, error);
+    return prepare_data_folder(inputs, error) && add_folder(inputs, path, real_path, error);
 }
 
 static bool name_source(load_inputs *inputs, ld_error *error) {
@@ -191,18 +211,14 @@ static bool name_base(load_inputs *inputs, char **paths, ld_error *error) {
 }
 
 bool load_inputs_find(load_inputs *inputs, char **paths, ld_error *error) {
-    inputs->documents = g_array_new(false, false, sizeof(ingest_document));
+    inputs->documents.folder = inputs->names.folder = inputs->data;
     inputs->folders = g_array_new(false, false, sizeof(load_folder));
-    inputs->names = g_array_new(false, false, sizeof(load_name));
     inputs->working_folder = g_get_current_dir();
     inputs->seen = g_hash_table_new(g_str_hash, g_str_equal);
     inputs->accepted_us = g_get_real_time();
     if ((inputs->source && !name_source(inputs, error)) ||
         (inputs->base && !name_base(inputs, paths, error)))
         return false;
-    g_autofree char *data = realpath(inputs->data, NULL);
-    if (data)
-        is_new(inputs, file_url(inputs, data));
     for (; *paths; paths++)
         if (!add_path(inputs, *paths, error))
             return false;
@@ -218,8 +234,8 @@ ingest_document *load_add_removal(load_inputs *inputs, const char *source, const
                                .force = inputs->force,
                                .body.name = keep(inputs, path)};
     is_new(inputs, removal.source);
-    g_array_append_val(inputs->documents, removal);
-    return load_document(inputs, inputs->documents->len - 1);
+    *SCRATCH_PUSH(&inputs->documents, ingest_document) = removal;
+    return load_document(inputs, load_document_count(inputs) - 1);
 }
 
 bool load_has_vanished(const char *url) {
@@ -227,15 +243,22 @@ bool load_has_vanished(const char *url) {
     return path && access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
+void load_inputs_close(load_inputs *inputs) {
+    g_clear_pointer(&inputs->seen, g_hash_table_unref);
+}
+
 void load_inputs_free(load_inputs *inputs) {
-    if (!inputs->documents)
+    if (!inputs->folders)
         return;
-    for (size_t i = 0; i < inputs->documents->len; i++)
+    for (size_t i = 0; i < load_document_count(inputs); i++)
         ingest_result_clear(&load_document(inputs, i)->result);
-    g_array_unref(inputs->documents);
+    scratch_array_free(&inputs->documents);
     g_array_unref(inputs->folders);
-    g_array_unref(inputs->names);
+    scratch_array_free(&inputs->names);
     g_free(inputs->working_folder);
-    g_hash_table_unref(inputs->seen);
+    load_inputs_close(inputs);
+    for (size_t i = 0; i < LD_BUF_COUNT(&inputs->texts, scratch_array); i++)
+        scratch_array_free(&LD_BUF_ITEMS(&inputs->texts, scratch_array)[i]);
+    ld_buf_free(&inputs->texts);
     ld_arena_free(&inputs->arena);
 }

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "importer/ingest.h"
+#include "store/scratch.h"
 
 #define LOAD_NO_DOCUMENT SIZE_MAX
 
@@ -29,15 +30,16 @@ typedef struct {
     const char *format;
     bool strict, force;
 
-    GArray *documents; /* of ingest_document; `body.name` is the path to show */
-    GArray *folders;   /* of load_folder, for each that was named */
-    GArray *names;     /* of load_name; none with `source` */
-    uint64_t bytes;    /* to read, unless `endless` */
-    bool endless;      /* one is a pipe */
+    scratch_array documents; /* of ingest_document; `body.name` is the path to show */
+    GArray *folders;         /* of load_folder, for each that was named */
+    scratch_array names;     /* of load_name; none with `source` */
+    uint64_t bytes;          /* to read, unless `endless` */
+    bool endless;            /* one is a pipe */
 
     ld_arena arena;
+    ld_buf texts;      /* of scratch_array, each filled without moving */
     size_t based_size; /* of the path that `base` is for, without its final slashes */
-    GHashTable *seen;  /* by URL; a file's value is the index of its document */
+    GHashTable *seen;  /* by URL, until load_inputs_close; a file's value is its document's index */
     char *working_folder;
     ingest_body *last_body;
     int64_t accepted_us;
@@ -50,9 +52,23 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(load_inputs, load_inputs_free)
 bool load_inputs_find(load_inputs *inputs, char **paths, ld_error *error);
 /* Adds a document that removes the source, which lasts until the next is added. */
 ingest_document *load_add_removal(load_inputs *inputs, const char *source, const char *absence);
+/* Frees what only the adding of documents needs. */
+void load_inputs_close(load_inputs *inputs);
 /* Whether there is no longer anything at a file: URL. */
 bool load_has_vanished(const char *url);
 
 static inline ingest_document *load_document(const load_inputs *inputs, size_t index) {
-    return &g_array_index(inputs->documents, ingest_document, index);
+    return &LD_BUF_ITEMS(&inputs->documents, ingest_document)[index];
+}
+
+static inline size_t load_document_count(const load_inputs *inputs) {
+    return LD_BUF_COUNT(&inputs->documents, ingest_document);
+}
+
+static inline load_name *load_name_at(const load_inputs *inputs, size_t index) {
+    return &LD_BUF_ITEMS(&inputs->names, load_name)[index];
+}
+
+static inline size_t load_name_count(const load_inputs *inputs) {
+    return LD_BUF_COUNT(&inputs->names, load_name);
 }

@@ -50,7 +50,7 @@ static void follow_name(load_inputs *inputs, catalog_txn *txn, load_name *name) 
                        : name->url;
     if (!is_abandoned(inputs, txn, name->former))
         return;
-    name->removal = inputs->documents->len;
+    name->removal = load_document_count(inputs);
     ingest_document *removal = load_add_removal(inputs, name->former, "a link has left it");
     ingest_document *successor = load_document(inputs, name->document);
     if (!successor->group) {
@@ -76,16 +76,16 @@ static bool add_if_vanished(void *context, ld_span url, ld_span source) {
                       .former = ld_arena_copy(&inputs->arena, source).data,
                       .removal = LOAD_NO_DOCUMENT};
     if (is_abandoned(inputs, survey->txn, name.former)) {
-        name.removal = inputs->documents->len;
+        name.removal = load_document_count(inputs);
         load_add_removal(inputs, name.former, "its link is gone");
     }
-    g_array_append_val(inputs->names, name);
+    *SCRATCH_PUSH(&inputs->names, load_name) = name;
     return true;
 }
 
 void load_links_add_removals(load_inputs *inputs, catalog_txn *txn, bool prune) {
-    for (guint i = 0; i < inputs->names->len; i++)
-        follow_name(inputs, txn, &g_array_index(inputs->names, load_name, i));
+    for (size_t i = 0; i < load_name_count(inputs); i++)
+        follow_name(inputs, txn, load_name_at(inputs, i));
     for (guint i = 0; prune && i < inputs->folders->len; i++)
         catalog_scan(txn, "link", ld_span_of(g_array_index(inputs->folders, load_folder, i).name),
                      LD_SPAN(""), add_if_vanished, &(link_survey){inputs, txn});
@@ -117,8 +117,8 @@ static void record_name(catalog_txn *txn, const load_name *name, const ingest_do
 }
 
 static void record_names(const load_inputs *inputs, catalog_txn *txn, bool links) {
-    for (guint i = 0; i < inputs->names->len; i++) {
-        const load_name *name = &g_array_index(inputs->names, load_name, i);
+    for (size_t i = 0; i < load_name_count(inputs); i++) {
+        const load_name *name = load_name_at(inputs, i);
         if ((g_strcmp0(name->url, name->source) != 0) != links ||
             (name->removal != LOAD_NO_DOCUMENT &&
              load_document(inputs, name->removal)->result.state != INGEST_DONE))

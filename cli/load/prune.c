@@ -66,8 +66,8 @@ static void prune_folder(survey *self, catalog_txn *txn, const load_folder *fold
     ingest_group *group = LD_ARENA_NEW(&inputs->arena, ingest_group, 1);
     *group = (ingest_group){.name = "the folder"};
     self->group = group;
-    for (guint i = 0; i < inputs->names->len; i++) {
-        const load_name *name = &g_array_index(inputs->names, load_name, i);
+    for (size_t i = 0; i < load_name_count(inputs); i++) {
+        const load_name *name = load_name_at(inputs, i);
         size_t member = name->source ? name->document : name->removal;
         if (member != LOAD_NO_DOCUMENT && g_str_has_prefix(name->url, folder->name))
             join_group(load_document(inputs, member), group);
@@ -82,7 +82,7 @@ void load_prune(load_inputs *inputs, catalog_txn *txn) {
     for (guint i = 0; i < inputs->folders->len; i++)
         prune_folder(&self, txn, &g_array_index(inputs->folders, load_folder, i));
     /* An empty folder that held much is weighed by itself, however much lies beside it. */
-    for (size_t i = 0; i < inputs->documents->len; i++) {
+    for (size_t i = 0; i < load_document_count(inputs); i++) {
         ingest_document *document = load_document(inputs, i);
         const empty_folder *above = g_hash_table_lookup(emptied, document->source);
         if (above && above->quads >= INGEST_LARGE_SOURCE_QUADS)

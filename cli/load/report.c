@@ -1,5 +1,6 @@
 #include "cli/load/report.h"
 
+#include "base/damage.h"
 #include "base/json.h"
 #include "base/log.h"
 #include "cli/command.h"
@@ -189,14 +190,19 @@ static void put_document(ld_json *json, const ingest_document *document) {
 }
 
 static void print_json(const load_inputs *inputs, const totals *sum, double seconds) {
+    if (!ld_damage_check(NULL))
+        return;
     g_auto(ld_buf) out = {0};
     g_autoptr(ld_json) json = ld_json_new(&out);
     ld_json_object(json, NULL);
     put_counts(json, sum);
     ld_json_number(json, "seconds", seconds);
     ld_json_array(json, "sources");
-    for (size_t i = 0; i < inputs->documents->len; i++)
+    for (size_t i = 0; i < load_document_count(inputs); i++) {
+        fwrite(out.data, 1, out.size, stdout);
+        out.size = 0;
         put_document(json, load_document(inputs, i));
+    }
     ld_json_end_array(json);
     ld_json_end_object(json);
     cli_print(ld_buf_span(&out));
@@ -204,7 +210,7 @@ static void print_json(const load_inputs *inputs, const totals *sum, double seco
 
 bool load_report(const load_inputs *inputs, double seconds, bool as_json) {
     totals sum = {0};
-    for (size_t i = 0; i < inputs->documents->len; i++)
+    for (size_t i = 0; i < load_document_count(inputs); i++)
         note_document(load_document(inputs, i), as_json, &sum);
     warn_of_more(sum.skipped, sum.problems_shown, "bad lines were skipped");
     warn_of_more(sum.outcomes[NOT_RDF], MAX_NOTES, "files are not RDF, and were skipped");

@@ -66,13 +66,12 @@ static ld_span twin_key(ld_buf *out, XXH128_hash_t hash, const char *source) {
 void fingerprint_put(catalog_txn *txn, const char *source, const fingerprint *print) {
     g_auto(ld_buf) bytes = {0};
     fingerprint old;
-    if (read_record(txn, source, &old)) {
+    if (read_record(txn, source, &old) && !(print && XXH128_isEqual(print->hash, old.hash)))
         catalog_delete(txn, "twin", twin_key(&bytes, old.hash, source));
+    if (!print) {
         catalog_delete(txn, "fingerprint", ld_span_of(source));
-    }
-    if (!print)
         return;
-    catalog_put(txn, "twin", twin_key(&bytes, print->hash, source), LD_SPAN(""));
+    }
     twin_key(&bytes, print->hash, "");
     ld_buf_put_u64(&bytes, print->bytes);
     ld_buf_put_u64(&bytes, print->recipe);
@@ -97,12 +96,14 @@ static bool visit_twin(void *context, ld_span key, ld_span value) {
     return !search->twin;
 }
 
-char *fingerprint_find_twin(catalog_txn *txn, const char *source, XXH128_hash_t hash) {
-    g_auto(ld_buf) prefix = {0};
+char *fingerprint_add_twin(catalog_txn *txn, const char *source, XXH128_hash_t hash) {
+    g_auto(ld_buf) key = {0};
     twin_search search = {source, NULL};
-    catalog_scan(txn, "twin", twin_key(&prefix, hash, ""), LD_SPAN(""), visit_twin, &search);
+    catalog_scan(txn, "twin", twin_key(&key, hash, ""), LD_SPAN(""), visit_twin, &search);
+    catalog_put(txn, "twin", twin_key(&key, hash, source), LD_SPAN(""));
     fingerprint print;
-    if (search.twin && !fingerprint_get(txn, search.twin, &print))
+    if (search.twin &&
+        !(fingerprint_get(txn, search.twin, &print) && XXH128_isEqual(print.hash, hash)))
         g_clear_pointer(&search.twin, g_free);
     return search.twin;
 }

@@ -22,5 +22,10 @@ uint64_t fingerprint_recipe(const ingest_document *document);
 bool fingerprint_get(catalog_txn *txn, const char *source, fingerprint *print);
 /* NULL removes it. */
 void fingerprint_put(catalog_txn *txn, const char *source, const fingerprint *print);
-/* Another source that was read from the same bytes, or NULL; freed with g_free. */
-char *fingerprint_find_twin(catalog_txn *txn, const char *source, XXH128_hash_t hash);
+/* Lists the source under its new hash, and gives another source that was read from the same bytes,
+ * or NULL; freed with g_free. */
+char *fingerprint_add_twin(catalog_txn *txn, const char *source, XXH128_hash_t hash);
+/* Calls that come in the order of this number change few pages of the catalog. */
+static inline uint32_t fingerprint_twin_order(XXH128_hash_t hash) {
+    return GUINT32_TO_BE((uint32_t)hash.low64);
+}

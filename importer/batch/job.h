@@ -9,7 +9,8 @@ typedef struct {
     ingest_document *document;
     const atomic_bool *stop; /* the batch's, or NULL */
     uint32_t slot;
-    bool feeds; /* its quads go to `slot` */
+    bool feeds;      /* its quads go to `slot` */
+    bool is_printed; /* its fingerprint has been stored */
 
     /* What the store held when the batch began. */
     store_source before;

@@ -4,9 +4,8 @@
 #include "base/parallel.h"
 #include "base/stop.h"
 #include "index/merge/plan.h"
+#include "store/scratch.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -27,19 +26,6 @@ void merge_check(merger *self) {
         merge_fail(self, &cause);
 }
 
-/* Its room is claimed first, since a full disk would otherwise end the process. */
-static void *map_scratch(merger *self, size_t size, ld_error *error) {
-    int fd = store_work_scratch(self->work->work, error);
-    if (fd < 0)
-        return MAP_FAILED;
-    errno = posix_fallocate(fd, 0, (off_t)size);
-    void *map = errno ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (map == MAP_FAILED)
-        ld_fail_errno(error, "cannot make a scratch file");
-    close(fd);
-    return map;
-}
-
 void *merge_array(merger *self, size_t count, size_t size) {
     size *= count + 1;
     ld_error cause;
@@ -51,11 +37,11 @@ void *merge_array(merger *self, size_t count, size_t size) {
     if (map != MAP_FAILED)
         ld_prefer_huge_pages(map, size);
     else
-        map = map_scratch(self, size, &cause);
-    if (map != MAP_FAILED)
+        map = scratch_map(store_folder(self->work->target), size, &cause);
+    if (map)
         *LD_BUF_PUSH(&self->arrays, ld_span) = (ld_span){map, size};
     g_mutex_unlock(&self->lock);
-    if (map != MAP_FAILED)
+    if (map)
         return map;
     merge_fail(self, &cause);
     return NULL;

@@ -14,6 +14,11 @@ typedef struct {
     uint32_t source_term, claimer_term, host_term;
 } atom_ids;
 
+/* Every source has an atom, and a segment may meet few of a million. */
+enum {
+    LISTED_ATOMS = 1 << 16
+};
+
 struct builder {
     segment_writer *out;
     row_writer *rows; /* NULL if only words are wanted */
@@ -22,7 +27,8 @@ struct builder {
     literal_writer literals;
     property_writer properties;
     ld_buf *flags, *sizes, *ranks;
-    ld_buf atoms; /* atom_ids, by atom id */
+    ld_buf atoms;         /* atom_ids, by atom id */
+    ld_table later_atoms; /* the same, from LISTED_ATOMS on */
     segment_summary summary;
     row_places places; /* of the row being added */
     ld_buf points;
@@ -35,6 +41,7 @@ struct builder {
 builder *builder_new_for_words(store_work *work, store_shelf shelf) {
     builder *self = g_new0(builder, 1);
     self->summary.shelf = shelf;
+    self->later_atoms = LD_TABLE_OF(atom_ids);
     self->out = store_work_begin(work);
     self->flags = &segment_writer_section(self->out, SECTION_ROW_FLAGS)->bytes;
     self->sizes = &segment_writer_section(self->out, SECTION_SIZES)->bytes;
@@ -60,6 +67,7 @@ void builder_free(builder *self) {
     literal_writer_free(&self->literals);
     property_writer_free(&self->properties);
     ld_buf_free(&self->atoms);
+    ld_table_free(&self->later_atoms);
     ld_buf_free(&self->points);
     ld_buf_free(&self->last_host);
     ld_buf_free(&self->host_key);
@@ -70,11 +78,13 @@ size_t builder_memory(const builder *self) {
     return (self->rows ? row_writer_memory(self->rows) : 0) +
            literal_writer_memory(&self->literals) + term_writer_memory(self->terms) +
            link_writer_memory(&self->links) + property_writer_memory(&self->properties) +
-           self->points.size;
+           self->points.size + ld_table_memory(&self->later_atoms);
 }
 
 static atom_ids *ids_of(builder *self, const atom *of) {
-    return LD_BUF_AT(&self->atoms, atom_ids, of->id);
+    if (G_LIKELY(of->id < LISTED_ATOMS))
+        return LD_BUF_AT(&self->atoms, atom_ids, of->id);
+    return ld_table_add(&self->later_atoms, (ld_span){(const char *)&of->id, sizeof of->id});
 }
 
 static uint32_t property_id(builder *self, const statement *fact) {

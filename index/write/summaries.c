@@ -2,6 +2,7 @@
 
 #include "index/analysis.h"
 #include "index/write/tally.h"
+#include "store/scratch.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -21,8 +22,8 @@ typedef struct {
     job *summaries;
     row_reader *rows;
     index_feed *feed;
-    ld_buf slots;    /* change_slot */
-    ld_table counts; /* of one source: a fact's property to an int64_t */
+    scratch_array slots; /* change_slot */
+    ld_table counts;     /* of one source: a fact's property to an int64_t */
     ld_table known;
     ld_buf key, used_words, defined_words;
 } summarising;
@@ -130,7 +131,7 @@ static bool feed_summary(summarising *self, ld_span source, ld_error *error) {
     uint32_t slot = (uint32_t)LD_BUF_COUNT(&self->slots, change_slot);
     atom *owner = atom_of(self->summaries->atoms, source);
     owner->replaced = true;
-    *LD_BUF_PUSH(&self->slots, change_slot) =
+    *SCRATCH_PUSH(&self->slots, change_slot) =
         (change_slot){.source = owner, .outcome.applied = true};
     for (size_t i = 0; i < ld_table_count(&self->counts); i++) {
         const int64_t *count = ld_table_record_at(&self->counts, i);
@@ -189,10 +190,14 @@ bool summaries_write(job *change, job *summaries, ld_error *error) {
     if (!sorter_finish(change->tallies, error) || !job_start_draft(summaries, error))
         return false;
     summaries->options.permille = NULL;
+    /* It borrows the change's atoms, which already name every source. */
+    atom_table *own_atoms = summaries->atoms;
+    summaries->atoms = change->atoms;
     summaries->input = sorter_new(summaries->work, 1, summaries->options.memory / 4);
     summarising self = {.change = change,
                         .summaries = summaries,
                         .rows = row_reader_new(),
+                        .slots.folder = store_folder(change->target),
                         .feed = feed_new(summaries->atoms, summaries->input, 0, 0),
                         .counts = LD_TABLE_OF(int64_t),
                         .known = LD_TABLE_OF(known_term)};
@@ -202,11 +207,13 @@ bool summaries_write(job *change, job *summaries, ld_error *error) {
     summaries->slots = LD_BUF_ITEMS(&self.slots, change_slot);
     written = written && job_run(summaries, subjects, error);
     summaries->slots = NULL;
+    summaries->atoms = own_atoms;
+    g_clear_pointer(&summaries->input, sorter_free);
     row_reader_free(self.rows);
     feed_free(self.feed);
     ld_table_free(&self.counts);
     ld_table_free(&self.known);
-    ld_buf_free(&self.slots);
+    scratch_array_free(&self.slots);
     ld_buf_free(&self.key);
     ld_buf_free(&self.used_words);
     ld_buf_free(&self.defined_words);

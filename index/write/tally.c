@@ -13,16 +13,21 @@ typedef struct {
 
 /* A property mostly comes from the source that it last came from, which spares a look-up. */
 typedef struct {
+    uint32_t property; /* its atom's id */
     uint32_t slot;
     difference_record counts;
 } property_run;
+
+enum {
+    MOST_RUNS = 1 << 16
+};
 
 struct tally {
     const job *work;
     unsigned lane;
     ld_table counts;
     ld_buf key;
-    ld_buf runs; /* property_run, by atom id */
+    ld_buf runs; /* property_run, by atom id modulo MOST_RUNS */
 };
 
 tally *tally_new(const job *work, unsigned lane) {
@@ -69,11 +74,11 @@ static void count(difference_record *record, int difference) {
     (*(difference > 0 ? &record->gained : &record->lost))++;
 }
 
-static void end_run(tally *self, uint32_t atom_id, property_run *last) {
+static void end_run(tally *self, property_run *last) {
     if (!last->counts.gained && !last->counts.lost)
         return;
     difference_record *record =
-        record_of(self, (key_head){last->slot, DOCUMENT_PROPERTY, atom_id + 1}, LD_SPAN(""));
+        record_of(self, (key_head){last->slot, DOCUMENT_PROPERTY, last->property + 1}, LD_SPAN(""));
     record->gained += last->counts.gained;
     record->lost += last->counts.lost;
     last->counts = (difference_record){0};
@@ -81,7 +86,7 @@ static void end_run(tally *self, uint32_t atom_id, property_run *last) {
 
 void tally_free(tally *self) {
     for (uint32_t id = 0; id < LD_BUF_COUNT(&self->runs, property_run); id++)
-        end_run(self, id, &LD_BUF_ITEMS(&self->runs, property_run)[id]);
+        end_run(self, &LD_BUF_ITEMS(&self->runs, property_run)[id]);
     flush(self);
     ld_buf_free(&self->runs);
     ld_buf_free(&self->key);
@@ -90,9 +95,10 @@ void tally_free(tally *self) {
 
 void tally_add(tally *self, ld_span subject, const statement *fact, int difference) {
     uint32_t slot = fact->origin->source->slot;
-    property_run *last = LD_BUF_AT(&self->runs, property_run, fact->property->id);
-    if (last->slot != slot)
-        end_run(self, fact->property->id, last);
+    property_run *last = LD_BUF_AT(&self->runs, property_run, fact->property->id % MOST_RUNS);
+    if (last->slot != slot || last->property != fact->property->id)
+        end_run(self, last);
+    last->property = fact->property->id;
     last->slot = slot;
     count(&last->counts, difference);
 

@@ -296,3 +296,27 @@ def test_an_empty_folder_is_pruned_only_by_force(lodeseek, tmp_path):
     assert lodeseek.export()
     lodeseek.run("load", file.parent, "--prune", "--force")
     assert not lodeseek.export()
+
+
+def test_more_files_than_memory_holds_keep_their_records(lodeseek, tmp_path):
+    folder = tmp_path / "many"
+    folder.mkdir()
+    count = 7000
+    for number in range(count):
+        (folder / f"{number}.nt").write_bytes(triples(number + 1, start=number))
+    (folder / "copy.nt").write_bytes(triples(1))
+
+    def load_all(*options):
+        report = lodeseek.json("load", folder, "--memory", "16M", *options)
+        return {source["url"].rsplit("/")[-1]: source for source in report["sources"]}
+
+    first = load_all()
+    assert len(lodeseek.export()) >= count == len(first) - 1
+    assert [name for name, source in first.items() if source["same_as"]] == ["copy.nt"]
+    (folder / "5.nt").unlink()
+    (folder / "999.nt").write_bytes(triples(count + 2, start=count))
+    again = load_all("--prune")
+    changed = {name: got["state"] for name, got in again.items() if got["state"] != "unchanged"}
+    assert changed == {"5.nt": "removed", "999.nt": "done"}
+    history = lodeseek.json("sources", again["999.nt"]["url"])["sources"][0]["history"]
+    assert [(event["added"], event["removed"]) for event in history] == [(2, 1), (1, 0)]
