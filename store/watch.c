@@ -5,6 +5,8 @@
 
 #include "store/internal.h"
 
+#include <xxhash.h>
+
 enum {
     SETTLE_MS = 2000,
     /* A visit may have left work to another process, which then died. */
@@ -31,6 +33,24 @@ struct store_watch {
     int64_t clock_offset_ms; /* from the monotonic clock to the calendar's */
 };
 
+static struct stat catalog_of(const char *data, const char *name) {
+    g_autofree char *path = g_build_filename(data, "stores", name, CATALOG_FILE, NULL);
+    struct stat file = {0};
+    stat(path, &file);
+    return file;
+}
+
+static bool is_settled_at(struct timespec changed, int64_t now_ms) {
+    return ABS(now_ms - changed.tv_sec * 1000) > SETTLE_MS;
+}
+
+uint64_t store_stamp(const char *data, const char *name) {
+    struct stat file = catalog_of(data, name);
+    if (!file.st_ino || !is_settled_at(file.st_ctim, g_get_real_time() / 1000))
+        return 0;
+    return XXH3_64bits_withSeed(&file.st_ctim, sizeof file.st_ctim, file.st_ino);
+}
+
 store_watch *store_watch_new(const char *data, int64_t retry_ms, const atomic_bool *stop) {
     store_watch *self = g_new(store_watch, 1);
     *self = (store_watch){.data = data,
@@ -49,9 +69,7 @@ static void look_at(store_watch *self, const char *name) {
     watched *entry = g_hash_table_lookup(self->stores, name);
     if (!entry)
         g_hash_table_insert(self->stores, g_strdup(name), entry = g_new0(watched, 1));
-    g_autofree char *path = g_build_filename(self->data, "stores", name, CATALOG_FILE, NULL);
-    struct stat file = {0};
-    stat(path, &file);
+    struct stat file = catalog_of(self->data, name);
     bool was_written = file.st_mtim.tv_sec != entry->modified.tv_sec ||
                        file.st_mtim.tv_nsec != entry->modified.tv_nsec;
     if (file.st_ino != entry->inode || (was_written && !entry->failed))
@@ -86,7 +104,7 @@ static bool visit(store_watch *self, const char *name, watched *entry, store_ten
     int64_t again_ms = now_ms + LONGEST_REST_MS;
     g_autoptr(store) target = store_open(self->data, name, STORE_READ, error);
     bool is_dropped = target ? !target->env : error->status == LD_NOT_FOUND;
-    bool is_settled = ABS(now_ms - entry->modified.tv_sec * 1000) > SETTLE_MS;
+    bool is_settled = is_settled_at(entry->modified, now_ms);
     if (target && target->env && is_settled)
         environment_settle(target->env);
     entry->failed = !is_dropped && !(target && tend(context, target, &again_ms, error));

@@ -4,6 +4,10 @@
 
 #include "store/store.h"
 
+/* A number that changes whenever any process commits to the store or replaces it, found without
+ * opening the store. It is 0 for a moment after a change, when it cannot be relied on. */
+uint64_t store_stamp(const char *data, const char *name);
+
 typedef struct store_watch store_watch;
 
 /* Does a task's work on one store. It may set `*again_ms` to the time, since 1970, at which there

@@ -1,10 +1,10 @@
 #include "base/damage.h"
 #include "base/version.h"
-#include "importer/control/alarms.h"
 #include "importer/control/reports.h"
 #include "searchd/http/server.h"
 #include "searchd/queueing.h"
 #include "searchd/reading.h"
+#include "searchd/survey.h"
 #include "store/damage.h"
 
 #define HEALTH_SHAPE                                                                               \
@@ -30,13 +30,9 @@ static bool report_alarms(http_request *request, char **names, ld_json *json) {
     bool any = false;
     ld_json_array(json, "attention");
     for (char **name = names; *name; name++) {
-        g_autoptr(store) target =
-            http_may_read(request, *name)
-                ? store_open(http_data_folder(request), *name, STORE_READ, NULL)
-                : NULL;
         g_auto(store_alarms) alarms = {0};
-        if (target && store_alarms_get(target, !http_is_operator(request), &alarms, NULL) &&
-            store_alarms_any(&alarms)) {
+        if (survey_alarms(http_data_folder(request), *name, !http_is_operator(request), &alarms) &&
+            store_alarms_any(&alarms) && http_may_read(request, *name)) {
             store_alarms_json(*name, &alarms, json);
             any |= alarms.failing || alarms.held;
         }

@@ -1,9 +1,8 @@
 #include "base/damage.h"
-#include "importer/control/alarms.h"
 #include "queue/status.h"
 #include "searchd/http/server.h"
 #include "searchd/queueing.h"
-#include "searchd/totals.h"
+#include "searchd/survey.h"
 #include "store/damage.h"
 
 #define LAST_SUCCESS "source_last_success_timestamp_seconds"
@@ -67,7 +66,7 @@ static void put_last_successes(ld_buf *out, const char *name, const store_alarms
     }
 }
 
-static void put_stores(http_request *request, ld_buf *out) {
+static void put_stores(http_request *request, char **names, ld_buf *out) {
     static const struct {
         const char *name, *help;
         size_t offset;
@@ -86,14 +85,12 @@ static void put_stores(http_request *request, ld_buf *out) {
     };
     ld_buf lines[G_N_ELEMENTS(figures)] = {0};
     g_auto(ld_buf) sources = {0};
-    g_auto(GStrv) names = store_names(http_data_folder(request));
     for (char **name = names; *name; name++) {
         if (!http_may_read(request, *name))
             continue;
-        g_autoptr(store) held = store_open(http_data_folder(request), *name, STORE_READ, NULL);
         store_figures now = {0};
-        bool known = held && searchd_totals_of(held, &now.totals, NULL) &&
-                     store_alarms_get(held, true, &now.alarms, NULL);
+        bool known = survey_totals(http_data_folder(request), *name, &now.totals) &&
+                     survey_alarms(http_data_folder(request), *name, true, &now.alarms);
         now.paused = now.alarms.is_paused;
         for (size_t i = 0; known && i < G_N_ELEMENTS(figures); i++)
             put_labelled(&lines[i], figures[i].name, "store", *name,
@@ -113,8 +110,7 @@ static void put_stores(http_request *request, ld_buf *out) {
 }
 
 /* It reads no store, so it works for one that cannot be opened. */
-static void put_damage(http_request *request, ld_buf *out) {
-    g_auto(GStrv) names = store_names(http_data_folder(request));
+static void put_damage(http_request *request, char **names, ld_buf *out) {
     int64_t total = 0;
     put_heading(out, "store_damaged", "Whether damage was met, and is not yet repaired.");
     for (char **name = names; *name; name++) {
@@ -129,10 +125,11 @@ static void put_damage(http_request *request, ld_buf *out) {
 static bool show_metrics(http_request *request, G_GNUC_UNUSED ld_error *error) {
     ld_buf *out = http_reply(request, "text/plain; version=0.0.4");
     put_queue(request, out);
-    put_stores(request, out);
+    g_auto(GStrv) names = store_names(http_data_folder(request));
+    put_stores(request, names, out);
     /* A damaged store gives no figures, and must not cost the others theirs. */
     ld_damage_forget();
-    put_damage(request, out);
+    put_damage(request, names, out);
     put_metric(out, "http_connections", "Clients connected.",
                (int64_t)http_pacer_count(request->server->pacer));
     http_traffic_report(request->server->traffic, out);

@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import subprocess
+import time
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -69,6 +70,20 @@ def test_stale_sources_show_without_failing_the_health_check(lodeseek):
         up.refresh(site.put("/a.nt?key=hush-hush", triples("a", 50)))
         up.wait(up.call("DELETE", "/sources", url=urls[1], status=202)["jobs"][0])
         assert up.get("/health")["attention"] == []
+
+
+def test_a_store_that_was_long_at_rest_still_shows_its_changes(lodeseek):
+    with Site() as site, Up(lodeseek, settings=ONE_TRY) as up:
+        up.refresh(site.put("/a.nt", triples("a", 50)), every="1d")
+        time.sleep(3)  # only then is what was read of it remembered
+        assert up.get("/health")["attention"] == []
+        assert 'lodeseek_store_sources{store="default"} 1' in metrics(up)
+        lodeseek.run("schedule", "--pause")
+        assert up.get("/health")["attention"][0]["paused"]
+        up.refresh(site.put("/b.nt", triples("b", 50)))
+        up.refresh(site.put("/a.nt", status=500))
+        assert up.get("/health")["attention"][0]["failing"] == 1
+        assert 'lodeseek_store_sources{store="default"} 2' in metrics(up)
 
 
 def test_one_notice_for_a_lasting_fault_and_one_for_its_end(lodeseek):
