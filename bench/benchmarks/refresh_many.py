@@ -1,28 +1,23 @@
 """Many small sources, from one POST until all are searchable.
 
-The peer is a script that pipes each from curl into a PUT to Oxigraph's server, which builds no text
-index. Debian and conda-forge lack that server, so unless --oxigraph names it, Oxigraph's library
-stands in for it behind a small HTTP server.
+The peer is one curl that fetches them all, and one that PUTs them to Oxigraph's server, which
+builds no text index. Each makes eight requests at once, over connections that it keeps. Debian and
+conda-forge lack that server, so unless --oxigraph names it, Oxigraph's library stands in for it
+behind a small HTTP server.
 """
 
 import argparse
 import subprocess
 import time
+from pathlib import Path
 
 from harness import servers, stores
 from harness.measure import BenchmarkError, Command, measure, output_of
 from harness.report import print_table, ratio
 from harness.workspace import ROOT, Workspace
 
-SCRIPT = """
-store=$1
-shift
-for url; do
-    curl -sSf --noproxy '*' "$url" |
-        curl -sSf --noproxy '*' -X PUT -H 'Content-Type: application/n-triples' --data-binary @- \
-            "$store/store?graph=$url" || exit
-done
-"""
+CURL = ["curl", "-sSf", "--noproxy", "*"]
+PARALLEL_REQUESTS = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +38,24 @@ def time_lodeseek(urls: list[str]) -> float:
     return seconds
 
 
+def copy_with_curl(folder: Path, urls: list[str], store: str) -> float:
+    fetches, puts = folder / "fetches", folder / "puts"
+    bodies = {url: folder / str(number) for number, url in enumerate(urls)}
+    fetches.write_text("".join(f'url "{url}"\noutput "{body}"\n' for url, body in bodies.items()))
+    puts.write_text(
+        'header "Content-Type: application/n-triples"\nheader "Expect:"\n'
+        + "".join(
+            f'url "{store}/store?graph={url}"\nupload-file "{body}"\n'
+            for url, body in bodies.items()
+        )
+    )
+    curl: Command = [*CURL, "--parallel", "--parallel-immediate"]
+    return sum(
+        measure([*curl, "--parallel-max", PARALLEL_REQUESTS, "--config", requests]).seconds
+        for requests in (fetches, puts)
+    )
+
+
 def time_oxigraph(workspace: Workspace, program: str | None, urls: list[str]) -> float:
     port, folder = servers.free_port(), workspace.folder("oxigraph")
     command: Command
@@ -54,9 +67,9 @@ def time_oxigraph(workspace: Workspace, program: str | None, urls: list[str]) ->
     workspace.start(command, stderr=subprocess.DEVNULL)
     servers.await_port(port)
     store = f"http://127.0.0.1:{port}"
-    seconds = measure(["sh", "-c", SCRIPT, "sh", store, *urls]).seconds
+    seconds = copy_with_curl(workspace.folder("bodies"), urls, store)
     query = "query=SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?s ?p ?o } }"
-    ask = ["curl", "-sSf", "--noproxy", "*", "-H", "Accept: text/csv", "--data-urlencode", query]
+    ask = [*CURL, "-H", "Accept: text/csv", "--data-urlencode", query]
     stored = int(output_of([*ask, f"{store}/query"]).split()[-1])
     if stored != 100 * len(urls):
         raise BenchmarkError(f"Oxigraph holds {stored} triples")

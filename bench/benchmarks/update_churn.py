@@ -1,6 +1,8 @@
 """Refreshes changing sources 1,000 times, then compares the store with a fresh load of the same.
 
 The corpus is cut into sources by subject. A refresh changes a fifth of one source's subjects.
+After each fifth of the refreshes, the mix of `search` is timed in both stores, warm. At the end, so
+are a few queries from the command line, where the first reads of each segment count too.
 """
 
 import argparse
@@ -10,14 +12,17 @@ import zlib
 from collections import defaultdict
 from pathlib import Path
 
-from harness import corpus, stores
+from harness import corpus, searching, stores
 from harness.measure import BenchmarkError, disk_bytes, measure
 from harness.queries import SAMPLE_QUERIES, median_milliseconds
+from harness.query_mix import query_mix
 from harness.report import print_table, ratio
-from harness.workspace import Workspace
+from harness.workspace import Lodeseek, Workspace
 
 CHANGED_SHARE = 0.2
 STRETCHES = 5
+QUERIES_OF_A_KIND = 40
+ROUNDS = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,12 +51,20 @@ def revise(source: Path, revision: int, dice: random.Random) -> None:
     source.write_text("".join(lines))
 
 
+def mix_milliseconds(workspace: Workspace, lodeseek: Lodeseek, paths: list[str]) -> float:
+    """The geometric mean of each query's least processor time."""
+    answers = searching.ask_lodeseek(workspace, lodeseek, paths, ROUNDS)
+    return statistics.geometric_mean(answer.least_microseconds for answer in answers) / 1000
+
+
 def run(options: argparse.Namespace, workspace: Workspace) -> None:
     folder = workspace.folder("sources")
     split_by_subject(corpus.generated(options.size), folder, options.sources)
     sources = corpus.files(folder)
-    worn, fresh = workspace.lodeseek(), workspace.lodeseek()
+    worn, first, fresh = workspace.lodeseek(), workspace.lodeseek(), workspace.lodeseek()
     statements = stores.load_lodeseek(worn, folder).statements
+    documents = searching.load_documents(workspace, first, folder)
+    paths = [query.path for query in query_mix(documents, QUERIES_OF_A_KIND, seed=1)]
     dice = random.Random(1)
     stretches = []
     for stretch in range(STRETCHES):
@@ -61,8 +74,9 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
             revise(source, revision, dice)
             times.append(1000 * measure(worn.command("load", source)).seconds)
         spread = [statistics.median(times), statistics.mean(times), max(times)]
-        stretches.append([stretch + 1, *spread, disk_bytes(worn.data)])
-    columns = ["Fifth", "Median, ms", "Mean, ms", "Slowest, ms", "Disk afterwards"]
+        before, after = (mix_milliseconds(workspace, store, paths) for store in (first, worn))
+        stretches.append([stretch + 1, *spread, disk_bytes(worn.data), ratio(after / before)])
+    columns = ["Fifth", "Median, ms", "Mean, ms", "Slowest, ms", "Disk afterwards", "Query time"]
     print_table(f"{options.refreshes:,} refreshes of {statements:,} statements", columns, stretches)
 
     if stores.load_lodeseek(fresh, folder).statements != worn.json("stores")["stores"][0]["quads"]:

@@ -4,7 +4,7 @@ It has the server's two routes that a benchmark uses: PUT /store?graph= and POST
 """
 
 import sys
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 from pyoxigraph import NamedNode, QueryResultsFormat, RdfFormat, Store
@@ -13,11 +13,15 @@ store = Store(sys.argv[1])
 
 
 class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
     def body(self) -> bytes:
         return self.rfile.read(int(self.headers["Content-Length"]))
 
     def answer(self, body: bytes) -> None:
         self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)
 
@@ -32,4 +36,5 @@ class Handler(BaseHTTPRequestHandler):
         self.answer(store.query(query).serialize(format=QueryResultsFormat.CSV))
 
 
-HTTPServer(("127.0.0.1", int(sys.argv[2])), Handler).serve_forever()
+ThreadingHTTPServer.request_queue_size = 64
+ThreadingHTTPServer(("127.0.0.1", int(sys.argv[2])), Handler).serve_forever()

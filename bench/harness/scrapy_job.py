@@ -1,5 +1,5 @@
-"""Run by Scrapy's own Python: follows the IRIs of N-Triples from the seeds, stores nothing, and
-prints how many documents it fetched and the seconds from its first answer to its last."""
+"""Run by Scrapy's own Python: follows the IRIs of N-Triples on the seeds' hosts, storing nothing.
+It prints how many documents it fetched, and the monotonic times of its first and last answers."""
 
 import re
 import sys
@@ -29,16 +29,18 @@ class Links(scrapy.Spider):  # type: ignore[misc]
     start_urls = sys.argv[1:]
     # Cheaper than making requests for Scrapy's own filter to drop.
     seen = {url.encode() for url in start_urls}
+    roots = tuple(seen)
 
     def parse(self, response: Any) -> Iterator[Any]:
-        times.append(time.perf_counter())
+        times.append(time.monotonic())
         for url in set(LINK.findall(response.body)) - self.seen:
             self.seen.add(url)
-            yield scrapy.Request(url.decode(), dont_filter=True)
+            if url.startswith(self.roots):
+                yield scrapy.Request(url.decode(), dont_filter=True)
 
 
 if __name__ == "__main__":
     process = scrapy.crawler.CrawlerProcess(SETTINGS)
     process.crawl(Links)
     process.start()
-    print(len(times), times[-1] - times[0])
+    print(len(times), times[0], times[-1])
