@@ -2,7 +2,6 @@
  * of their names. It reads an even sample of them, and then looks among the rest for rows that have
  * any property which it has not yet met. */
 #include "base/table.h"
-#include "index/measures.h"
 #include "query/answer/answer.h"
 #include "query/places.h"
 
@@ -10,6 +9,8 @@
 
 enum {
     SAMPLED_ROWS = 200,
+    SAMPLED_CARDS = 50,
+    CARD_HEADINGS = 8,
     PASSED_ROWS = 20000, /* over which the sample is spread */
     READ_STATEMENTS = 1000,
     LATER_ROUNDS = 8,
@@ -28,14 +29,21 @@ typedef struct {
 
 typedef struct {
     session *access;
+    const label_languages *readers;
     backend_rows *rows;
     ld_table properties; /* of property_tally */
+    ld_table headings;   /* likewise */
     ld_table values;     /* each property with each of its values */
     ld_table languages;
     ld_buf key;
-    uint64_t stride, passed, most_passed, read;
+    uint64_t stride, card_stride, passed, most_passed, read;
     bool is_counted;
 } profiler;
+
+/* A row's copies include derived names and measures, under properties of lodeseek's own. */
+static bool is_hidden(ld_span property) {
+    return ld_span_starts(property, LD_SPAN("urn:lodeseek:"));
+}
 
 static bool is_part(session *access, ld_span node) {
     backend_rows *rows = session_name_rows(access);
@@ -74,17 +82,51 @@ static void read_statement(profiler *self, const row_statement *statement) {
         ld_table_add(&self->languages, ld_tag_language(value.tag));
 }
 
-static bool read_row(void *context, G_GNUC_UNUSED ld_span subject, backend_ref row) {
-    profiler *self = context;
-    if (self->passed++ % self->stride == 0) {
-        self->read++;
-        self->rows->open(self->rows, row);
-        row_statement statement;
-        for (size_t i = 0; i < READ_STATEMENTS && self->rows->next(self->rows, &statement) &&
-                           statement.property.flavour <= ROW_COPIED;
-             i++)
-            read_statement(self, &statement);
+static bool is_heading(ld_span label) {
+    LD_MODELS_EACH (path, LD_MODEL_FACT)
+        if (ld_span_equal(path->label, label))
+            return true;
+    return false;
+}
+
+static bool ends_under_heading(ld_span property) {
+    LD_MODELS_EACH (path, LD_MODEL_FACT)
+        if (path->label.size &&
+            ld_span_equal(path->steps[path->step_count - 1].term.text, property))
+            return true;
+    return false;
+}
+
+/* The headings that the table of models gives a card, such as "Medium", are names in queries too.
+ */
+static void read_card(profiler *self, ld_span node) {
+    fact_list facts = record_card_of(self->access, self->readers, node, CARD_HEADINGS).facts;
+    for (const search_fact *fact = facts.items; fact < facts.items + facts.count; fact++) {
+        if (!is_heading(fact->property.label))
+            continue;
+        g_autofree char *name =
+            g_ascii_strdown(fact->property.label.data, (gssize)fact->property.label.size);
+        count_value(self, ld_table_add(&self->headings, ld_span_of(name)), ld_span_of(name),
+                    (ld_term){.text = fact->value, .is_literal = !fact->label.size});
     }
+}
+
+static bool read_row(void *context, ld_span subject, backend_ref row) {
+    profiler *self = context;
+    if (self->passed++ % self->stride)
+        return self->passed < self->most_passed;
+    bool wants_card = self->read++ % self->card_stride == 0 && self->is_counted;
+    ld_model_keys keys = 0;
+    self->rows->open(self->rows, row);
+    row_statement statement;
+    for (size_t i = 0; i < READ_STATEMENTS && self->rows->next(self->rows, &statement) &&
+                       statement.property.flavour <= ROW_COPIED;
+         i++) {
+        read_statement(self, &statement);
+        keys |= wants_card ? ld_models_keys_of(statement.property.text) : 0;
+    }
+    if (keys & LD_MODEL_BIT(FACT))
+        read_card(self, ld_arena_copy(self->access->arena, subject));
     return self->passed < self->most_passed;
 }
 
@@ -103,7 +145,7 @@ typedef struct {
 static bool list_property(void *context, ld_span iri, G_GNUC_UNUSED uint64_t count,
                           G_GNUC_UNUSED ld_buf *skip_to) {
     property_listing *listing = context;
-    if (!is_measure(iri))
+    if (!is_hidden(iri))
         span_list_add(&listing->iris, listing->arena, ld_arena_copy(listing->arena, iri));
     return true;
 }
@@ -127,18 +169,6 @@ static void find_rare_properties(profiler *self, backend_match match) {
     }
 }
 
-/* The table's heading for a property that leads straight to a fact, such as "Classification". If
- * the table sorts its values under several headings, they are too mixed to count together. */
-static ld_span heading_of(ld_span property, bool *is_mixed) {
-    ld_span heading = {0};
-    LD_MODELS_EACH (path, LD_MODEL_FACT)
-        if (path->step_count == 1 && ld_span_equal(path->steps->term.text, property)) {
-            *is_mixed |= path->steps->filter_count > 0;
-            heading = path->label;
-        }
-    return *is_mixed ? LD_SPAN("") : heading;
-}
-
 static bool plays_role(session *access, tree_set roles, ld_span property) {
     for (size_t i = 0; i < roles.count; i++)
         if (sorted_set_has(path_properties(access, path_of_role(access, roles.items[i])), property))
@@ -147,16 +177,20 @@ static bool plays_role(session *access, tree_set roles, ld_span property) {
 }
 
 /* A facet helps if many rows have it, and its values either repeat or lie along a scale. */
-static bool narrows(session *access, ld_span property, const property_tally *tally,
-                    uint64_t sampled) {
-    ld_model_keys no_facet = LD_MODEL_BIT(LATITUDE) | LD_MODEL_BIT(LONGITUDE) |
-                             LD_MODEL_BIT(IDENTIFIER) | LD_MODEL_BIT(VALUE) |
-                             LD_MODEL_BIT(TIME_BOUND) | LD_MODEL_BIT(IMAGE);
+static bool narrows(const property_tally *tally, uint64_t sampled) {
     bool repeats =
         tally->different * 3 <= tally->values * 2 && tally->long_texts * 4 < tally->values;
     return tally->rows * LEAST_SHARE >= sampled && tally->different > 1 &&
-           (repeats || tally->amounts * 2 > tally->values) &&
-           !(ld_models_keys_of(property) & no_facet) && !record_is_bookkeeping(access, property);
+           (repeats || tally->amounts * 2 > tally->values);
+}
+
+/* A role, a heading or the map gives these better, or else they tell a reader nothing. */
+static bool is_no_facet(session *access, tree_set roles, ld_span property) {
+    ld_model_keys keys = LD_MODEL_BIT(LATITUDE) | LD_MODEL_BIT(LONGITUDE) |
+                         LD_MODEL_BIT(IDENTIFIER) | LD_MODEL_BIT(VALUE) | LD_MODEL_BIT(TIME_BOUND) |
+                         LD_MODEL_BIT(IMAGE);
+    return ld_models_keys_of(property) & keys || ends_under_heading(property) ||
+           record_is_bookkeeping(access, property) || plays_role(access, roles, property);
 }
 
 /* Whether some row that was read could take the path's first step. */
@@ -177,34 +211,50 @@ static int compare_properties(const void *first, const void *second) {
     return ld_span_compare(a->name, b->name);
 }
 
-static void list_properties(profiler *self, const label_languages *languages,
-                            search_profile *profile) {
+typedef struct {
+    search_property *items;
+    size_t count;
+    ld_table by_name; /* of search_property * */
+} property_list;
+
+/* One name may mean several properties, and the commonest speaks for them. */
+static void add_property(property_list *list, search_property found) {
+    search_property **namesake = ld_table_add(&list->by_name, found.name);
+    if (!*namesake)
+        *(*namesake = &list->items[list->count++]) = found;
+    else if (found.sampled > (*namesake)->sampled)
+        **namesake = found;
+}
+
+static void list_properties(profiler *self, search_profile *profile) {
     session *access = self->access;
-    size_t count = ld_table_count(&self->properties);
-    search_property *listed = LD_ARENA_NEW(access->arena, search_property, count);
-    g_auto(ld_table) by_name = LD_TABLE_OF(search_property *);
-    for (size_t i = 0; i < count; i++) {
+    size_t properties = ld_table_count(&self->properties);
+    size_t headings = ld_table_count(&self->headings);
+    property_list list = {LD_ARENA_NEW(access->arena, search_property, properties + headings), 0,
+                          LD_TABLE_OF(search_property *)};
+    for (size_t i = 0; i < properties; i++) {
         const property_tally *tally = ld_table_record_at(&self->properties, i);
         ld_span iri = ld_arena_copy(access->arena, ld_table_text(&self->properties, tally));
-        if (!tally->has_value || tally->role == LD_ROLE_TYPE || is_measure(iri) ||
-            ld_span_equal(iri, LD_SPAN(LD_NAME)) || ld_span_equal(iri, LD_SPAN(LD_OTHER_NAME)))
+        if (!tally->has_value || tally->role == LD_ROLE_TYPE || is_hidden(iri))
             continue;
-        bool is_mixed = false;
-        ld_span heading = heading_of(iri, &is_mixed);
-        search_property found = {
-            property_name_in_query(access, languages, iri),
-            heading.size ? heading : summary_of_term(access, languages, iri).label, tally->rows,
-            !is_mixed && narrows(access, iri, tally, profile->sampled) &&
-                !plays_role(access, profile->roles, iri)};
-        search_property **namesake = ld_table_add(&by_name, found.name);
-        if (!*namesake)
-            *(*namesake = &listed[profile->property_count++]) = found;
-        else if (found.sampled > (*namesake)->sampled)
-            **namesake = found;
+        bool is_facet =
+            narrows(tally, profile->sampled) && !is_no_facet(access, profile->roles, iri);
+        add_property(&list, (search_property){property_name_in_query(access, self->readers, iri),
+                                              summary_of_term(access, self->readers, iri).label,
+                                              tally->rows, is_facet});
     }
-    if (profile->property_count)
-        qsort(listed, profile->property_count, sizeof *listed, compare_properties);
-    profile->properties = listed;
+    for (size_t i = 0; i < headings; i++) {
+        const property_tally *tally = ld_table_record_at(&self->headings, i);
+        ld_span name = ld_arena_copy(access->arena, ld_table_text(&self->headings, tally));
+        add_property(&list,
+                     (search_property){name, name, tally->rows * self->card_stride,
+                                       narrows(tally, profile->sampled / self->card_stride)});
+    }
+    if (list.count)
+        qsort(list.items, list.count, sizeof *list.items, compare_properties);
+    profile->properties = list.items;
+    profile->property_count = list.count;
+    ld_table_free(&list.by_name);
 }
 
 static tree_set roles_in_use(const profiler *self) {
@@ -232,6 +282,9 @@ const search_profile *profile_of(const resolution *query, uint64_t total) {
     session *access = query->access;
     backend_match match = {query->tree, query->hidden};
     profiler self = {.access = access,
+                     .readers = &query->request->languages,
+                     .headings = LD_TABLE_OF(property_tally),
+                     .card_stride = MAX(MIN(total, (uint64_t)SAMPLED_ROWS) / SAMPLED_CARDS, 1),
                      .rows = access->data->rows(access->data),
                      .properties = LD_TABLE_OF(property_tally),
                      .values = LD_TABLE_OF(bool),
@@ -244,11 +297,12 @@ const search_profile *profile_of(const resolution *query, uint64_t total) {
     if (self.read < total)
         find_rare_properties(&self, match);
     profile->roles = roles_in_use(&self);
-    list_properties(&self, &query->request->languages, profile);
+    list_properties(&self, profile);
     profile->languages = languages_met(&self);
     match.tree = SESSION_COMBINE(access, TREE_AND, match.tree, places_anywhere(access));
     profile->has_places = session_any(access, match);
     ld_table_free(&self.properties);
+    ld_table_free(&self.headings);
     ld_table_free(&self.values);
     ld_table_free(&self.languages);
     ld_buf_free(&self.key);

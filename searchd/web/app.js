@@ -54,6 +54,7 @@ function showMenu(current) {
     h('a', {href: address({page}), 'aria-current': page === current && 'page'}, label)));
 }
 
+let shownLanguage = null; // which the footer's links and the language menu carry
 let leaving = new AbortController();
 
 async function show() {
@@ -73,6 +74,7 @@ async function show() {
   document.title = view.title ? `${view.title} – ${SITE_TITLE}` : SITE_TITLE;
   document.body.dataset.view = name;
   showMenu(name);
+  if (shownLanguage !== (place.lang || '')) showFooter();
   replace(main, view.content).removeAttribute('aria-busy');
   const boxHome = element('big-box') || element('box');
   if (searchBox.parentNode !== boxHome) boxHome.append(searchBox);
@@ -102,6 +104,7 @@ function followInPlace(event) {
 }
 
 async function showFooter() {
+  shownLanguage = here().lang || '';
   replace(element('language'), later('span', languageMenu()));
   const footer = replace(element('bottom'), h('a', {href: 'openapi.json'}, 'API'),
     !hasToken() && h('a', {href: address({page: 'operate'})}, 'Sign in'), pictureSwitch());
@@ -115,4 +118,4 @@ history.scrollRestoration = 'manual';
 document.addEventListener('click', followInPlace);
 window.addEventListener('popstate', show);
 readReconciledId();
-show().then(showFooter);
+show();

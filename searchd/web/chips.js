@@ -1,6 +1,6 @@
 // The query that was run, as chips. Each can be taken out, or opened to be explained and edited.
 import {field, form, h, joined, later, text} from './dom.js';
-import {cut, distinct, lastPart} from './format.js';
+import {bareLabel, cut, distinct, lastPart} from './format.js';
 import {entityAddress, labelsOf} from './links.js';
 import {changed, go} from './place.js';
 import {edited, parsed, pieces} from './query.js';
@@ -16,12 +16,12 @@ function inWords(piece, labels) {
   if (!name) return named(piece).replace(/^(-|NOT )/, 'not ').replace(/ OR /g, ' or ');
   if (name === 'box') return 'in the chosen area';
   if (name === 'iri' || name === 'any') return named(value);
-  if (value === '*') return `with ${named(name).replace(/^has /, '')}`;
+  if (value === '*') return `with ${bareLabel(named(name))}`;
   const range = /date|year/i.test(name) || value.includes('..<') ?
     rangeOf({value, clause: piece}) : null;
   const unquoted = value.replace(/^"([^]*)"(@[\w-]+|\^\^.*)?$/, '$1')
     .replace(/\\u([0-9A-F]{4})/g, (all, code) => String.fromCharCode(parseInt(code, 16)));
-  return named(name).replace(/^\^(.*)/, '$1 of') + SIGNS[sign] +
+  return bareLabel(named(name)).replace(/^\^(.*)/, '$1 of') + SIGNS[sign] +
     (range ? rangeLabel(range) : named(unquoted).replace(/ OR /g, ' or ')
       .replace(/(\d)\.\.(-?\d)/, '$1 to $2'));
 }

@@ -40,7 +40,7 @@ export async function view(place, signal) {
   function run() {
     const query = code.getValue();
     const href = address({page: 'sparql', query});
-    history.replaceState(history.state, '', href);
+    history.replaceState({}, '', href);
     running.abort();
     running = new AbortController();
     const stop = button('Stop', () => running.abort());

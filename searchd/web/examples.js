@@ -3,14 +3,14 @@
 import {read} from './api.js';
 import {h, text} from './dom.js';
 import {facetsOf} from './facets.js';
-import {isTelling} from './format.js';
+import {bareLabel, isTelling} from './format.js';
 import {totalOf} from './links.js';
 import {address} from './place.js';
 import {rangeOf} from './ranges.js';
 import {plainYear} from './values.js';
 
 const SURVEYED_KINDS = 3;
-const TRIED = 2; // of each sort of example
+const TRIED = 3; // of each sort of example
 
 const plural = noun => (/[^sxyh]$/.test(noun) ? `${noun}s` : noun.replace(/([^aeiou])y$/, '$1ies'));
 
@@ -25,15 +25,14 @@ async function surveyed({label, clause: q, members = []}, signal) {
 // Each of these gives candidates, as lists of wordings that end with the clauses.
 const facts = ({things, type, facets}) => facets.flatMap(({name, values}) =>
   values.filter(({label}) => isTelling(label)).slice(0, 1).map(({label}) => [
-    name === 'creator' ? `${things} by ${label}` :
-      `${things} with ${name.replace(/^has /, '')} ${label}`,
+    `${things} ${{creator: 'by', place: 'from'}[name] || `with ${bareLabel(name)}`} ${label}`,
     `${things} in ${label}`, `${type}(${name}:${label})`]));
 
 const amounts = ({things, type, facets}) => facets.flatMap(({name, values}) => {
   const ranges = values.map(rangeOf).filter(Boolean);
   const {low, isYears} = ranges[Math.floor(ranges.length / 2)] || {};
   if (ranges.length < 2) return [];
-  const words = name.replace(/^has /, '');
+  const words = bareLabel(name);
   return [isYears || name === 'date' ?
     [`${things} before ${plainYear(low)}`, `${things} with ${words} before ${plainYear(low)}`,
       `${type}(${name}<${low})`] :
@@ -44,21 +43,23 @@ const places = ({things, type, members}) => members.filter(it => it.location && 
   .map(({label}) => [`${things} near ${label}`, `${type}(near:${label})`]);
 
 const questions = ({members}) => members.filter(({label}) => isTelling(label)).flatMap(hit =>
-  (hit.facts || []).map(fact => fact.property_label.toLowerCase().replace(/^has /, ''))
+  (hit.facts || []).map(fact => bareLabel(fact.property_label.toLowerCase()))
     .filter(name => isTelling(name) && !/( of| by|ed|made|born|er)$/.test(name))
     .map(name => `${name} of ${hit.label}`));
 
 async function plainest(candidates, signal) {
+  let clauses = null;
   for (const wordings of candidates.slice(0, TRIED)) {
     const totals = await Promise.all(wordings.map(q => totalOf({q}, signal)));
-    const wanted = totals[totals.length - 1];
-    if (wanted) return wordings[totals.indexOf(wanted)];
+    const wanted = totals.pop();
+    if (wanted && totals.includes(wanted)) return wordings[totals.indexOf(wanted)];
+    clauses = clauses || (wanted && wordings[totals.length]);
   }
-  return null;
+  return clauses;
 }
 
 async function answered(candidates, signal) {
-  const asked = candidates.slice(0, 4 * TRIED);
+  const asked = candidates.slice(0, 2 * TRIED);
   const answers =
     await Promise.all(asked.map(q => read('search', {q, limit: 1}, signal).catch(() => ({}))));
   return asked[answers.findIndex(({answer}) => answer)];
@@ -70,7 +71,9 @@ export async function examples(kinds, signal) {
     members: (await read('search', {q: '*', cards: true}, signal)).hits}];
   const main = await Promise.all((kinds.length ? kinds : await everything())
     .slice(0, SURVEYED_KINDS).map(kind => surveyed(kind, signal)));
-  const names = main.flatMap(({members}) => members.map(({label}) => label)).filter(isTelling);
+  const creators = main.flatMap(({facets}) => facets.filter(({name}) => name === 'creator'));
+  const names = [...creators.flatMap(({values}) => values), ...main.flatMap(it => it.members)]
+    .map(({label}) => label).filter(isTelling);
   const found = await Promise.all([
     ['A name', names.find(name => /^\p{Lu}.* \p{Lu}/u.test(name)) || names[0]],
     ['A fact', plainest(main.flatMap(facts), signal)],

@@ -13,7 +13,7 @@ const SAMPLED_LINKS = 20;
 
 const folded = words => words.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
 
-function valueList(q, values) {
+function valueList(q, values, ...controls) {
   const state = Object.assign({typed: '', byName: false, shown: PAGE}, (history.state || {}).facet);
   const [list, status] = [h('ul.every-value'), h('p.note', {role: 'status'})];
   const more = button('Show more', () => {
@@ -36,11 +36,11 @@ function valueList(q, values) {
   draw({});
   const oninput = ({target}) => draw({typed: target.value, shown: PAGE});
   return [
-    h('div.controls',
+    h('div.finder',
       field('Find a value',
         h('input', {name: 'value', type: 'search', value: state.typed, oninput})),
       menu('Commonest first', [['name', 'By name']], order => draw({byName: Boolean(order)}),
-        state.byName && 'name')),
+        state.byName && 'name'), controls),
     status, list, h('p', more)];
 }
 
@@ -65,8 +65,7 @@ export async function view(place, signal) {
     title,
     content: h('div.page.broad', h('h1', title),
       h('p.lead', 'Among the results for ', queryLink(q, changed({facet: ''}))),
-      h('div.actions', later('div', onwardMenu(place, values, signal)),
-        h('a.plain', downloadAttributes('search', table, 'counts.csv'), 'CSV')),
-      valueList(q, values)),
+      valueList(q, values, later('div', onwardMenu(place, values, signal)),
+        h('a.plain', downloadAttributes('search', table, 'counts.csv'), 'CSV'))),
   };
 }

@@ -1,7 +1,7 @@
 // Counts of the matches, by whatever tells them apart. Choosing a value adds its clause.
 import {read} from './api.js';
 import {h, menu, problem, text} from './dom.js';
-import {cut, distinct, heading, number} from './format.js';
+import {bareLabel, cut, distinct, heading, number} from './format.js';
 import {changed, go} from './place.js';
 import {hasClause, listed, parsed, pieces, toggled} from './query.js';
 import {endsIn, histogram, rangeForm, rangeLabel, rangeOf} from './ranges.js';
@@ -15,7 +15,7 @@ const LEAST_SHARE = 0.02; // of the matches, for a facet that nobody asked for
 // A Map from each name that the matches can be sorted, shown or narrowed by, to its label.
 export const namesIn = ({roles, properties}) => new Map([
   ...roles.map(role => [role, role]),
-  ...properties.map(({name, label}) => [name, label]),
+  ...properties.map(({name, label}) => [name, bareLabel(label)]),
 ].sort(([, a], [, b]) => a.localeCompare(b)));
 
 export const titleOf = (name, names) => heading(names.get(name) ||

@@ -46,8 +46,9 @@ export const isTelling = label => /^\p{L}[\p{L}\p{M}\p{N} .'-]{2,34}$/u.test(lab
 
 export const capitalised = words => words.charAt(0).toUpperCase() + words.slice(1);
 
-// A property's label over its values: "has start date" as "Start date".
-export const heading = label => capitalised(label.replace(/^(has|is) (?=..)/, ''));
+// A property's label beside its values: "has start date" as "start date".
+export const bareLabel = label => label.replace(/^(has|is) (?=..)/, '');
+export const heading = label => capitalised(bareLabel(label));
 
 export function sourceName(url) {
   if (url.startsWith('file:')) return lastPart(url);

@@ -13,8 +13,8 @@ const VOCABULARY = /^http:\/\/(www\.w3\.org\/(2002|2000|1999)\/|wikiba\.se\/onto
 
 // The largest classes of things, each with its best known members.
 async function mainKinds(signal) {
-  const {total, facets: {type: types}} =
-    await read('search', {q: '*', facets: 'type', facet_limit: 40, limit: 0}, signal);
+  const asked = {q: '*', facets: 'type', facet_limit: 40, limit: 0, count: 'exact'};
+  const {total, facets: {type: types}} = await read('search', asked, signal);
   const things = types.filter(({value}) => !VOCABULARY.test(value));
   const telling = things.filter(type => type.count < total * NEARLY_ALL);
   const kinds = distinct([telling, things, types].find(list => list.length) || [],

@@ -7,7 +7,8 @@ import {entityLink} from './links.js';
 
 const CELL = 52; // pixels that a marker keeps to itself
 const MOST_SCALE = 400; // pixels for a unit of the outlines
-const FITTED_SCALE = 1.2; // at most, since the outlines are coarse
+const FITTED_SCALE = 4; // at most, since the outlines are coarse
+const LONE_SCALE = 1.2; // shows the lands around a single place
 const LISTED = 50;
 const KEYS = {ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1]};
 
@@ -57,7 +58,8 @@ class Chart {
   resize() {
     [this.width, this.height] = [this.surface.clientWidth, this.surface.clientHeight];
     if (!this.width) return;
-    this.view = this.view || this.fitting(this.points, FITTED_SCALE);
+    this.view = this.view ||
+      this.fitting(this.points, this.points.length > 1 ? FITTED_SCALE : LONE_SCALE);
     this.draw();
   }
 

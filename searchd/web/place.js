@@ -24,15 +24,25 @@ export function readReconciledId() {
 }
 
 // This view with some changes, from its first page.
-export const changed = changes => address(Object.assign(here(), {offset: ''}, changes));
+export const changed = changes =>
+  address(Object.assign({}, (history.state || {}).implied, here(), {offset: ''}, changes));
 
 // Keeps something with this step of the history, for when the reader comes back to it.
 export const remember = state => history.replaceState(Object.assign({}, history.state, state), '');
 
-// A control inside an element with `data-stays` changes the page, and the reader keeps their spot.
+// Parameters that the address lacks and its changes should keep, such as a question's order.
+export const imply = implied => remember({implied});
+
+function subjectOf(url) {
+  const {searchParams} = new URL(url, location.href);
+  return ['page', 'entity', 'term', 'document'].map(name => searchParams.get(name)).join();
+}
+
+// When a control inside an element with `data-stays` changes its page, the reader keeps their spot.
 export function go(url, control = document.activeElement) {
   const spot = spotOf(control);
   remember({spot});
-  history.pushState(spot.region ? {spot} : {}, '', url);
+  const stays = spot.region && subjectOf(url) === subjectOf(location.href);
+  history.pushState(stays ? {spot} : {}, '', url);
   window.dispatchEvent(new PopStateEvent('popstate'));
 }

@@ -28,10 +28,11 @@ function remark(q, {clause, suggestions = [], note, labels}, total) {
 }
 
 // If nothing has all the words, any of them will do.
-async function wordsLink({q, about}, signal) {
+async function wordsLink({q, about, sort = ''}, signal) {
   for (const search of [{q, relax: 'false'}, {q: `(any:${q.replace(/[():<>="?]/g, ' ')})`}]) {
     const total = await totalOf(Object.assign({about}, search), signal);
-    if (total) return h('a', {href: changed(search)}, 'Search for the words instead');
+    const href = changed(Object.assign({sort}, search));
+    if (total) return h('a', {href}, 'Search for the words instead');
   }
   return null;
 }

@@ -5,7 +5,7 @@ import {countBy, facetColumn, facetsOf, titleOf} from './facets.js';
 import {count, number} from './format.js';
 import {entityPanel, hitList} from './hits.js';
 import {entityLink, totalOf} from './links.js';
-import {address, changed, go} from './place.js';
+import {address, changed, go, imply} from './place.js';
 import {listed, narrowed} from './query.js';
 import {histogram, rangeOf} from './ranges.js';
 import {mistakeView, nothingFound, understanding} from './reading.js';
@@ -23,17 +23,18 @@ async function surveyOf(place, matches, answer, signal) {
   const survey = await read('search', asked, signal);
   if (answer.kind) return survey;
   const {facets, names} = await facetsOf(place, matches, survey, signal);
-  const usual = new Set(['type', ...facets.map(({name}) => name).filter(name => name !== 'site')]);
-  const columns = place.columns ? listed(place.columns) : [...usual].slice(0, USUAL_COLUMNS);
+  const varied = facets.filter(({name, values}) => name !== 'site' && values.length > 1);
+  const usual = varied.length ? varied.slice(0, USUAL_COLUMNS).map(({name}) => name) : ['type'];
+  const columns = place.columns ? listed(place.columns) : usual;
   return Object.assign(survey, {facets, names, columns});
 }
 
-function sortControls({sort = ''}, {names}) {
+function sortControls({q, sort = ''}, {names}) {
   const name = sort.replace(/^-/, '');
   const options = new Map([...(name ? [[name, name]] : []), ...names]);
   return [
     menu('Sort by relevance', [...options].map(([value, label]) => [value, `Sort by ${label}`]),
-      chosen => go(changed({sort: chosen})), name),
+      chosen => go(changed({q, sort: chosen})), name),
     name && h('a.plain',
       {href: changed({sort: sort === name ? `-${name}` : name}), 'data-key': 'reverse'},
       sort === name ? 'Rising ↑' : 'Falling ↓'),
@@ -131,6 +132,7 @@ export async function resultsView(place, signal) {
   // Controls build on the query that was really run.
   const run = Object.assign({}, place,
     {q: answer.read_as || answer.relaxed || q, sort: answer.sort || sort});
+  imply({sort: answer.sort});
   const matches = {q: run.q, about, kind, relax: false};
   const summary = ({total}) => count(total, 'result');
   const survey = answer.total > 0 && surveyOf(run, matches, answer, signal);

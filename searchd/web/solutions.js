@@ -84,7 +84,7 @@ export async function solutions(query, known, signal) {
   return [
     h('div.toolbar',
       h('p.total', lines.length > MOST_ROWS ?
-        `The first ${number(MOST_ROWS)} rows. Downloads have all.` : count(rows.length, 'row')),
+        `The first ${number(MOST_ROWS)} rows; download for all` : count(rows.length, 'row')),
       h('p.chips', (isGraph ? GRAPH_FORMATS : ROW_FORMATS).map(download))),
     rows.length > 0 && await pagedTable(headings, rows, known, signal)];
 }

@@ -23,7 +23,8 @@ export async function view(place, signal) {
       figures([['Statements', number(stats.quads)], ['Sources', number(stats.sources)],
         ['Ontologies', number(stats.ontologies)], ['On disk', bytes(stats.bytes)]]),
       h('div.actions',
-        h('div.switch', choice('statements', 'Statements'), choice('documents', 'Documents')),
+        h('div.switch', {'data-stays': 'measure'},
+          choice('statements', 'Statements'), choice('documents', 'Documents')),
         stats.ontologies > 0 &&
           h('a.plain', {href: address({q: 'is:ontology'})}, 'Browse the ontologies'),
         h('a.plain', downloadAttributes('stats', {format: 'ttl'}, 'void.ttl'), 'VoID')),

@@ -1,6 +1,7 @@
 // The syntax sheet.
+import {read} from './api.js';
 import {h, later, section} from './dom.js';
-import {queryLink, totalOf} from './links.js';
+import {queryLink} from './links.js';
 
 const SHEET = [
   ['Words', [
@@ -15,11 +16,6 @@ const SHEET = [
     ['birth date of Madonna', 'One fact, with its source.'],
     ['tallest building', 'The greatest first.'],
   ]],
-  ['Places', [
-    ['(near:Rome)', 'Within 100 km, the nearest first.'],
-    ['(near:41.9,12.5 within 50km)', 'Around a latitude and a longitude.'],
-    ['(box:41,12,42,13)', 'Between south, west, north and east.'],
-  ]],
   ['Facts', [
     ['(type:pop singers)', 'Things of this kind.'],
     ['(birth place:New York)', 'A property, in plain words, with this value.'],
@@ -32,6 +28,11 @@ const SHEET = [
     ['(height:100..200)', 'Between two values, both included.'],
     ['(birth date:1958)', 'Within a year. 1958-08 and 63 BC work too.'],
     ['Justin (age<25)', 'Age is worked out from the date of birth.'],
+  ]],
+  ['Places', [
+    ['(near:Rome)', 'Within 100 km, the nearest first.'],
+    ['(near:41.9,12.5 within 50km)', 'Around a latitude and a longitude.'],
+    ['(box:41,12,42,13)', 'Between south, west, north and east.'],
   ]],
   ['Following links', [
     ['(author:(birth place:Lübeck))', 'Things whose author has this fact.'],
@@ -60,7 +61,8 @@ const SHEET = [
 // An example is a link only where this store has results for it.
 function example(q, signal) {
   const plain = h('span.query', q);
-  const tried = totalOf({q, relax: false}, signal).then(total => (total ? queryLink(q) : plain));
+  const tried = read('search', {q, limit: 0}, signal)
+    .then(({total, relaxed}) => (total && !relaxed ? queryLink(q) : plain), () => plain);
   return later('dt', tried, plain);
 }
 

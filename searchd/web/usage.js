@@ -29,7 +29,7 @@ export const asText = item => text(item.label);
 function card(title, list, body, note) {
   const more = list.items.length < list.total && !here().lists &&
     h('p.more', h('a', {href: changed({lists: 'long'})}, 'Longer lists'));
-  return h('div.card', section([title, h('small', number(list.total))],
+  return h('div.card', {'data-stays': title}, section([title, h('small', number(list.total))],
     note && h('p.note', note), body, more));
 }
 

@@ -41,7 +41,13 @@ export function plainNumber(stored) {
     size < 1 ? {maximumSignificantDigits: 6} : {maximumFractionDigits: size < 1000 ? 6 : 2});
 }
 
+const plainEnd = end => (/^-?\d{4}$/.test(end) ? plainYear(end) : plainDate(end));
+
 export function plainValue({value, datatype = ''}) {
+  const ends = value.split('–').map(plainEnd); // a card joins the ends of a period so
+  if (ends.length === 2 && ends.every(Boolean)) {
+    return ends.join(ends.join().includes(' ') ? ' – ' : '–');
+  }
   if (datatype.endsWith('#gYear') && /^-?\d+$/.test(value)) return plainYear(value);
   const isNumber = NUMERIC.test(datatype) || /^-?\d\.\d+E-?\d+$/.test(value);
   return (isNumber && plainNumber(value)) || plainDate(value) || value;

@@ -21,7 +21,8 @@ PREFIXES = f"""PREFIX : <{EX}> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schem
     PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>"""
 LION = f"""{PREFIXES}
     :lion a :Animal ; rdfs:label "Lion"@en, "Löwe"@de ; :gender "female" ;
-        :area 1.285411099159757E9 ; :born "-0063-09-23"^^xsd:date ; :code "01000" ."""
+        :area 1.285411099159757E9 ; :born "-0063-09-23"^^xsd:date ; :code "01000" ;
+        :reign "-0027–0014" ."""
 SAMPLE = LION + """
     :film a :Film ; rdfs:label "Lion"@en .
     :europe skos:prefLabel "Europe" . :italy skos:prefLabel "Italy" ; skos:broader :europe .
@@ -175,6 +176,12 @@ def test_the_reader_keeps_their_place(page):
     assert page.script("return scrollY") == scroll > 0
 
 
+def test_a_question_keeps_its_order_when_it_is_narrowed(page):
+    page.visit(q="heaviest coin")
+    page.press("Maker 1", facet("Creator"))
+    assert page.place()["sort"] == "-weight" and "41" in page.texts(".hit:first-child dd")
+
+
 def test_completions_tell_namesakes_apart_and_offer_values(page):
     page.visit(page="evidence")
     page.find("#q").send_keys("lion")
@@ -190,7 +197,8 @@ def test_completions_tell_namesakes_apart_and_offer_values(page):
 def test_values_are_written_as_people_write_them(page):
     page.visit(entity=EX + "lion")
     values = page.texts(".statements li > bdi")
-    assert {"1,285,411,099.16", "September 23, 63 BC", "01000"} <= set(values)
+    assert {"1,285,411,099.16", "September 23, 63 BC", "01000",
+            "27 BC – AD 14"} <= set(values)
     assert "example.org/Lion_(cat).rdf" in page.texts(".sources a")
     assert page.texts(".body h2 small") == [str(len(page.texts(".statements dd > ul > li")))]
     page.choose("Language", "German")
@@ -342,6 +350,9 @@ def test_on_real_data_every_link_leads_to_what_it_counts(page, api, store, real_
         page.visit(store=name, **place)
         assert (page.texts(".problem"), list(faults_of_links(page, api, seen))) == ([], []), place
     assert len(seen) > 200
+    if name == "heritage":
+        page.visit(store=name, q="works by Remington")
+        assert {"Date", "Medium", "Classification"} <= set(page.texts(".facet h2"))
 
 
 def test_the_main_paths_in_firefox(api, tmp_path):
