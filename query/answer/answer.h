@@ -110,6 +110,9 @@ void note_absent(session *access, const label_languages *languages, const absent
 /* The first few subjects. */
 tree_set sample_of(session *access, backend_match match);
 
+/* For each hit, in the arena: the points that it has from boosts. Compare them with the second. */
+float *boosts_of(session *access, const backend_hit *hits, size_t count);
+bool is_boosted_more(float points, float others);
 /* For hits that were moved: each then scores no more than the one before it. */
 void level_scores(backend_hit *hits, size_t count);
 /* As session_search, with the first hits in the order of how well their names fit the typed words.

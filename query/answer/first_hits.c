@@ -29,7 +29,6 @@ typedef enum {
     TYPED_INSIDE,
     BARE, /* it has the words, but the store knows no more of it than its IRI and types */
     OTHERWISE,
-    STANDINGS
 } standing;
 
 typedef struct {
@@ -137,6 +136,7 @@ void level_scores(backend_hit *hits, size_t count) {
         hits[i].score = MIN(hits[i].score, hits[i - 1].score);
 }
 
+/* No hit passes one that the operator has boosted more. */
 static void put_in_order(session *access, const standing *standings, size_t count,
                          backend_result *result) {
     size_t ordered = 1;
@@ -144,13 +144,19 @@ static void put_in_order(session *access, const standing *standings, size_t coun
         ordered++;
     if (ordered >= count)
         return;
+    const float *boosts = boosts_of(access, result->hits, count);
+    size_t order[FIRST_HITS_WITH_BARE_NAMESAKES];
+    for (size_t i = 0; i < count; i++) {
+        size_t at = i;
+        for (; at && standings[order[at - 1]] > standings[i] &&
+               !is_boosted_more(boosts[order[at - 1]], boosts[i]);
+             at--)
+            order[at] = order[at - 1];
+        order[at] = i;
+    }
     backend_hit *hits = LD_ARENA_NEW(access->arena, backend_hit, result->hit_count);
-    memcpy(hits, result->hits, result->hit_count * sizeof *hits);
-    backend_hit *next = hits;
-    for (standing wanted = NAMESAKE; wanted < STANDINGS; wanted++)
-        for (size_t i = 0; i < count; i++)
-            if (standings[i] == wanted)
-                *next++ = result->hits[i];
+    for (size_t i = 0; i < result->hit_count; i++)
+        hits[i] = result->hits[i < count ? order[i] : i];
     level_scores(hits, result->hit_count);
     result->hits = hits;
 }
@@ -163,10 +169,9 @@ backend_result search_reading_names(const resolution *query, backend_request req
     backend_result result = session_search(access, &request);
     if (result.hit_count < 2)
         return result;
-    /* Scores hold an operator's boosts and synonyms, which must stand. A prefix is no word. */
+    /* Scores hold an operator's synonyms, which must stand. A prefix is no word. */
     reader self = {query, ld_span_of(request.name_key.data),
-                   !request.favour && !query->is_one_synonym &&
-                       !memchr(query->query.data, '*', query->query.size)};
+                   !query->is_one_synonym && !memchr(query->query.data, '*', query->query.size)};
     standing standings[FIRST_HITS_WITH_BARE_NAMESAKES];
     size_t count = FIRST_HITS;
     if (judge(&self, &result, 0, count, standings)) {

@@ -25,6 +25,11 @@ static uint32_t place_in_name(session *access, backend_ref row, ld_span folded) 
     return least;
 }
 
+static bool may_pass(session *access, backend_hit first, backend_hit rival) {
+    const float *boosts = boosts_of(access, (backend_hit[]){first, rival}, 2);
+    return !is_boosted_more(boosts[0], boosts[1]);
+}
+
 static backend_result with_first(session *access, backend_result result, backend_hit first) {
     backend_hit *hits = LD_ARENA_NEW(access->arena, backend_hit, result.hit_count);
     hits[0] = first;
@@ -56,7 +61,8 @@ backend_result with_surname_first(const resolution *query, backend_result result
     backend_result prominent = session_search(access, &request);
     for (size_t i = 0; i < prominent.hit_count; i++)
         if (prominent.hits[i].rank >= result.hits[0].rank + RANKS_AHEAD &&
-            place_in_name(access, prominent.hits[i].row, word))
+            place_in_name(access, prominent.hits[i].row, word) &&
+            may_pass(access, result.hits[0], prominent.hits[i]))
             return with_first(access, result, prominent.hits[i]);
     return result;
 }
