@@ -42,18 +42,33 @@ static size_t line_at(const char *text, const char *place) {
     return line;
 }
 
+/* Windows saves "Unicode" text so. If it cannot be converted, it is left to be refused. */
+static void decode_utf16(char **text, gsize *size) {
+    if (!g_str_has_prefix(*text, "\xFF\xFE") && !g_str_has_prefix(*text, "\xFE\xFF"))
+        return;
+    gsize written = 0;
+    char *decoded = g_convert(*text, (gssize)*size, "UTF-8", "UTF-16", NULL, &written, NULL);
+    if (!decoded)
+        return;
+    g_free(*text);
+    *text = decoded;
+    *size = written;
+}
+
 char *ld_read_text(const char *path, ld_error *error) {
     g_autofree char *text = NULL;
     gsize size = 0;
     const char *invalid = NULL;
     g_autoptr(GError) failure = NULL;
-    if (!g_file_get_contents(path, &text, &size, &failure))
+    if (!g_file_get_contents(path, &text, &size, &failure)) {
         ld_fail(error, LD_USAGE, "%s", failure->message);
-    else if (!g_utf8_validate_len(text, size, &invalid))
-        ld_fail(error, LD_USAGE, "%s, line %zu: the file is not UTF-8 text; save it as UTF-8", path,
-                line_at(text, invalid));
-    else
+        return NULL;
+    }
+    decode_utf16(&text, &size);
+    if (g_utf8_validate_len(text, size, &invalid))
         return ld_span_dup(ld_span_unmarked((ld_span){text, size}));
+    ld_fail(error, LD_USAGE, "%s, line %zu: the file is not UTF-8 text; save it as UTF-8", path,
+            line_at(text, invalid));
     return NULL;
 }
 

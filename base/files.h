@@ -13,7 +13,7 @@ bool ld_sync_path(const char *path, ld_error *error);
 /* Removes a file or a whole folder, following no link. A missing path is not an error. */
 bool ld_remove_tree(const char *path, ld_error *error);
 /* A text file that a person may have saved, without any byte order mark. Freed with g_free.
- * LD_USAGE if it cannot be read or is not UTF-8. */
+ * LD_USAGE if it cannot be read, or is neither UTF-8 nor UTF-16 with such a mark. */
 char *ld_read_text(const char *path, ld_error *error);
 /* The same as lines, however they end, with no-break spaces made plain. Freed with g_strfreev. */
 char **ld_read_lines(const char *path, ld_error *error);
