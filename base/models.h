@@ -56,6 +56,7 @@ struct ld_model_path {
     const ld_model_step *steps;
     size_t step_count;
     const ld_model_path *partner; /* the second of a pair, or NULL */
+    bool is_from_settings;
 };
 
 typedef struct {

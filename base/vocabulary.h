@@ -9,12 +9,18 @@
 #define LD_XSD "http://www.w3.org/2001/XMLSchema#"
 #define LD_SKOS "http://www.w3.org/2004/02/skos/core#"
 
+/* A blank node whose label starts so is the same node in every document of its web site. */
+#define LD_SITE_LABEL "lodeseek-site-"
+/* How such a node starts once it is stored. */
+#define LD_SITE_BLANK "_:s"
+
 /* The properties under which a row holds the names that are derived for it. */
 #define LD_NAME "urn:lodeseek:known-as"
 #define LD_OTHER_NAME "urn:lodeseek:also-known-as"
-#define LD_TURNED_NAME                                                                             \
-    "urn:lodeseek:name-in-order" /* finds it as a name does, but is not shown                      \
-                                  */
+/* It finds a row as a name does, but is not shown. */
+#define LD_TURNED_NAME "urn:lodeseek:name-in-order"
+/* The datatype of an LD_NAME that came by a path of the settings, and has no language. */
+#define LD_CHOSEN_NAME "urn:lodeseek:chosen-name"
 
 /* A row lists its statements in this order, so a label is found first. The values are stored. */
 typedef enum {

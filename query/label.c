@@ -110,8 +110,10 @@ bool label_offer(label_choice *choice, const row_statement *statement) {
     if (choice->property != property.text.data)
         choice->is_standard = ld_models_keys_of(property.text) >> ld_role_key(property.role) & 1;
     choice->property = property.text.data;
+    ld_span tag = statement->object.tag;
+    bool is_chosen = property.flavour == ROW_COPIED && ld_span_equal(tag, LD_SPAN(LD_CHOSEN_NAME));
     unsigned order = order_of(property.role, property.flavour, choice->is_standard,
-                              label_language_order(choice->languages, statement->object.tag));
+                              is_chosen ? 0 : label_language_order(choice->languages, tag));
     if (choice->order && choice->order <= order)
         return false;
     choice->order = order;
@@ -181,7 +183,7 @@ static bool is_lower_case_word(ld_span text) {
  * described, that is believed only if the path says so too. */
 static ld_span without_empty_fragment(ld_span node, bool is_described) {
     const char *hash = ld_node_is_triple(node) ? NULL : memchr(node.data, '#', node.size);
-    if (!hash)
+    if (!hash || ld_span_starts(node, LD_SPAN(LD_XSD)))
         return node;
     ld_span page = {node.data, (size_t)(hash - node.data)};
     ld_span fragment = ld_span_from(node, page.size + 1);

@@ -160,6 +160,7 @@ static bool read_entry(ld_model_key key, const char *entry, const ld_prefixes *p
     const char *expected = expected_of(key, &path);
     if (expected)
         return ld_fail(error, LD_USAGE, "in \"%s\", expected %s", entry, expected);
+    path.is_from_settings = true;
     insert_spellings(key, path, place);
     /* A prefix may come to mean something else, so the terms count as well as the text. */
     if (key >= LD_MODEL_PART && key <= LD_MODEL_BOOKKEEPING) {

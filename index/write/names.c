@@ -18,9 +18,9 @@ typedef struct {
 } namer;
 
 name_properties name_properties_of(atom_table *atoms) {
-    return (name_properties){atom_of(atoms, LD_SPAN(LD_NAME)),
-                             atom_of(atoms, LD_SPAN(LD_OTHER_NAME)),
-                             atom_of(atoms, LD_SPAN(LD_TURNED_NAME))};
+    return (name_properties){
+        atom_of(atoms, LD_SPAN(LD_NAME)), atom_of(atoms, LD_SPAN(LD_OTHER_NAME)),
+        atom_of(atoms, LD_SPAN(LD_TURNED_NAME)), atom_of(atoms, LD_SPAN(LD_CHOSEN_NAME))};
 }
 
 /* The text must last as long as the row. */
@@ -75,6 +75,18 @@ static void find_own(const statement *fact, ld_buf *found) {
         *LD_BUF_PUSH(found, found_name) = (found_name){*fact, rank};
 }
 
+/* A path of the settings that gives names in no language is meant for every reader. */
+static bool suits_every_reader(const found_name *names, size_t count, uint32_t rank) {
+    ld_model_paths paths = ld_models_get(LD_MODEL_NAME);
+    if (rank >= paths.count || !paths.items[rank].is_from_settings)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (names[i].rank == rank && names[i].name.tag &&
+            ld_tag_language(names[i].name.tag->text).size)
+            return false;
+    return true;
+}
+
 /* False if they are all other names. */
 static bool add_found(const namer *self, const ld_buf *found, bool is_named) {
     const found_name *names = LD_BUF_ITEMS(found, found_name);
@@ -84,9 +96,12 @@ static bool add_found(const namer *self, const ld_buf *found, bool is_named) {
         best = MIN(best, names[i].rank);
     if (is_named && best == RANK_OF_HABIT)
         best = RANK_OF_OTHER_NAME;
+    bool is_chosen = suits_every_reader(names, count, best);
     for (size_t i = 0; i < count; i++) {
         statement name = names[i].name;
         bool is_best = names[i].rank == best && best != RANK_OF_OTHER_NAME;
+        if (is_best && is_chosen)
+            name.tag = self->properties->chosen;
         add(self, name, is_best ? self->properties->name : self->properties->other_name,
             ld_span_trim(statement_text(&name)));
         if (is_best && name.property->role == LD_ROLE_OTHER)

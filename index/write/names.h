@@ -7,6 +7,7 @@
 
 typedef struct {
     const atom *name, *other_name, *turned_name;
+    const atom *chosen; /* LD_CHOSEN_NAME */
 } name_properties;
 
 name_properties name_properties_of(atom_table *atoms);

@@ -127,6 +127,8 @@ def assert_is_described(store, expected):
 @pytest.mark.parametrize("turtle", [
     ':x dcterms:description [ rdf:value "A green tile"@en, "Eine Kachel"@de ] .',
     ':x dcterms:description :text . :text :kind "note" ; :says "A green tile" .',
+    ':x ecrm:P129i_is_subject_of [ rdf:value "Gift of Ann" ], [ rdf:value "A green tile" ;'
+    ' ecrm:P2_has_type <http://vocab.getty.edu/aat/300080091> ] .',
     ':x :abstract [ rdf:value "Kachel"@de ], [ rdf:value "<p>A green tile</p>"@en ] .'])
 def test_a_description_may_be_on_a_part(store, turtle):
     assert_is_described(store.state(PREFIXES + turtle), "A green tile")
@@ -180,3 +182,8 @@ def test_an_instance_is_not_hidden_by_another_site_or_by_a_loop(store):
         bf:instanceOf :a . :book rdfs:label "Walrus" .""")
     store.state(':book bf:instanceOf :rival . :rival rdfs:label "Walrus" .', "http://b.example/")
     assert store.found("walrus") == "book rival" and len(store.hits("seal")) == 1
+
+
+def test_a_datatype_is_called_by_its_own_name(store):
+    store.state(":size rdfs:range <http://www.w3.org/2001/XMLSchema#string> .")
+    assert store.json("describe", EX + "size")["statements"][0]["label"] == "string"

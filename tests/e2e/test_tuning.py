@@ -122,6 +122,32 @@ def test_boosts_order_words_names_and_completions(store):
         assert store.json("suggest", "mona l")["suggestions"][0]["iri"] == EX + first
 
 
+def test_spelling_orders_the_hits_that_boosts_do_not_part(tmp_path):
+    store = Searcher(tmp_path / "data").state('''
+        :fields rdfs:label "Ann Fields" ; :owner "house" . :field rdfs:label "Bo Field" .
+        :henry rdfs:label "Henry J. A. Fielding" ; :owner "house" .
+        :sarah rdfs:label "Sarah B. C. D. Fielding" . :other :size 1 .''')
+    plain = store.ranked("fielding")
+    assert list(plain[:2]) == ["henry", "sarah"]
+    for boost in ("(size:*)^2", "(label:*)^2"):
+        tune(store, "boost = " + boost)
+        assert store.ranked("fielding") == plain
+    tune(store, "boost = (owner:house)^10")
+    assert list(store.ranked("fielding")) == ["henry", "fields", "sarah", "field"]
+
+
+def test_a_prominent_surname_yields_to_a_boost(store):
+    for boost, first in [("(owner:house)^2", "x7"), ("(status:draft)^-2", "other")]:
+        tune(store, "boost = " + boost)
+        assert store.ranked("Secret")[0] == first
+
+
+def test_files_may_be_saved_as_windows_unicode(store):
+    tune(store, "", SYNONYMS.replace("\n", "\r\n").encode("utf-16"))
+    (store.data / "lodeseek.conf").write_text("[query]\r\nsynonyms = synonyms.txt", "utf-16")
+    assert store.found("cars") == "auto car motor"
+
+
 def test_excluded_records_are_found_by_no_route(store):
     def ways(api):
         queries = json.dumps({"q": {"query": "Ann Secret"}, "id": {"query": EX + "x7"}})
@@ -200,7 +226,7 @@ def test_a_slow_save_lifts_no_exclusion(store):
     ("lisa", ["--sort=owner", "--offset=1"], {"word"}),
 ])
 def test_explanations_add_up(store, query, options, kinds):
-    tune(store, "synonyms = synonyms.txt\nboost = (owner:house)^2 (status:draft)^-0.5")
+    tune(store, "synonyms = synonyms.txt\nboost = (owner:house)^2 (type:print)^-0.5")
     hits = store.answer(query, "--explain", *options)["hits"]
     assert kinds <= {part["kind"] for hit in hits for part in hit["explanation"]}
     for hit in hits:
@@ -229,3 +255,16 @@ def test_a_model_chooses_what_a_hit_shows(tmp_path):
     card = store.answer("blue vase")["entity"]
     assert card["label"] == "Blue vase"
     assert {fact["property_label"]: fact["value"] for fact in card["facts"]} == {"On floor": "2"}
+
+
+def test_an_own_name_with_no_language_suits_every_reader(tmp_path):
+    store = Searcher(tmp_path / "data").state("""
+        :a rdfs:label "Item 17"@en, "Stück 17"@de ; :display "Blue vase" .
+        :b rdfs:label "Red jug"@en ; :display "Roter Krug"@de .""")
+    tune(store, f"prefixes = ex={EX}\n[model house]\nname = ex:display")
+    store.run("rebuild")
+    for language, labels in [("en", ["Blue vase", "Red jug"]), ("de", ["Blue vase", "Roter Krug"])]:
+        answer = store.answer("vases OR jug", "--lang", language)
+        assert sorted(hit["label"] for hit in answer["hits"]) == labels
+        assert "urn:lodeseek" not in json.dumps(answer)
+    assert store.answer("Blue vase")["entity"]["label"] == "Blue vase"
