@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "importer/batch/fingerprint.h"
 #include "query/vocabulary/usage.h"
+#include "sparql/sparql.h"
 #include "store/sources.h"
 
 #include <inttypes.h>
@@ -144,7 +145,7 @@ static const char *property_for(const char *count, const partition *part) {
     if (strcmp(count, "subjects") == 0)
         return VOID "entities";
     bool is_exact = part && (!part->names_by_iri || strcmp(part->list, "properties") == 0);
-    return is_exact || strcmp(count, "quads") == 0 ? VOID "triples" : NULL;
+    return is_exact ? VOID "triples" : NULL;
 }
 
 static void state_number(ld_rdf_writer *writer, ld_span subject, const char *property,
@@ -172,8 +173,24 @@ static void write_parts(ld_rdf_writer *writer, ld_span dataset, const view_list 
     }
 }
 
-void census_write_void(const vocabulary_view *census, ld_span dataset, ld_rdf_writer *writer) {
+/* The totals count a triple once for each source and graph that has it. */
+bool census_write_dataset(store *source, ld_span dataset, ld_rdf_writer *writer, ld_error *error) {
+    STORE_SNAPSHOT snapshot = store_snapshot_take(source, error);
+    g_autoptr(sparql_query) query =
+        snapshot ? sparql_parse(LD_SPAN("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }"), LD_SPAN(""), NULL,
+                                error)
+                 : NULL;
+    g_autoptr(sparql_results) results =
+        query ? sparql_run(query, snapshot, &(sparql_options){0}, error) : NULL;
+    if (!results)
+        return false;
     state(writer, dataset, LD_RDF "type", node(LD_SPAN(VOID "Dataset")));
+    for (const ld_term *row; sparql_next_row(results, &row);)
+        state(writer, dataset, VOID "triples", row[0]);
+    return sparql_finish(results, error);
+}
+
+void census_write_void(const vocabulary_view *census, ld_span dataset, ld_rdf_writer *writer) {
     for (size_t i = 0; i < census->count_count; i++)
         state_number(writer, dataset, property_for(census->counts[i].name, NULL),
                      census->counts[i].value);

@@ -169,8 +169,7 @@ static ld_quad copy_quad(const ld_quad *quad, ld_arena *arena) {
 static ld_span stored_subject(ld_span spelt, const blank_scope *scope, ld_buf *out) {
     out->size = 0;
     if (ld_node_is_blank(spelt)) {
-        ld_buf_put(out, scope->prefix, SCANNER_SCOPE_BYTES);
-        ld_buf_put_span(out, ld_span_from(spelt, 2));
+        blank_scope_put(scope, ld_span_from(spelt, 2), out);
     } else if (spelt.size > 2) {
         ld_buf_put(out, spelt.data + 1, spelt.size - 2);
     }

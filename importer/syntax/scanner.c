@@ -3,6 +3,8 @@
 
 #include "base/rdf/iri.h"
 #include "base/rdf/triple_term.h"
+#include "base/url.h"
+#include "base/vocabulary.h"
 
 enum {
     SUBJECT,
@@ -14,13 +16,29 @@ enum {
 
 static const char relative_iri[] = "an IRI is not absolute";
 
-blank_scope blank_scope_of(const char *source, const char *member) {
+static void make_prefix(const char *start, ld_span owner, const char *member, char *prefix) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(sum, (const guchar *)source, (gssize)strlen(source) + 1);
+    g_checksum_update(sum, (const guchar *)owner.data, (gssize)owner.size);
+    g_checksum_update(sum, (const guchar *)"", 1);
     g_checksum_update(sum, (const guchar *)member, -1);
-    blank_scope scope = {"_:"};
-    memcpy(scope.prefix + 2, g_checksum_get_string(sum), sizeof scope.prefix - 2);
+    size_t size = strlen(start);
+    memcpy(mempcpy(prefix, start, size), g_checksum_get_string(sum), SCANNER_SCOPE_BYTES - size);
+}
+
+blank_scope blank_scope_of(const char *source, const char *member) {
+    blank_scope scope;
+    make_prefix("_:", ld_span_of(source), member, scope.prefix);
+    if (g_str_has_prefix(source, "http://") || g_str_has_prefix(source, "https://"))
+        make_prefix(LD_SITE_BLANK, ld_url_origin(ld_span_of(source)), "", scope.site);
+    else
+        memcpy(scope.site, scope.prefix, sizeof scope.site);
     return scope;
+}
+
+void blank_scope_put(const blank_scope *scope, ld_span label, ld_buf *out) {
+    ld_buf_put(out, ld_span_starts(label, LD_SPAN(LD_SITE_LABEL)) ? scope->site : scope->prefix,
+               SCANNER_SCOPE_BYTES);
+    ld_buf_put_span(out, label);
 }
 
 void scanner_free(scanner *self) {
@@ -64,8 +82,7 @@ static const char *read_blank(scanner *self, const char *open, ld_buf *out, ld_s
     if (!at)
         return NULL;
     out->size = 0;
-    ld_buf_put(out, self->scope.prefix, sizeof self->scope.prefix);
-    ld_buf_put_span(out, label);
+    blank_scope_put(&self->scope, label, out);
     *node = ld_buf_span(out);
     return at;
 }

@@ -10,13 +10,18 @@ enum {
 
 typedef struct {
     char prefix[SCANNER_SCOPE_BYTES];
+    char site[SCANNER_SCOPE_BYTES]; /* for an LD_SITE_LABEL */
 } blank_scope;
 
-/* The scope of one file's blank nodes. SHA-256, so that no source can name another's nodes. */
+/* The scope of one file's blank nodes. SHA-256, so that no source can name another's nodes,
+ * apart from those that the documents of one web site share. */
 blank_scope blank_scope_of(const char *source, const char *member);
 /* Of a source's file, whose name is NULL if it has only one. The time is 0 unless it is appended.
  */
 blank_scope blank_scope_of_file(const char *source, int64_t appended_us, const char *name);
+
+/* Appends the node that a label means. */
+void blank_scope_put(const blank_scope *scope, ld_span label, ld_buf *out);
 
 /* Set the first three, and leave the rest {0}. */
 typedef struct {

@@ -229,10 +229,8 @@ turtle_term turtle_new_blank(turtle_reader *self) {
 bool turtle_read_node(turtle_reader *self, turtle_term *term, const char *wanted) {
     if (turtle_peek(self) != LD_TOKEN_LABEL)
         return turtle_read_iri(self, term, wanted);
-    const blank_scope *scope = &self->document->scope;
     size_t start = self->stack.size;
-    ld_buf_put(&self->stack, scope->prefix, sizeof scope->prefix);
-    ld_buf_put_span(&self->stack, self->lexer.token.text);
+    blank_scope_put(&self->document->scope, self->lexer.token.text, &self->stack);
     *term = term_from(self, start, TERM_NODE);
     turtle_advance(self);
     return spend(self, term->size);

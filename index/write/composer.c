@@ -236,9 +236,11 @@ static bool links_to_blank(const ld_buf *list) {
 static void add_dependants(composer *self, const composed_row *composed) {
     const draft_row *row = &self->row;
     bool is_part = (row->flags | composed->old.flags) & ROW_IS_PART;
-    /* Edits aside, all that links to a blank node is in its source, and so is visited anyway. */
+    /* Edits and a site's shared nodes aside, all that links to a blank node is in its source, and
+     * so is visited anyway. */
     bool has_owners = is_part && (!ld_node_is_blank(row->subject) || self->work->is_edit ||
-                                  self->work->shares_blanks);
+                                  self->work->shares_blanks ||
+                                  ld_span_starts(row->subject, LD_SPAN(LD_SITE_BLANK)));
     /* Someone else's change is already in the old row. And though a part's own row is unchanged,
      * the blank nodes below it may not be. */
     if (!composed->changed && !self->plan->catches_up &&

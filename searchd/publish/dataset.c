@@ -22,13 +22,10 @@ static void link_to_route(http_request *request, ld_rdf_writer *writer, const ch
     state(writer, subject, property, url, false);
 }
 
-static void describe(http_request *request, const publication *owner, const vocabulary_view *census,
+static void describe(http_request *request, const publication *owner, const char *dataset,
                      ld_rdf_writer *writer) {
-    g_autofree char *dataset =
-        g_strconcat(http_base_url(request), "/.well-known/void#dataset", NULL);
     g_autofree char *rest = g_strconcat(http_base_url(request), "/.well-known/void#rest", NULL);
     g_autofree char *sitemap = publish_sitemap_url(request);
-    census_write_void(census, ld_span_of(dataset), writer);
     state(writer, dataset, DCT "title", http_site_title(request), true);
     state(writer, dataset, DCT "description",
           ld_settings_text(http_settings(request), "server", "about"), true);
@@ -50,14 +47,16 @@ bool publish_dataset(http_request *request, ld_error *error) {
     ld_rdf_syntax syntax = LD_TURTLE;
     store *target =
         owner && http_negotiate_rdf(request, &syntax, error) ? http_store(request, error) : NULL;
-    query_context *context = http_query_context(request);
-    g_autoptr(vocabulary_view) census =
-        target ? census_take(context, target, &(search_request){0}, error) : NULL;
-    if (!census)
+    if (!target)
         return false;
-    g_autoptr(ld_rdf_writer) writer = ld_rdf_writer_new(
-        syntax, query_prefixes(context), http_reply(request, ld_rdf_media_type(syntax)));
-    describe(request, owner, census, writer);
+    g_autoptr(ld_rdf_writer) writer =
+        ld_rdf_writer_new(syntax, query_prefixes(http_query_context(request)),
+                          http_reply(request, ld_rdf_media_type(syntax)));
+    g_autofree char *dataset =
+        g_strconcat(http_base_url(request), "/.well-known/void#dataset", NULL);
+    if (!census_write_dataset(target, ld_span_of(dataset), writer, error))
+        return false;
+    describe(request, owner, dataset, writer);
     if (!ld_rdf_finish(writer, error))
         return false;
     http_validate_reply(request);

@@ -31,20 +31,10 @@ static void dump_free(void *context) {
     g_free(self);
 }
 
-static bool note_link(void *found, G_GNUC_UNUSED ld_span property, G_GNUC_UNUSED uint64_t count) {
-    *(bool *)found = true;
-    return false;
-}
-
 /* A blank node that has a link to it goes with the subject of that link. */
 static bool is_left_out(dump *self, ld_span subject) {
-    if (!ld_node_is_blank(subject))
-        return !publication_holds(self->skipped, subject);
-    session *access = &self->reading.access;
-    bool is_linked = false;
-    access->failed |=
-        !access->data->link_counts(access->data, subject, note_link, &is_linked, &access->error);
-    return !is_linked;
+    return ld_node_is_blank(subject) ? !blank_link_count(&self->reading.access, subject)
+                                     : !publication_holds(self->skipped, subject);
 }
 
 static bool write_row(void *context, ld_span subject, backend_ref row) {

@@ -17,11 +17,13 @@ void graph_writer_open(graph_writer *self, session *access, ld_rdf_writer *write
     *self = (graph_writer){.access = access,
                            .rows = access->data->rows(access->data),
                            .writer = writer,
-                           .met = LD_TABLE_OF(uint64_t)};
+                           .met = LD_TABLE_OF(uint64_t),
+                           .blanks = blank_labeller_of(access)};
 }
 
 void graph_writer_forget(graph_writer *self) {
     ld_table_free(&self->met);
+    blank_labeller_clear(&self->blanks);
     self->written = 0;
 }
 
@@ -29,6 +31,7 @@ void graph_writer_close(graph_writer *self) {
     graph_writer_forget(self);
     ld_buf_free(&self->subject);
     ld_buf_free(&self->last);
+    ld_arena_free(&self->labels);
 }
 
 static void meet(graph_writer *self, ld_span node, node_kind kind) {
@@ -79,7 +82,11 @@ static void write_stated(graph_writer *self, const row_statement *read, const ro
     if ((is_blank && plan->skips_blanks) ||
         (self->skips_triple_terms && ld_term_is_triple(&quad.object)) || repeats(self, &quad))
         return;
-    ld_rdf_write(self->writer, &quad);
+    ld_quad shown = quad;
+    ld_arena_reset(&self->labels);
+    if (plan->follows_blanks)
+        blank_labeller_edit(&self->blanks, &shown, &self->labels);
+    ld_rdf_write(self->writer, &shown);
     if (!quad.object.is_literal)
         follow(self, quad.object.text, plan);
 }

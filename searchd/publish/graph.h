@@ -6,8 +6,7 @@
 #pragma once
 
 #include "base/rdf/writer.h"
-#include "base/table.h"
-#include "query/session.h"
+#include "searchd/publish/blanks.h"
 
 typedef struct {
     session *access;
@@ -17,6 +16,8 @@ typedef struct {
     ld_table met;            /* the nodes to write, in order */
     size_t written;          /* of those */
     ld_buf subject, last;
+    blank_labeller blanks;
+    ld_arena labels; /* of the statement at hand */
 } graph_writer;
 
 void graph_writer_open(graph_writer *self, session *access, ld_rdf_writer *writer);

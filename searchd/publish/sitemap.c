@@ -54,9 +54,10 @@ static bool put_entry(sitemap *self, const char *element) {
 }
 
 static void put_end(ld_buf *url, const char *name, ld_span end) {
+    if (!end.size)
+        return;
     g_autofree char *escaped = g_uri_escape_bytes((const guint8 *)end.data, end.size, "/");
-    if (end.size)
-        ld_buf_printf(url, "&%s=%s", name, escaped);
+    ld_buf_printf(url, "&%s=%s", name, escaped);
 }
 
 static bool put_range(sitemap *self) {

@@ -20,13 +20,15 @@ static bool send_json(http_request *request, store *target, const vocabulary_vie
     return true;
 }
 
-static bool send_void(http_request *request, ld_rdf_syntax syntax, const vocabulary_view *census,
-                      ld_error *error) {
+static bool send_void(http_request *request, store *target, ld_rdf_syntax syntax,
+                      const vocabulary_view *census, ld_error *error) {
     g_autoptr(ld_rdf_writer) writer =
         ld_rdf_writer_new(syntax, query_prefixes(http_query_context(request)),
                           http_reply(request, ld_rdf_media_type(syntax)));
     g_autofree char *url = http_url_in_store(request, "/stats");
     g_autofree char *dataset = g_strconcat(url, "#dataset", NULL);
+    if (!census_write_dataset(target, ld_span_of(dataset), writer, error))
+        return false;
     census_write_void(census, ld_span_of(dataset), writer);
     return ld_rdf_finish(writer, error);
 }
@@ -45,7 +47,7 @@ static bool show_stats(http_request *request, ld_error *error) {
     store *target = http_store(request, error);
     g_autoptr(vocabulary_view) census =
         target ? census_take(http_query_context(request), target, &asked, error) : NULL;
-    return census && (chosen ? send_void(request, syntax, census, error)
+    return census && (chosen ? send_void(request, target, syntax, census, error)
                              : send_json(request, target, census, error));
 }
 

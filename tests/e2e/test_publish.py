@@ -215,6 +215,14 @@ def test_void_names_the_endpoint_and_a_dump(api):
     assert subjects(api, "/dump?rest=true") == {"https://elsewhere.example.org/pot"}
 
 
+def test_void_counts_a_triple_once(tmp_path):
+    lodeseek = loaded(tmp_path, PREFIXES + '<pot> rdfs:label "Pot", "Jug" .')
+    lodeseek.run("load", tmp_path / "data.ttl", "--source", "urn:again")
+    with Api(lodeseek, settings=SETTINGS) as api:
+        for path in ("/.well-known/void", "/stats?limit=0"):
+            assert re.findall(r'void#triples> "(\d+)"', get(api, path)[1]) == ["2"]
+
+
 @pytest.mark.parametrize("base, public_url, host, path, sitemap", [
     ("https://example.org/art/id/", "https://example.org/art", "example.org", "/art/id/pot",
      "https://example.org/art/sitemap.xml"),
@@ -285,3 +293,33 @@ def test_a_crawl_ends_with_the_same_statements(real_data, tmp_path, folder, orig
         assert crawl(second, up.url)["crawl"]["documents"] > 3
     wanted, got = shape(first), shape(second, skipped=f"<{up.url}/.well-known/void>")
     assert len(wanted) > 50 and (wanted - got, got - wanted) == (Counter(), Counter())
+
+
+def test_a_crawl_keeps_shared_blank_nodes_whole(tmp_path):
+    address = f"127.0.0.1:{free_port()}"
+    prefixes = PREFIXES.replace(BASE, f"http://{address}/")
+    text = prefixes + """
+        <pot> rdfs:label "Pot"; :from _:dig; :marks ("one"); :says <<( _:dig :led _:ann )>> .
+        <pan> rdfs:label "Pan"; :from _:dig; :marks ("one"); :by _:ann .
+        <https://elsewhere.example.org/lid> :from _:dig .
+        _:dig :at [ :town "Troy" ]; :led _:ann . _:ann :surname "Smith" ."""
+    first, second = loaded(tmp_path, text), Lodeseek(tmp_path / "second")
+    with Up(first, "--listen", address, settings=f"[publish]\nbase = http://{address}/\n") as up:
+        crawl(second, up.url)
+        got = shape(second, skipped=f"<{up.url}/.well-known/void>")
+        assert len(got - shape(first)) == len(shape(first) - got) == 1  # the triple term's labels
+        quoted = "SELECT ?town { ?pot ?says <<( ?dig ?led ?ann )>> . ?dig ?at [ ?p ?town ] }"
+        assert "Troy" in second.run("sparql", quoted).stdout
+        assert second.hits("Troy") == first.hits("Troy")
+        pot = get(up, "/pot")[1]
+        assert re.search(r"marks> _:(?!lodeseek-site)", pot)
+        # The next version's node of the same label must not be taken for this one.
+        loaded(tmp_path, text.replace("Troy", "Ur"))
+        old, new = (re.search(r"from> (\S+)", it)[1] for it in (pot, get(up, "/pot")[1]))
+        assert old != new
+
+
+def test_only_one_sites_documents_share_a_blank_node(lodeseek):
+    for source in ("http://a.example/1", "http://a.example/2", "http://a.example:81/1", "urn:a"):
+        lodeseek.run("load", "-", "--source", source, stdin="<urn:s> <urn:p> _:lodeseek-site-1 .")
+    assert len({quad.split()[2] for quad in lodeseek.export()}) == 3

@@ -7,7 +7,8 @@
 
 #include <inttypes.h>
 
-static const blank_scope scope = {"_:00000000000000000000000000000000"};
+static const blank_scope scope = {"_:00000000000000000000000000000000",
+                                  "_:00000000000000000000000000000000"};
 
 typedef struct {
     ld_span unread;
