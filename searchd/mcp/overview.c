@@ -36,9 +36,10 @@ static void word_records(digest *out) {
 }
 
 void word_overview(digest *out, const json_t *stats) {
-    digest_say(out, "%s: the store \"%s\" has %lld statements from %lld sources.\n",
+    digest_say(out, "%s: the store \"%s\" has %lld statements from %lld source%s.\n",
                http_site_title(out->request), json_string_value(member(stats, "store")),
-               number_at(stats, "quads"), number_at(stats, "sources"));
+               number_at(stats, "quads"), number_at(stats, "sources"),
+               number_at(stats, "sources") == 1 ? "" : "s");
     if (member(stats, "classes"))
         word_records(out);
     word_list(out, member(stats, "classes"), "Classes", "subjects");

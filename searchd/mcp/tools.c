@@ -92,6 +92,19 @@ static bool check_arguments(const mcp_tool *tool, json_t *arguments, ld_error *e
     return ld_fail(error, LD_USAGE, "%s needs the argument %s, as text", tool->name, tool->subject);
 }
 
+/* Assistants often send an array where a route takes names with commas between. */
+static void join_names(json_t *arguments, const char *name) {
+    const json_t *names = json_object_get(arguments, name);
+    g_auto(ld_buf) joined = {0};
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        if (!json_is_string(json_array_get(names, i)))
+            return;
+        ld_buf_printf(&joined, "%s%s", i ? "," : "", json_string_value(json_array_get(names, i)));
+    }
+    if (joined.size)
+        json_object_set_new(arguments, name, json_string(ld_buf_text(&joined)));
+}
+
 static bool run(digest *out, const mcp_tool *tool, ld_error *error) {
     if (tool->word_json) {
         json_auto_t *answer = digest_ask(out, tool->path, out->asked, error);
@@ -115,6 +128,8 @@ bool mcp_call_tool(http_request *request, const mcp_tool *tool, const json_t *ar
         ld_buf_printf(out, "%s.", error.message);
         return false;
     }
+    join_names(asked, "columns");
+    join_names(asked, "facets");
     json_object_update_new(asked, json_loads(tool->fixed, 0, NULL));
     g_auto(digest) words = digest_begin(request, asked, out);
     if (run(&words, tool, &error)) {

@@ -97,6 +97,12 @@ def test_the_official_sdk(api, shared, mode, version, over_http):
         assert expected in text_of(result)
 
 
+def test_names_may_come_as_an_array(api):
+    listed, joined = (use(api, "search", q="(floors>150)", columns=names, facets=names)
+                      for names in (["floors", "type"], "floors,type"))
+    assert listed == joined and "163" in listed
+
+
 # The others need a server with the suite's own test tools, resources or prompts.
 @pytest.mark.parametrize(
     "scenario", ["server-initialize", "ping", "tools-list", "dns-rebinding-protection"])
