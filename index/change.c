@@ -187,30 +187,35 @@ static void list_replaced_rows(const job *work, sorter *subjects) {
     }
 }
 
-static bool read_withheld(index_change *change, ld_error *error) {
+static bool read_withheld(index_change *change, store_lock_kind lock, ld_error *error) {
     g_autoptr(catalog_txn) txn = catalog_read(change->work.target, error);
     if (!txn)
         return false;
     change->work.screen = NULL;
     g_clear_pointer(&change->screen, screen_free);
     change->screen = screen_new(txn, change->new_rules, change->new_rule_count);
+    if (lock != STORE_LOCK_COMMIT)
+        screen_read_whole_list(change->screen, txn);
     if (change->work.options.may_have_dead_rows)
         screen_doubt_blank_nodes(change->screen, txn);
     return catalog_check(txn, error);
 }
 
-/* Lists the stored rows that lose withheld statements, and gives their sources slots. True if it
- * added any, which must then be chosen. */
-static bool list_withheld_rows(index_change *change, sorter *subjects) {
+/* Lists the stored rows that lose withheld statements, and gives their sources slots. Any new slots
+ * must then be chosen. */
+static bool list_withheld_rows(index_change *change, sorter *subjects, bool *has_new_slots,
+                               ld_error *error) {
     g_auto(ld_table) sources = {0};
-    screen_prepare(change->screen, &change->work, subjects, &sources);
+    if (!screen_prepare(change->screen, &change->work, subjects, &sources, error))
+        return false;
     for (size_t i = 0; i < ld_table_count(&sources); i++) {
         uint32_t slot = index_change_add(
             change, ld_table_text(&sources, ld_table_record_at(&sources, i)), INDEX_APPEND, 0);
         LD_BUF_ITEMS(&change->slots, change_slot)[slot].only_withholds = true;
     }
     show_slots(change);
-    return ld_table_count(&sources) > 0;
+    *has_new_slots = ld_table_count(&sources) > 0;
+    return true;
 }
 
 /* Whether a small job changed one of the sources since the slots were chosen. */
@@ -288,7 +293,7 @@ static build_result build(index_change *change, store_lock_kind lock, ld_error *
     size_t applied = 0;
     /* The sources are read before the snapshot, so any commit after that shows in their records. */
     if (!job_lock(work, lock, true, error) || !choose_slots(work, &applied, error) ||
-        !read_withheld(change, error) || !job_start_draft(work, error))
+        !read_withheld(change, lock, error) || !job_start_draft(work, error))
         return BUILD_FAILED;
     start_records(work, lock == STORE_LOCK_LARGE);
     /* What was fed may still ask for flags, which nothing then needs. */
@@ -296,7 +301,9 @@ static build_result build(index_change *change, store_lock_kind lock, ld_error *
         g_clear_pointer(&work->input, sorter_free);
     g_autoptr(sorter) touched = job_subjects_new(work);
     list_replaced_rows(work, touched);
-    bool has_new_slots = list_withheld_rows(change, touched);
+    bool has_new_slots = false;
+    if (!list_withheld_rows(change, touched, &has_new_slots, error))
+        return BUILD_FAILED;
     if (has_new_slots && lock == STORE_LOCK_LARGE)
         return BUILD_AGAIN_AS_LARGE;
     if ((has_new_slots && !choose_slots(work, &applied, error)) || !sorter_finish(touched, error))
@@ -362,16 +369,18 @@ static bool build_on(index_change *change, ld_error *error) {
     job *work = &change->work;
     size_t applied = 0;
     g_autoptr(sorter) touched = job_subjects_new(work);
+    bool has_new_slots = false;
     return choose_slots(work, &applied, error) &&
-           (!list_withheld_rows(change, touched) || choose_slots(work, &applied, error)) &&
+           list_withheld_rows(change, touched, &has_new_slots, error) &&
+           (!has_new_slots || choose_slots(work, &applied, error)) &&
            sorter_finish(touched, error) && job_run(work, touched, error);
 }
 
 const store_snapshot *index_change_preview(index_change *change, ld_error *error) {
     job *work = &change->work;
     if (work->commit_lock < 0) {
-        if (!job_lock(work, STORE_LOCK_COMMIT, true, error) || !read_withheld(change, error) ||
-            !job_start_draft(work, error))
+        if (!job_lock(work, STORE_LOCK_COMMIT, true, error) ||
+            !read_withheld(change, STORE_LOCK_COMMIT, error) || !job_start_draft(work, error))
             return NULL;
         start_records(work, false);
         work->is_edit = true;

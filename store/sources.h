@@ -13,6 +13,12 @@ typedef struct {
     bool reverted; /* its last change was undone, so its kept body is not what it holds */
 } store_source;
 
+/* Whether its bytes must be read again although they are unchanged. Those of a reverted source are
+ * the version that was turned down. */
+static inline bool store_source_needs_reading(const store_source *source) {
+    return source->incomplete && !source->reverted;
+}
+
 /* False, with `*source` cleared, if there is no record. */
 bool store_source_get(catalog_txn *txn, ld_span url, store_source *source);
 /* Also keeps the totals. */

@@ -30,7 +30,9 @@ static bool show(cli_store_report *report, store *target, const repair_report *d
     if (!json && done->lost_records)
         puts("  Part of the catalog was lost. Sources, schedules, crawls or history may be "
              "missing,\n"
-             "  and sources that were deleted lately may be back.");
+             "  and sources that were deleted lately may be back.\n"
+             "  What was withheld may be public again, now or at the next refresh. Check the list\n"
+             "  with `lodeseek withhold`, and withhold again whatever it lacks.");
     show_sources(json, "incomplete", "These sources may be incomplete; refresh or load them again",
                  done->incomplete);
     show_sources(json, "lost_schedules",

@@ -41,6 +41,11 @@ static void print_item(const withholding_report *report, const withholding_item 
                               : "nothing was removed, since the store has no such statement; "
                                 "check the spelling");
     cli_print(ld_buf_span(&line));
+    if (item->remaining->len) {
+        cli_print(LD_SPAN(
+            "  these have IRIs that go on from it, but stay unless you withhold them too:"));
+        cli_show_list(NULL, NULL, "    ", item->remaining);
+    }
 }
 
 static void print_report(const withholding_report *report) {
@@ -56,6 +61,11 @@ static void print_report(const withholding_report *report) {
     if (report->is_undone && report->load_again->len) {
         cli_print(LD_SPAN("these sources have no kept body, so load or refresh them again:"));
         cli_show_list(NULL, NULL, "  ", report->load_again);
+    }
+    if (report->is_undone && report->reverted->len) {
+        cli_print(LD_SPAN("these sources are reverted, so their statements come back with their "
+                          "next version:"));
+        cli_show_list(NULL, NULL, "  ", report->reverted);
     }
 }
 

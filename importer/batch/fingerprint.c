@@ -48,7 +48,8 @@ static bool read_record(catalog_txn *txn, const char *source, fingerprint *print
 bool fingerprint_get(catalog_txn *txn, const char *source, fingerprint *print) {
     store_source held;
     if (read_record(txn, source, print) && store_source_get(txn, ld_span_of(source), &held) &&
-        !held.removed && !held.incomplete && held.accepted_us == print->accepted_us)
+        !held.removed && !store_source_needs_reading(&held) &&
+        held.accepted_us == print->accepted_us)
         return true;
     *print = (fingerprint){0};
     return false;

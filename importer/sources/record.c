@@ -281,7 +281,7 @@ void record_note(catalog_txn *txn, const char *source, const history_event *even
 bool record_is_current(catalog_txn *txn, const char *source, const source_record *record) {
     store_source stored;
     return store_source_get(txn, ld_span_of(source), &stored) && !stored.removed &&
-           !stored.incomplete && stored.accepted_us == record->content_us;
+           !store_source_needs_reading(&stored) && stored.accepted_us == record->content_us;
 }
 
 int64_t record_next_time(catalog_txn *txn, const char *source, const source_record *record) {

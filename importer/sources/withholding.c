@@ -1,5 +1,6 @@
 #include "importer/sources/withholding.h"
 
+#include "base/damage.h"
 #include "base/log.h"
 #include "base/prefixes.h"
 #include "base/rdf/iri.h"
@@ -12,6 +13,10 @@
 
 #include <unistd.h>
 
+enum {
+    MOST_REMAINING = 100
+};
+
 static size_t item_count(const withholding_report *report) {
     return LD_BUF_COUNT(&report->items, withholding_item);
 }
@@ -21,9 +26,12 @@ static withholding_item *item_at(const withholding_report *report, size_t index)
 }
 
 void withholding_report_clear(withholding_report *report) {
-    for (size_t i = 0; i < item_count(report); i++)
+    for (size_t i = 0; i < item_count(report); i++) {
         g_ptr_array_unref(item_at(report, i)->sources);
+        g_ptr_array_unref(item_at(report, i)->remaining);
+    }
     g_clear_pointer(&report->load_again, g_ptr_array_unref);
+    g_clear_pointer(&report->reverted, g_ptr_array_unref);
     ld_buf_free(&report->items);
     ld_arena_free(&report->text);
 }
@@ -32,7 +40,8 @@ static bool add_item(void *context, withheld_rule rule, int64_t since_us) {
     withholding_report *report = context;
     rule.iri = ld_arena_copy(&report->text, rule.iri);
     *LD_BUF_PUSH(&report->items, withholding_item) =
-        (withholding_item){rule, since_us, 0, g_ptr_array_new_with_free_func(g_free)};
+        (withholding_item){rule, since_us, 0, g_ptr_array_new_with_free_func(g_free),
+                           g_ptr_array_new_with_free_func(g_free)};
     return true;
 }
 
@@ -81,7 +90,7 @@ static bool read_request(const withholding_request *request, withholding_report 
 
 /* ---- Doing and listing ---- */
 
-static void add_source(void *sources, ld_span source, G_GNUC_UNUSED uint8_t value) {
+static void add_source(void *sources, ld_span source) {
     g_ptr_array_add(sources, ld_span_dup(source));
 }
 
@@ -89,7 +98,7 @@ static void describe_items(catalog_txn *txn, withholding_report *report) {
     for (size_t i = 0; i < item_count(report); i++) {
         withholding_item *item = item_at(report, i);
         item->since_us = withheld_since(txn, item->rule);
-        withheld_scan_notes(txn, item->rule, WITHHELD_SOURCE, add_source, item->sources);
+        withheld_scan_sources(txn, item->rule, add_source, item->sources);
     }
 }
 
@@ -97,9 +106,18 @@ bool withholding_list(store *target, withholding_report *report, ld_error *error
     g_autoptr(catalog_txn) txn = catalog_read(target, error);
     if (!txn)
         return false;
-    withheld_scan(txn, add_item, report);
+    withheld_scan(txn, WITHHELD_RECORD, add_item, report);
+    withheld_scan(txn, WITHHELD_PROPERTY, add_item, report);
     describe_items(txn, report);
     return catalog_check(txn, error);
+}
+
+/* Freed with g_free. */
+static withheld_rule *rules_of(const withholding_report *report) {
+    withheld_rule *rules = g_new(withheld_rule, item_count(report));
+    for (size_t i = 0; i < item_count(report); i++)
+        rules[i] = item_at(report, i)->rule;
+    return rules;
 }
 
 bool withholding_add(const withholding_request *request, withholding_report *report,
@@ -108,17 +126,21 @@ bool withholding_add(const withholding_request *request, withholding_report *rep
         return false;
     report->is_added = true;
     size_t count = item_count(report);
-    g_autofree withheld_rule *rules = g_new(withheld_rule, count);
+    g_autofree withheld_rule *rules = rules_of(report);
     g_autofree uint64_t *removed = g_new(uint64_t, count);
-    for (size_t i = 0; i < count; i++)
-        rules[i] = item_at(report, i)->rule;
     index_options options = index_options_from(request->settings);
     options.stop = request->stop;
     if (!index_withhold(request->target, &options, rules, count, removed, error))
         return false;
-    for (size_t i = 0; i < count; i++)
+    STORE_SNAPSHOT rows = store_snapshot_take(request->target, error);
+    for (size_t i = 0; rows && i < count; i++) {
         item_at(report, i)->removed = removed[i];
-    g_autoptr(catalog_txn) txn = catalog_read(request->target, error);
+        if (rules[i].kind == WITHHELD_RECORD)
+            withheld_list_remains(rows, rules[i].iri, MOST_REMAINING,
+                                  item_at(report, i)->remaining);
+    }
+    g_autoptr(catalog_txn) txn =
+        rows && ld_damage_check(error) ? catalog_read(request->target, error) : NULL;
     if (txn)
         describe_items(txn, report);
     return txn && catalog_check(txn, error);
@@ -127,7 +149,8 @@ bool withholding_add(const withholding_request *request, withholding_report *rep
 /* ---- Undoing ---- */
 
 /* A removed source is marked too, since a revert may bring it back. */
-static void mark_incomplete(catalog_txn *txn, const char *name, ld_table *seen, GPtrArray *stored) {
+static void mark_incomplete(catalog_txn *txn, const char *name, ld_table *seen,
+                            withholding_report *report) {
     store_source source;
     if (ld_table_find(seen, ld_span_of(name)) || !store_source_get(txn, ld_span_of(name), &source))
         return;
@@ -135,7 +158,7 @@ static void mark_incomplete(catalog_txn *txn, const char *name, ld_table *seen, 
     source.incomplete = true;
     store_source_put(txn, ld_span_of(name), &source);
     if (!source.removed)
-        g_ptr_array_add(stored, g_strdup(name));
+        g_ptr_array_add(source.reverted ? report->reverted : report->load_again, g_strdup(name));
 }
 
 static bool remove_rules(store *target, withholding_report *report, ld_error *error) {
@@ -148,12 +171,14 @@ static bool remove_rules(store *target, withholding_report *report, ld_error *er
         const withholding_item *item = item_at(report, i);
         if (!item->since_us)
             return catalog_check(txn, error) &&
-                   ld_fail(error, LD_NOT_FOUND, "the %s %.*s is not withheld",
+                   ld_fail(error, LD_NOT_FOUND,
+                           "the %s %.*s is not withheld, so nothing was undone",
                            withholding_kind_name(item->rule.kind), LD_SPAN_ARGS(item->rule.iri));
         for (guint at = 0; at < item->sources->len; at++)
-            mark_incomplete(txn, item->sources->pdata[at], &seen, report->load_again);
-        withheld_remove(txn, item->rule);
+            mark_incomplete(txn, item->sources->pdata[at], &seen, report);
     }
+    g_autofree withheld_rule *rules = rules_of(report);
+    withheld_remove(txn, rules, item_count(report));
     return catalog_commit(g_steal_pointer(&txn), error);
 }
 
@@ -172,6 +197,7 @@ bool withholding_undo(const withholding_request *request, withholding_report *re
                       ld_error *error) {
     report->is_undone = true;
     report->load_again = g_ptr_array_new_with_free_func(g_free);
+    report->reverted = g_ptr_array_new_with_free_func(g_free);
     store *target = request->target;
     /* A change that holds this lock has read the list for the last time. */
     int lock = read_request(request, report, error)
@@ -215,14 +241,17 @@ void withholding_json(const withholding_report *report, ld_json *json) {
         ld_json_text(json, "kind", withholding_kind_name(item->rule.kind));
         ld_json_text(json, "since", ld_format_time(item->since_us / 1000).text);
         put_texts(json, "sources", item->sources);
-        if (report->is_added)
+        if (report->is_added) {
             ld_json_int(json, "removed", (int64_t)item->removed);
+            put_texts(json, "remaining", item->remaining);
+        }
         ld_json_end_object(json);
     }
     ld_json_end_array(json);
     if (report->is_undone) {
         ld_json_int(json, "restored", (int64_t)report->restored);
         put_texts(json, "load_again", report->load_again);
+        put_texts(json, "reverted", report->reverted);
     }
     ld_json_end_object(json);
 }

@@ -23,6 +23,8 @@ typedef struct {
     int64_t since_us;
     uint64_t removed;   /* stored statements, by this request */
     GPtrArray *sources; /* that have had statements withheld */
+    GPtrArray
+        *remaining; /* some of the IRIs that go on from an added record's, and are still there */
 } withholding_item;
 
 /* Start it as {0}. */
@@ -32,6 +34,7 @@ typedef struct {
     bool is_added, is_undone; /* a listing is neither */
     uint64_t restored;        /* sources that an undo read again from their kept bodies */
     GPtrArray *load_again;    /* and those that it could not */
+    GPtrArray *reverted;      /* and those that it must not, since their bodies were turned down */
 } withholding_report;
 
 void withholding_report_clear(withholding_report *report);

@@ -13,6 +13,10 @@
 screen *screen_new(catalog_txn *txn, const withheld_rule *added, size_t added_count);
 void screen_free(screen *self);
 
+/* A change that lacks the commit lock must call it, in the same transaction. Others read only what
+ * they need of a long list. */
+void screen_read_whole_list(screen *self, catalog_txn *txn);
+
 /* In each source that has had statements withheld, it will then also withhold the blank parts that
  * nothing links to. */
 void screen_doubt_blank_nodes(screen *self, catalog_txn *txn);
@@ -23,7 +27,7 @@ bool screen_is_current(const screen *self, catalog_txn *txn);
 /* Call it when the slots are chosen and the draft is started, and before each visit of an input. It
  * sets work->screen, unless the list is empty. It adds to `subjects` the stored rows that must lose
  * statements, and to `sources` the sources of those statements that have no slot yet. */
-void screen_prepare(screen *self, job *work, sorter *subjects, ld_table *sources);
+bool screen_prepare(screen *self, job *work, sorter *subjects, ld_table *sources, ld_error *error);
 
 /* The next two are safe from any thread. They leave alone the statements of a source that has no
  * slot, since their loss would not be counted. */

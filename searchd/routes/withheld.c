@@ -59,7 +59,8 @@ const http_route http_routes_withheld[] = {
      .parameters = parameters,
      .body = HTTP_BODY_PARAMETERS,
      .outcomes = (const http_outcome[]){{200, "They are gone from every answer.", HTTP_JSON,
-                                         "{withheld:[{" ITEM_FIELDS " removed:integer}]}"},
+                                         "{withheld:[{" ITEM_FIELDS
+                                         " removed:integer remaining:[string]}]}"},
                                         {0}},
      .handle = add},
     {.method = "DELETE",
@@ -70,7 +71,7 @@ const http_route http_routes_withheld[] = {
      .outcomes =
          (const http_outcome[]){{200, "The sources in load_again have no kept body.", HTTP_JSON,
                                  "{undone:[{" ITEM_FIELDS
-                                 "}] restored:integer load_again:[string]}"},
+                                 "}] restored:integer load_again:[string] reverted:[string]}"},
                                 {0}},
      .handle = undo},
     {0},

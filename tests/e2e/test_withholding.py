@@ -109,8 +109,47 @@ def test_a_list_can_come_before_the_data_and_is_in_backups(lodeseek, public, tmp
         assert each.export() == public
 
 
+def lengthen_list(lodeseek):
+    """A small change then looks its nodes up, and does not read the list whole."""
+    lodeseek.run("withhold", *(f"urn:gone:{n}" for n in range(2000)))
+
+
+def test_a_long_list_is_obeyed_too(lodeseek, public):
+    load_text(lodeseek, SOURCE, PREFIXES + PUBLIC)
+    withhold(lodeseek)
+    lengthen_list(lodeseek)
+    load_text(lodeseek, SOURCE, WHOLE)
+    assert lodeseek.export() == public
+    lodeseek.run("sparql", f"INSERT DATA {{ <{RECORD}/production> {LABEL} 'Mimsyfire' }}; "
+                 f"INSERT DATA {{ <urn:a> <urn:b> <<( <urn:c> <urn:d> <{RECORD}> )>> }}")
+    assert lodeseek.export() == public
+    withhold(lodeseek, "--undo")
+    load_text(lodeseek, SOURCE, WHOLE)
+    assert leaks("".join(lodeseek.export())) == WORDS
+
+
+def test_nameless_nodes_that_go_on_from_its_number_go_too(lodeseek):
+    stays = """o:17.2 rdfs:label "Lid" . o:170 :size 1 . o:17-shelf :size 2 .
+        o:18 :on o:17-shelf . :Paris_Hilton :size 3 ."""
+    load_text(lodeseek, "urn:clean", PREFIXES + stays)
+    clean = len(lodeseek.export())
+    text = PREFIXES + stays + """:Paris :guest :Paris_Hilton .
+        o:17 :has o:17.Mount, o:17_note, o:17.2, o:170; :on o:17-shelf .
+        o:17.Mount :has o:17.Mount.Pin . o:17.Mount.Pin :maker "Jabberwock" .
+        o:17_note :text "Frumious" ."""
+    load_text(lodeseek, "urn:clean", text)
+    done = lodeseek.json("withhold", RECORD, EX + "Paris")["withheld"]
+    assert [sorted(it["remaining"]) for it in done] == [[RECORD + "-shelf", RECORD + ".2"], []]
+    assert RECORD + ".2" in lodeseek.run("withhold", RECORD).stdout
+    assert len(lodeseek.export()) == clean
+    load_text(lodeseek, "urn:clean", text, "--force")
+    assert len(lodeseek.export()) == clean
+    assert_sound(lodeseek)
+
+
+@pytest.mark.parametrize("is_long", [False, True])
 @pytest.mark.parametrize("order", ["link part", "part link", "both"])
-def test_a_link_and_its_part_may_come_in_different_sources(lodeseek, order):
+def test_a_link_and_its_part_may_come_in_different_sources(lodeseek, order, is_long):
     texts = {
         "link": "o:17 crm:P102_has_title :t1 . :a rdfs:label 'A' .",
         "part": ":t1 a crm:E35_Title; rdf:value 'Jabberwock' . :b rdfs:label 'B' .",
@@ -119,6 +158,8 @@ def test_a_link_and_its_part_may_come_in_different_sources(lodeseek, order):
         load_text(lodeseek, EX + name, PREFIXES + texts[name])
     load_text(lodeseek, SOURCE, triples("other"))
     withhold(lodeseek)
+    if is_long:
+        lengthen_list(lodeseek)
     for name in ["part"] if order == "both" else order.split():
         load_text(lodeseek, EX + name, PREFIXES + texts[name], "--force")
     assert len(lodeseek.export()) == 3
@@ -161,6 +202,18 @@ def test_a_repair_does_not_bring_deleted_rows_back(lodeseek, public):
     lodeseek.run("repair", status=None)
     assert lodeseek.export("--source", SOURCE) == public
     assert len(lodeseek.json("withhold")["withheld"]) == 2
+    assert_sound(lodeseek)
+
+
+def test_a_repair_that_may_have_lost_the_list_says_so(lodeseek):
+    load_text(lodeseek, SOURCE, WHOLE)
+    withhold(lodeseek)
+    catalog = lodeseek.data / "stores" / "default" / "catalog.mdb"
+    catalog.write_bytes(catalog.read_bytes().replace(b"withheld\0r\0h", b"withheld\0r\0!"))
+    assert "withhold again" in lodeseek.run("repair", status=None).stdout
+    assert [it["iri"] for it in lodeseek.json("withhold")["withheld"]] == [DONOR]
+    withhold(lodeseek)
+    load_text(lodeseek, SOURCE, WHOLE, "--force")
     assert_sound(lodeseek)
 
 
@@ -360,6 +413,31 @@ def test_undo_restores_kept_bodies_and_names_the_other_sources(lodeseek, site, t
         assert up.get("/withheld") == {"withheld": []}
 
 
+@pytest.mark.parametrize("is_fetched", [False, True])
+def test_undo_leaves_a_reverted_source_as_it_is(lodeseek, site, tmp_path, is_fetched):
+    path = tmp_path / "a.ttl"
+    record = f"<{RECORD}> {LABEL} 'Urn' . <urn:kept> {LABEL} 'Kept' . "
+
+    def read(version):
+        text = record + f"<urn:version> {LABEL} '{version}' ."
+        path.write_text(text)
+        url = site.put("/a.ttl", text, headers={"Content-Type": "text/turtle"})
+        lodeseek.run(*(("refresh", url) if is_fetched else ("load", path)))
+        return url if is_fetched else path.as_uri()
+
+    source = read("good")
+    lodeseek.run("withhold", RECORD)
+    read("bad")
+    lodeseek.run("revert", source)
+    undone = lodeseek.json("withhold", "--undo", RECORD)
+    assert (undone["restored"], undone["load_again"], undone["reverted"]) == (0, [], [source])
+    read("bad")
+    assert lodeseek.hits("good") and not lodeseek.hits("bad", "--relax=false")
+    read("mended")
+    assert lodeseek.hits("mended") and RECORD in lodeseek.hits("Urn")
+    assert not lodeseek.json("sources")["sources"][0].get("incomplete")
+
+
 @pytest.mark.parametrize("typed", [f" <{EX}a>\r\n", f"\ufeff{EX}a "])
 def test_an_iri_is_read_as_people_type_it(lodeseek, typed):
     load_text(lodeseek, SOURCE, f"<{EX}a> {LABEL} 'A' .")
@@ -414,6 +492,8 @@ def test_the_result_is_a_store_that_never_had_them(lodeseek, tmp_path, seed):
     load(lodeseek, facts if seed % 2 else set())
     lodeseek.run("withhold", *(it.replace("o:", EX + "object/") for it in gone),
                  "--property", DONOR)
+    if seed >= 2:
+        lengthen_list(lodeseek)
     if seed % 3 != 1 or not seed % 2:
         load(lodeseek, facts)
     assert view(lodeseek) == view(clean)

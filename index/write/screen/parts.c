@@ -8,6 +8,7 @@
 
 typedef struct {
     screen *owner;
+    catalog_txn *txn;
     const job *work;
     loader *rows;
     part_finder *finder;
@@ -52,6 +53,7 @@ static void visit_input(part_search *self, stored_visitor *visit) {
 /* ---- Following withheld statements ---- */
 
 static void reach(part_search *self, screen_rule *rule, ld_span target, uint8_t lead) {
+    screen_recall(self->owner, self->txn, target);
     screen_node *node = ld_table_add(&self->owner->nodes, target);
     if (node->is_listed || (node->is_reached && !(lead & ~node->lead)))
         return;
@@ -89,14 +91,24 @@ static void reach_if_doubted(void *context, ld_span subject, const statement *fa
         reach(self, *rule, subject, 0);
 }
 
+/* The record's own links may be gone, and the part finder would need them. It also knows only of
+ * slashes and hashes, while object/17.Mount must go with object/17 too, unless it is shared. */
+static uint8_t lead_by_iri(const screen_node *from, ld_span target) {
+    ld_span record = from->rule->rule.iri;
+    if (from->rule->rule.kind != WITHHELD_RECORD)
+        return 0;
+    if (lies_below(target, record))
+        return LEAD_IS_OWNED | (from->lead & LEAD_BELOW);
+    return withheld_goes_on_from(target, record) && !strchr("/#", target.data[record.size])
+               ? LEAD_BELOW
+               : 0;
+}
+
 static bool follow_from_node(void *context, const statement *fact) {
     part_search *self = context;
-    screen_rule *rule = self->from->rule;
-    bool is_below = rule->rule.kind == WITHHELD_RECORD && !fact->is_literal &&
-                    lies_below(statement_text(fact), rule->rule.iri);
-    /* The record's own links may be gone, and the part finder would need them. */
-    uint8_t lead = is_below ? LEAD_IS_OWNED | (self->from->lead & LEAD_BELOW) : 0;
-    follow(self, rule, text_of(self, self->from), fact, lead);
+    if (!fact->is_literal)
+        follow(self, self->from->rule, text_of(self, self->from), fact,
+               lead_by_iri(self->from, statement_text(fact)));
     return true;
 }
 
@@ -155,15 +167,11 @@ static void judge(part_search *self, screen_node *node) {
         !is_blank && (node->lead & LEAD_IS_PART || may_become_part(node, text, nature));
 }
 
-static bool is_inalienable(const screen_node *node) {
-    return node->is_listed || (node->lead & LEAD_IS_PART && node->lead & LEAD_IS_OWNED);
-}
-
 static void follow_withheld(part_search *self) {
     screen *owner = self->owner;
     for (size_t i = 0; i < ld_table_count(&owner->nodes); i++) {
         screen_node *node = screen_node_at(owner, i);
-        node->is_withheld = is_inalienable(node);
+        node->is_withheld = screen_node_is_inalienable(node);
         node->is_reached =
             node->rule->is_added || loader_input_has(self->rows, text_of(self, node));
         if (node->is_reached)
@@ -183,7 +191,7 @@ static void follow_withheld(part_search *self) {
             continue;
         node->is_withheld = true;
         loader_visit(self->rows, text_of(self, node), follow_from_node, self);
-        if (is_inalienable(node))
+        if (screen_node_is_inalienable(node))
             follow_claims(self, node);
     }
 }
@@ -191,7 +199,7 @@ static void follow_withheld(part_search *self) {
 /* ---- Giving back shared parts ---- */
 
 static bool may_be_shared(const screen_node *node) {
-    return node && node->is_withheld && !is_inalienable(node);
+    return node && node->is_withheld && !screen_node_is_inalienable(node);
 }
 
 static bool give_back_target(void *context, const statement *fact) {
@@ -244,9 +252,12 @@ static void give_back_shared(part_search *self) {
         loader_visit(self->rows, text_of(self, node), give_back_target, self);
 }
 
-void screen_find_parts(screen *self, const job *work, loader *rows) {
-    part_search search = {
-        .owner = self, .work = work, .rows = rows, .finder = part_finder_new(rows, work, true)};
+void screen_find_parts(screen *self, catalog_txn *txn, const job *work, loader *rows) {
+    part_search search = {.owner = self,
+                          .txn = txn,
+                          .work = work,
+                          .rows = rows,
+                          .finder = part_finder_new(rows, work, true)};
     follow_withheld(&search);
     give_back_shared(&search);
     part_finder_free(search.finder);

@@ -2,41 +2,6 @@
 
 #include "base/rdf/triple_term.h"
 
-static ld_span rule_key(withheld_rule rule, ld_buf *out) {
-    ld_buf_put_byte(out, (uint8_t)rule.kind);
-    ld_buf_put_span(out, rule.iri);
-    return ld_buf_span(out);
-}
-
-static screen_rule *add_rule(screen *self, withheld_rule rule) {
-    g_auto(ld_buf) key = {0};
-    screen_rule *added = ld_table_add(&self->rules, rule_key(rule, &key));
-    added->rule = (withheld_rule){rule.kind, ld_span_from(ld_table_text(&self->rules, added), 1)};
-    if (rule.kind == WITHHELD_PROPERTY)
-        *(screen_rule **)ld_table_add(&self->properties, rule.iri) = added;
-    else
-        *(screen_node *)ld_table_add(&self->nodes, rule.iri) =
-            (screen_node){.rule = added, .is_listed = true};
-    return added;
-}
-
-static bool add_listed(void *self, withheld_rule rule, G_GNUC_UNUSED int64_t since_us) {
-    add_rule(self, rule);
-    return true;
-}
-
-typedef struct {
-    screen *owner;
-    screen_rule *rule;
-} note_reading;
-
-static void add_noted_part(void *context, ld_span iri, uint8_t lead) {
-    const note_reading *reading = context;
-    screen_node *node = ld_table_add(&reading->owner->nodes, iri);
-    if (!node->is_listed && (!node->rule || lead > node->lead))
-        *node = (screen_node){reading->rule, lead, lead, .is_stored = true};
-}
-
 screen *screen_new(catalog_txn *txn, const withheld_rule *added, size_t added_count) {
     screen *self = g_new(screen, 1);
     *self = (screen){.version = withheld_version(txn),
@@ -46,14 +11,7 @@ screen *screen_new(catalog_txn *txn, const withheld_rule *added, size_t added_co
                      .doubted = LD_TABLE_OF(screen_rule *),
                      .adds_rules = added_count > 0};
     g_mutex_init(&self->sources_lock);
-    if (self->version)
-        withheld_scan(txn, add_listed, self);
-    for (size_t i = 0; i < added_count; i++)
-        add_rule(self, added[i])->is_added = true;
-    for (size_t i = 0; i < ld_table_count(&self->rules); i++) {
-        note_reading reading = {self, ld_table_record_at(&self->rules, i)};
-        withheld_scan_notes(txn, reading.rule->rule, WITHHELD_PART, add_noted_part, &reading);
-    }
+    screen_start_list(self, txn, added, added_count);
     return self;
 }
 
@@ -68,33 +26,26 @@ void screen_free(screen *self) {
     g_free(self);
 }
 
-static void add_doubted(void *context, ld_span source, G_GNUC_UNUSED uint8_t value) {
-    const note_reading *reading = context;
-    *(screen_rule **)ld_table_add(&reading->owner->doubted, source) = reading->rule;
-}
-
-void screen_doubt_blank_nodes(screen *self, catalog_txn *txn) {
-    for (size_t i = 0; i < ld_table_count(&self->rules); i++) {
-        note_reading reading = {self, ld_table_record_at(&self->rules, i)};
-        withheld_scan_notes(txn, reading.rule->rule, WITHHELD_SOURCE, add_doubted, &reading);
-    }
-}
-
 bool screen_is_current(const screen *self, catalog_txn *txn) {
     return self->version == withheld_version(txn);
 }
 
-void screen_prepare(screen *self, job *work, sorter *subjects, ld_table *sources) {
+bool screen_prepare(screen *self, job *work, sorter *subjects, ld_table *sources, ld_error *error) {
     /* Until it is set again, the loader gives every statement. */
     work->screen = NULL;
-    if (!ld_table_count(&self->rules))
-        return;
+    if (self->is_whole && !ld_table_count(&self->rules))
+        return true;
+    g_autoptr(catalog_txn) txn = catalog_read(work->target, error);
+    if (!txn)
+        return false;
+    screen_recall_input(self, txn, work);
     loader *rows = loader_new(work);
-    screen_find_parts(self, work, rows);
+    screen_find_parts(self, txn, work, rows);
     screen_list_stored(self, work, rows, subjects, sources);
     loader_free(rows);
     work->screen = self;
     work->is_edit |= self->takes_stored;
+    return catalog_check(txn, error);
 }
 
 /* ---- Judging statements ---- */
@@ -172,8 +123,7 @@ bool screen_has_withheld(const screen *self) {
 }
 
 uint64_t screen_stored_statements(const screen *self, withheld_rule rule) {
-    g_auto(ld_buf) key = {0};
-    const screen_rule *known = ld_table_find(&self->rules, rule_key(rule, &key));
+    const screen_rule *known = screen_find_rule(self, rule);
     return known ? known->taken : 0;
 }
 
@@ -183,14 +133,15 @@ void screen_record(const screen *self, const job *work, catalog_txn *txn) {
         if (each->is_added)
             withheld_add(txn, each->rule);
         for (size_t at = 0; at < ld_table_count(&each->sources); at++)
-            withheld_note(txn, each->rule, WITHHELD_SOURCE,
-                          ld_table_text(&each->sources, ld_table_record_at(&each->sources, at)), 0);
+            withheld_note_source(
+                txn, each->rule,
+                ld_table_text(&each->sources, ld_table_record_at(&each->sources, at)));
     }
     for (size_t i = 0; i < ld_table_count(&self->nodes); i++) {
         const screen_node *node = screen_node_at(self, i);
         if (node->is_worth_noting && !(node->is_stored && node->stored_lead == node->lead))
-            withheld_note(txn, node->rule->rule, WITHHELD_PART, ld_table_text(&self->nodes, node),
-                          node->lead);
+            withheld_note_part(txn, &(withheld_part){ld_table_text(&self->nodes, node),
+                                                     node->rule->rule, node->lead});
     }
     if (self->adds_rules || self->takes_stored)
         screen_purge_journal(self, &work->draft.now, txn);

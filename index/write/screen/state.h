@@ -36,6 +36,7 @@ struct screen {
     ld_table properties; /* a screen_rule * for each */
     ld_table nodes;      /* screen_node */
     ld_table doubted;    /* the sources of screen_doubt_blank_nodes: a screen_rule * for each */
+    bool is_whole;       /* else it has the properties, and the entries that were recalled */
     bool adds_rules;
     bool takes_stored;
     bool has_withheld;
@@ -46,6 +47,17 @@ static inline screen_node *screen_node_at(const screen *self, size_t index) {
     return ld_table_record_at(&self->nodes, index);
 }
 
+static inline bool screen_node_is_inalienable(const screen_node *node) {
+    return node->is_listed || (node->lead & LEAD_IS_PART && node->lead & LEAD_IS_OWNED);
+}
+
+void screen_start_list(screen *self, catalog_txn *txn, const withheld_rule *added, size_t count);
+/* Each makes sure that the screen has what the list says of that node, or of all in the input. */
+void screen_recall(screen *self, catalog_txn *txn, ld_span node);
+void screen_recall_input(screen *self, catalog_txn *txn, const job *work);
+/* NULL if the screen does not have it. */
+screen_rule *screen_find_rule(const screen *self, withheld_rule rule);
+
 /* Each gives the rule that withholds it, or NULL. A node may be a triple term. */
 screen_rule *screen_rule_of_node(const screen *self, ld_span node);
 screen_rule *screen_rule_of_property(const screen *self, ld_span property);
@@ -53,7 +65,7 @@ screen_rule *screen_rule_of_quad(const screen *self, const ld_quad *quad);
 screen_rule *screen_rule_of(const screen *self, ld_span subject, const statement *fact);
 
 /* Finds the parts, and sets `is_withheld` and `is_reached` for every node. */
-void screen_find_parts(screen *self, const job *work, loader *rows);
+void screen_find_parts(screen *self, catalog_txn *txn, const job *work, loader *rows);
 
 /* Visits each stored statement that stays, in the rows that have an added property. */
 typedef void stored_visitor(void *context, ld_span subject, const statement *fact);
