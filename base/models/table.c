@@ -104,7 +104,7 @@ const model_line model_table[] = {
                   "crm:P89_falls_within ^crm:P89i_contains"),
     SAYS(BORROWED_NAME, "crm:P102_has_title " CRM_NAMED " la:equivalent"),
     SAYS(DESCRIPTION, CRM_NOTE(300435416) " " CRM_NOTE(300080091) " " CRM_NOTE(300435422) " "
-                      "crm:P129i_is_subject_of[aat:300080091] crm:P3_has_note"),
+                      "crm:P129i_is_subject_of[" AAT(300080091) "] crm:P3_has_note"),
     SAYS(IMAGE, "crm:P138i_has_representation/la:digitally_shown_by/la:access_point "
                 "crm:P138i_has_representation"),
     SAYS(CREATOR, "Artist=" CRM_MADE CRM_BY " Artist=" CRM_MADE "/crm:P9_consists_of" CRM_BY " "
