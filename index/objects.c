@@ -1,5 +1,8 @@
-/* SECTION_NUMBERS holds a double for each number and each time, and then a u32 of how many are
- * numbers.
+/* SECTION_NUMBERS holds the object_value_key of each number and each time, in groups of
+ * OBJECT_VALUE_GROUP. Each has its group's least taken off, and then the low bits that are zero in
+ * all of them, which leaves a byte or two of a whole number. SECTION_NUMBER_DIRECTORY has an
+ * object_value_group for each group, and then two u32: how many values there are, and how many of
+ * them are numbers.
  *
  * SECTION_NODE_DOCS has a bit for each node, set if it is a subject too, and SECTION_DOC_NODES one
  * for each doc whose subject is a node too. Both lists are sorted, so the nth set bit of one stands
@@ -20,13 +23,15 @@ void objects_open(object_reader *self, const segment *file) {
     self->in_row = self->literals.key_count;
     self->first_node = self->in_row + 1;
     self->count = self->first_node + self->nodes.key_count;
-    size_t values = segment_section_size(file, SECTION_NUMBERS) / sizeof(double);
-    const char *numbers =
-        segment_bytes(file, SECTION_NUMBERS, values * sizeof(double), sizeof(uint32_t));
-    values = MIN(values, self->in_row);
+    const size_t footer = 2 * sizeof(uint32_t);
+    const char *counts =
+        segment_bytes(file, SECTION_NUMBER_DIRECTORY,
+                      segment_section_size(file, SECTION_NUMBER_DIRECTORY) - footer, footer);
+    uint32_t values = counts ? MIN(ld_load_u32(counts), self->in_row) : 0;
     self->line_starts[VALUE_NUMBER] = 0;
-    self->line_starts[VALUE_TIME] = numbers ? (uint32_t)MIN(ld_load_u32(numbers), values) : 0;
-    self->line_starts[VALUE_NONE] = (uint32_t)values;
+    self->line_starts[VALUE_TIME] =
+        counts ? MIN(ld_load_u32(counts + sizeof(uint32_t)), values) : 0;
+    self->line_starts[VALUE_NONE] = values;
 }
 
 void objects_close(object_reader *self) {
@@ -35,8 +40,17 @@ void objects_close(object_reader *self) {
 }
 
 double object_value_in(const segment *file, uint32_t id) {
-    const char *value = segment_bytes(file, SECTION_NUMBERS, id * sizeof(double), sizeof(double));
-    return value ? ld_load_f64(value) : 0;
+    object_value_group group;
+    const char *bytes = segment_bytes(file, SECTION_NUMBER_DIRECTORY,
+                                      id / OBJECT_VALUE_GROUP * sizeof group, sizeof group);
+    if (!bytes)
+        return 0;
+    memcpy(&group, bytes, sizeof group);
+    uint64_t size = group.size_less_one + 1U;
+    bytes =
+        segment_bytes(file, SECTION_NUMBERS, group.offset + id % OBJECT_VALUE_GROUP * size, size);
+    uint64_t rest = bytes ? ld_load_u64(bytes) & UINT64_MAX >> (64 - 8 * size) : 0;
+    return object_value_of_key(group.least + (rest << group.shift));
 }
 
 uint32_t object_at_least(const object_reader *self, value_line line, double value) {

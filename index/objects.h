@@ -10,6 +10,7 @@
  * So a range of values is a range of ids. Damage is reported as store/segment.h says. */
 #pragma once
 
+#include "base/reader.h"
 #include "index/values.h"
 #include "store/rows.h"
 
@@ -45,6 +46,29 @@ static inline value_line object_line(const object_reader *self, uint32_t id) {
         line++;
     return line;
 }
+
+/* The bits of a value, changed so that they sort as it does. */
+static inline uint64_t object_value_key(double value) {
+    value += 0.0;
+    uint64_t bits = ld_load_u64(&value), sign = UINT64_C(1) << 63;
+    return bits & sign ? -bits : bits | sign;
+}
+
+static inline double object_value_of_key(uint64_t key) {
+    uint64_t sign = UINT64_C(1) << 63, bits = key & sign ? key ^ sign : -key;
+    return ld_load_f64(&bits);
+}
+
+/* For index/objects.c, and the writer of what it reads. */
+enum {
+    OBJECT_VALUE_GROUP = 64
+};
+typedef struct {
+    uint64_t least;
+    uint64_t offset : 55;
+    uint64_t shift : 6;
+    uint64_t size_less_one : 3; /* of each value, in bytes */
+} object_value_group;
 
 /* What value_of_literal gives for a number or a time. It reads no text. */
 double object_value_in(const segment *file, uint32_t id);

@@ -1,11 +1,11 @@
 /* A dictionary's section:
  *
  *   data        each key's data, in key order
- *   entries     blocks of 32 keys or fewer: a varint offset of the first key's data, then its keys
+ *   entries     blocks of 32 keys: a varint offset of the first key's data, then its keys
  *   directory   for each block, and once more for the end: a 40-bit offset in entries, and its
  *               first key's first 8 bytes as a u64 that sorts as they do
- *   footer      56 bits of the offset of entries, a byte of how many times blocks are halved,
- *               u64 offset of directory, u32 number of keys
+ *   footer      56 bits of the offset of entries, a byte of dictionary_shape, u64 offset of
+ *               directory, u32 number of keys
  *
  * A key is told by how it differs from the one before it in its block:
  *
@@ -13,19 +13,23 @@
  *   bytes    those to add
  *   varint   size of data << 2 | count; for a count of 3, another varint has the rest
  *
- * Blank nodes and many IRIs end in a long run of hexadecimal digits. So the varint of bytes to add
- * is doubled, and one is added if a byte follows that says how many of the last stand for two
- * digits.
+ * Blank nodes and many IRIs end in a long run of hexadecimal digits. So the varint of bytes to add,
+ * which counts from 14, is doubled, and one is added if a byte follows that says how many of the
+ * last stand for two digits. Other IRIs have the same few endings, such as 17/production and
+ * 18/production. So 14 in that half means that the bytes lie earlier in the block, and a byte of
+ * their size and a varint of where they start take their place.
  *
- * In format 1 that varint is not doubled, and the directory's offsets have 32 bits. */
+ * Only DICTIONARY_WITH_DATA has offsets and sizes of data, and DICTIONARY_OF_KEYS has no counts.
+ * Each row that is shown reads many literals, far apart, and few are sought. So the blocks of
+ * DICTIONARY_OF_COUNTS have 8 keys, and its directory has only offsets.
+ *
+ * In format 1 both halves are alike, and the directory's offsets have 32 bits. */
 #include "store/dictionary.h"
 
 #include "base/reader.h"
 #include "store/internal.h"
 
 enum {
-    BLOCK_BITS = 5,
-    LITERAL_BLOCK_BITS = 3, /* since each row that is shown reads many, far apart */
     NEAR_BLOCKS = 16,
     OFFSET_BYTES = 5,
     FOOTER_BYTES = 20
@@ -33,9 +37,19 @@ enum {
 
 enum {
     LONG_LENGTH = 15,
+    ADDED_BEFORE = 14, /* and the least length that is long, of bytes to add */
+    LEAST_REPEATED_BYTES = 4,
     LARGE_COUNT = 3,
     MOST_DIGIT_PAIRS = 255
 };
+
+static uint8_t block_bits_of(dictionary_shape shape) {
+    return shape == DICTIONARY_OF_COUNTS ? 3 : 5;
+}
+
+static bool has_heads(dictionary_shape shape) {
+    return shape != DICTIONARY_OF_COUNTS;
+}
 
 static char *write_rest(char *at, uint64_t value, uint64_t most) {
     return value < most ? at : ld_write_varint(at, value - most);
@@ -45,14 +59,22 @@ static inline uint64_t read_rest(ld_reader *reader, uint64_t value, uint64_t mos
     return value < most ? value : most + ld_read_varint(reader);
 }
 
-/* Bytes to add, of which `*pairs` are packed digits. */
-static inline uint64_t read_added(const dictionary_cursor *cursor, ld_reader *reader,
-                                  uint64_t value, size_t *pairs) {
-    if (value < LONG_LENGTH || cursor->offset_bytes != OFFSET_BYTES)
-        return read_rest(reader, value, LONG_LENGTH);
+/* The bytes to add, of which `*pairs` are packed digits. `block` is where their block starts. */
+static inline ld_span read_added(const dictionary_cursor *cursor, const char *block,
+                                 ld_reader *reader, unsigned half, size_t *pairs) {
+    if (half < ADDED_BEFORE || cursor->offset_bytes != OFFSET_BYTES)
+        return ld_read_bytes(reader, read_rest(reader, half, LONG_LENGTH));
+    if (half == ADDED_BEFORE) {
+        uint8_t size = ld_read_byte(reader);
+        ld_reader earlier = {block, reader->end, false};
+        ld_read_bytes(&earlier, ld_read_varint(reader));
+        ld_span added = ld_read_bytes(&earlier, size);
+        reader->failed |= earlier.failed;
+        return added;
+    }
     uint64_t rest = ld_read_varint(reader);
     *pairs = rest & 1 ? ld_read_byte(reader) : 0;
-    return LONG_LENGTH + (rest >> 1);
+    return ld_read_bytes(reader, ADDED_BEFORE + (rest >> 1));
 }
 
 static bool is_digit(char byte) {
@@ -61,7 +83,7 @@ static bool is_digit(char byte) {
 
 /* How many pairs of digits to pack at its end. What is left must still be a long length. */
 static size_t count_pairs(ld_span added) {
-    size_t digits = 0, most = MIN(added.size - MIN(added.size, LONG_LENGTH), MOST_DIGIT_PAIRS);
+    size_t digits = 0, most = MIN(added.size - MIN(added.size, ADDED_BEFORE), MOST_DIGIT_PAIRS);
     while (digits < MIN(2 * most, added.size) && is_digit(added.data[added.size - 1 - digits]))
         digits++;
     return digits < 8 ? 0 : digits / 2;
@@ -93,48 +115,87 @@ dictionary_writer dictionary_start(segment_writer *out, segment_section section)
     return (dictionary_writer){.data = segment_writer_section(out, section),
                                .entries = segment_writer_spool(out),
                                .directory = segment_writer_spool(out),
-                               .block_bits =
-                                   section == SECTION_LITERALS ? LITERAL_BLOCK_BITS : BLOCK_BITS};
+                               .shape = section == SECTION_LITERALS   ? DICTIONARY_OF_COUNTS
+                                        : section == SECTION_SUBJECTS ? DICTIONARY_OF_KEYS
+                                                                      : DICTIONARY_WITH_DATA};
 }
 
 static void add_to_directory(dictionary_writer *writer, ld_span key) {
     ld_buf_put(&writer->directory->bytes, &(uint64_t){segment_stream_size(writer->entries)},
                OFFSET_BYTES);
-    ld_buf_put_u64(&writer->directory->bytes, head_of(key));
+    if (has_heads(writer->shape))
+        ld_buf_put_u64(&writer->directory->bytes, head_of(key));
     segment_stream_drain(writer->directory);
+}
+
+static void start_block(dictionary_writer *writer, ld_span key) {
+    segment_stream_drain(writer->entries);
+    add_to_directory(writer, key);
+    writer->block_start = writer->entries->bytes.size;
+    memset(writer->endings, 0, sizeof writer->endings);
+    if (writer->shape == DICTIONARY_WITH_DATA)
+        ld_buf_put_varint(&writer->entries->bytes, writer->data_used);
+    writer->last_key.size = 0;
+}
+
+/* NULL if such bytes are never repeated. */
+static uint32_t *ending_of(dictionary_writer *writer, ld_span added) {
+    if (added.size < LEAST_REPEATED_BYTES || added.size > UINT8_MAX)
+        return NULL;
+    uint32_t mixed = ld_load_u32(added.data) + 31 * ld_load_u32(added.data + added.size - 4);
+    return &writer->endings[((mixed + (uint32_t)added.size) * 0x9e3779b1U >> 24) %
+                            DICTIONARY_ENDINGS];
+}
+
+/* Also fills in the low half of `*lengths`. */
+static char *write_added(dictionary_writer *writer, char *lengths, char *at, ld_span added,
+                         bool starts_block) {
+    const char *block = writer->entries->bytes.data + writer->block_start;
+    uint32_t *ending = ending_of(writer, added);
+    if (ending && *ending && block + *ending + added.size <= lengths &&
+        memcmp(block + *ending, added.data, added.size) == 0) {
+        *lengths |= ADDED_BEFORE;
+        *at++ = (char)added.size;
+        return ld_write_varint(at, *ending);
+    }
+    /* A seek compares a block's first key where it lies. */
+    size_t pairs = starts_block ? 0 : count_pairs(added), size = added.size - pairs;
+    *lengths = (char)(*lengths | (size < ADDED_BEFORE ? size : LONG_LENGTH));
+    if (size >= ADDED_BEFORE)
+        at = ld_write_varint(at, (size - ADDED_BEFORE) << 1 | (pairs > 0));
+    if (pairs)
+        *at++ = (char)pairs;
+    else if (ending)
+        *ending = (uint32_t)(at - block);
+    return size ? pack_digits(mempcpy(at, added.data, size - pairs), added.data + size - pairs,
+                              pairs)
+                : at;
 }
 
 void dictionary_add(dictionary_writer *writer, ld_span key, uint32_t count) {
     ld_buf *entries = &writer->entries->bytes;
-    bool starts_block = writer->key_count++ % (1U << writer->block_bits) == 0;
-    if (starts_block) {
-        add_to_directory(writer, key);
-        ld_buf_put_varint(entries, writer->data_used);
-        writer->last_key.size = 0;
-    }
+    bool starts_block = writer->key_count++ % (1U << block_bits_of(writer->shape)) == 0;
+    if (starts_block)
+        start_block(writer, key);
     size_t shared = ld_span_shared(key, ld_buf_span(&writer->last_key));
     size_t cut = writer->last_key.size - shared;
-    /* A seek compares a block's first key where it lies. */
-    size_t pairs = starts_block ? 0 : count_pairs(ld_span_from(key, shared));
-    size_t added = key.size - shared - pairs;
-    char *start = ld_buf_reserve(entries, added + 6 * LD_VARINT_MAX_BYTES);
-    *start = (char)(MIN(cut, LONG_LENGTH) << 4 | MIN(added, LONG_LENGTH));
-    char *at = write_rest(start + 1, cut, LONG_LENGTH);
-    if (added >= LONG_LENGTH)
-        at = ld_write_varint(at, (added - LONG_LENGTH) << 1 | (pairs > 0));
-    if (pairs)
-        *at++ = (char)pairs;
-    if (added)
-        at = pack_digits(mempcpy(at, key.data + shared, added - pairs),
-                         key.data + key.size - 2 * pairs, pairs);
-    uint64_t data_size = segment_stream_size(writer->data) - writer->data_used;
-    at = ld_write_varint(at, data_size << 2 | MIN(count, LARGE_COUNT));
-    entries->size += (size_t)(write_rest(at, count, LARGE_COUNT) - start);
-    writer->data_used += data_size;
+    ld_span added = ld_span_from(key, shared);
+    char *start = ld_buf_reserve(entries, added.size + 6 * LD_VARINT_MAX_BYTES);
+    *start = (char)(MIN(cut, LONG_LENGTH) << 4);
+    char *at =
+        write_added(writer, start, write_rest(start + 1, cut, LONG_LENGTH), added, starts_block);
+    if (writer->shape == DICTIONARY_WITH_DATA) {
+        uint64_t data_size = segment_stream_size(writer->data) - writer->data_used;
+        at = ld_write_varint(at, data_size << 2 | MIN(count, LARGE_COUNT));
+        at = write_rest(at, count, LARGE_COUNT);
+        writer->data_used += data_size;
+        segment_stream_drain(writer->data);
+    } else if (writer->shape == DICTIONARY_OF_COUNTS) {
+        at = ld_write_varint(at, count);
+    }
+    entries->size += (size_t)(at - start);
     writer->last_key.size = shared;
-    ld_buf_put_span(&writer->last_key, ld_span_from(key, shared));
-    segment_stream_drain(writer->entries);
-    segment_stream_drain(writer->data);
+    ld_buf_put_span(&writer->last_key, added);
 }
 
 void dictionary_finish(dictionary_writer *writer) {
@@ -144,8 +205,7 @@ void dictionary_finish(dictionary_writer *writer) {
     segment_stream_put_spool(section, writer->entries);
     uint64_t directory_offset = segment_stream_size(section);
     segment_stream_put_spool(section, writer->directory);
-    ld_buf_put_u64(&section->bytes, entries_offset | (uint64_t)(BLOCK_BITS - writer->block_bits)
-                                                         << 56);
+    ld_buf_put_u64(&section->bytes, entries_offset | (uint64_t)writer->shape << 56);
     ld_buf_put_u64(&section->bytes, directory_offset);
     ld_buf_put_u32(&section->bytes, writer->key_count);
     segment_stream_end(writer->entries);
@@ -166,7 +226,8 @@ void dictionary_open(dictionary_cursor *cursor, const segment *file, segment_sec
         bytes_at(cursor, segment_section_size(file, section) - FOOTER_BYTES, FOOTER_BYTES);
     if (footer) {
         cursor->entries_offset = ld_load_u64(footer) & UINT64_MAX >> 8;
-        cursor->block_bits = BLOCK_BITS - MIN((uint8_t)footer[7], BLOCK_BITS);
+        cursor->shape = (uint8_t)footer[7];
+        cursor->block_bits = block_bits_of(cursor->shape);
         cursor->directory_offset = ld_load_u64(footer + 8);
         cursor->key_count = ld_load_u32(footer + 16);
     }
@@ -188,7 +249,7 @@ static bool reach_end(dictionary_cursor *cursor) {
 }
 
 static size_t directory_stride(const dictionary_cursor *cursor) {
-    return cursor->offset_bytes + sizeof(uint64_t);
+    return cursor->offset_bytes + (has_heads(cursor->shape) ? sizeof(uint64_t) : 0);
 }
 
 /* With the next one after it. */
@@ -241,15 +302,20 @@ static inline bool read_entries(dictionary_cursor *cursor, unsigned steps, const
     uint64_t offset = cursor->data.offset;
     uint64_t size = cursor->data.size;
     uint64_t count = 0;
+    dictionary_shape shape = cursor->shape;
     while (steps--) {
         uint8_t lengths = ld_read_byte(&reader);
         uint64_t cut = read_rest(&reader, lengths >> 4, LONG_LENGTH);
         size_t pairs = 0;
-        ld_span rest = ld_read_bytes(&reader, read_added(cursor, &reader, lengths & 15, &pairs));
-        uint64_t packed = ld_read_varint(&reader);
-        count = read_rest(&reader, packed & 3, LARGE_COUNT);
-        offset += size;
-        size = packed >> 2;
+        ld_span rest = read_added(cursor, cursor->block_start, &reader, lengths & 15, &pairs);
+        if (shape == DICTIONARY_WITH_DATA) {
+            uint64_t packed = ld_read_varint(&reader);
+            count = read_rest(&reader, packed & 3, LARGE_COUNT);
+            offset += size;
+            size = packed >> 2;
+        } else if (shape == DICTIONARY_OF_COUNTS) {
+            count = ld_read_varint(&reader);
+        }
         size_t shared = key.size - cut;
         if (G_UNLIKELY(reader.failed || cut > key.size || pairs > rest.size)) {
             segment_mark_damaged(cursor->data.segment);
@@ -287,7 +353,8 @@ bool dictionary_seek_ordinal(dictionary_cursor *cursor, uint32_t ordinal) {
     if (!cursor->positioned || ordinal < cursor->ordinal ||
         ordinal >> cursor->block_bits != cursor->ordinal >> cursor->block_bits) {
         ld_reader block = read_block(cursor, ordinal >> cursor->block_bits);
-        cursor->data.offset = ld_read_varint(&block);
+        cursor->block_start = block.at;
+        cursor->data.offset = cursor->shape == DICTIONARY_WITH_DATA ? ld_read_varint(&block) : 0;
         cursor->data.size = 0;
         cursor->key.size = 0;
         cursor->at = block.at;
@@ -305,14 +372,17 @@ bool dictionary_next(dictionary_cursor *cursor) {
 
 static bool block_starts_after(const dictionary_cursor *cursor, uint32_t block, ld_span key,
                                uint64_t head) {
-    const char *entry = directory_entry(cursor, block);
-    uint64_t block_head = entry ? ld_load_u64(entry + cursor->offset_bytes) : 0;
-    if (block_head != head)
-        return block_head > head;
+    if (has_heads(cursor->shape)) {
+        const char *entry = directory_entry(cursor, block);
+        uint64_t block_head = entry ? ld_load_u64(entry + cursor->offset_bytes) : 0;
+        if (block_head != head)
+            return block_head > head;
+    }
     ld_reader reader = read_block(cursor, block);
-    ld_read_varint(&reader);
-    uint64_t size = read_added(cursor, &reader, ld_read_byte(&reader) & 15, &(size_t){0});
-    return ld_span_compare(ld_read_bytes(&reader, size), key) > 0;
+    if (cursor->shape == DICTIONARY_WITH_DATA)
+        ld_read_varint(&reader);
+    unsigned half = ld_read_byte(&reader) & 15;
+    return ld_span_compare(read_added(cursor, reader.at, &reader, half, &(size_t){0}), key) > 0;
 }
 
 bool dictionary_seek(dictionary_cursor *cursor, ld_span key) {

@@ -3,13 +3,26 @@
 
 #include "store/segment_writer.h"
 
+/* What a dictionary has for each key, which its section decides. The values are stored. */
+typedef enum {
+    DICTIONARY_WITH_DATA,
+    DICTIONARY_OF_COUNTS, /* SECTION_LITERALS */
+    DICTIONARY_OF_KEYS,   /* SECTION_SUBJECTS */
+} dictionary_shape;
+
+enum {
+    DICTIONARY_ENDINGS = 64
+};
+
 typedef struct {
     segment_stream *data; /* append a key's data here, then add the key */
     segment_stream *entries, *directory;
     ld_buf last_key;
     uint64_t data_used;
     uint32_t key_count;
-    uint8_t block_bits;
+    dictionary_shape shape;
+    uint32_t endings[DICTIONARY_ENDINGS]; /* by hash, where in this block added bytes lie */
+    size_t block_start;                   /* in the bytes of `entries` */
 } dictionary_writer;
 
 /* dictionary_finish must follow, which ends the section. */
@@ -30,8 +43,9 @@ typedef struct {
 
     /* Private. */
     uint64_t entries_offset, directory_offset;
-    const char *at, *block_end;
+    const char *at, *block_start, *block_end;
     uint8_t offset_bytes; /* in the directory */
+    uint8_t shape;        /* dictionary_shape */
     uint8_t block_bits;
     bool positioned;
     char *long_key;

@@ -9,9 +9,10 @@
  * the frame, so that a merge can change them and copy the frame.
  *
  * The ids start with a base, which is the id of a source. Sources and graphs are told as steps from
- * it; a step is a varint of twice its size, less one if it goes down. Each piece then has a varint
- * of its size << 1 | has text, the varint size of any text, and that many bytes. A row's first
- * piece starts with:
+ * it; a step is a varint of twice its size, less one if it goes down. Then come a byte that counts
+ * the block's patterns, and each of those as a statement. Each piece then has a varint of its size
+ * << 1 | has text, the varint size of any text, and that many bytes. A row's first piece starts
+ * with:
  *
  *   varint   statements << 2 | some are not stated << 1 | lists other sources than just the base
  *   varint   those not stated, if there are any
@@ -19,13 +20,19 @@
  *
  * Each statement is told by how it differs from the one before it in its piece. Before the first,
  * the source is the first that the piece lists, or else the base, and there is no graph. The low
- * two bits of a statement's first varint are its form:
+ * two bits of a statement's first byte are its form, and but for a pattern it starts a varint:
  *
- *   ROW_LITERAL, ROW_NODE   above them is the property's symbol id; the object's varint follows
- *   ROW_FORM_REPEAT         only the object differs, by the step above them
- *   ROW_FORM_FULL           above them is property << 3 | row_object_kind << 1 | has a new origin.
- *                           That is the source's step << 1 | has a graph, and any graph's step.
- *                           Then comes the object, and for ROW_TEXT the size of its text.
+ *   ROW_FORM_PLAIN     above them is the property's symbol id << 1 | row_object_kind, and the
+ *                      object's varint follows
+ *   ROW_FORM_PATTERN   above them is a pattern's number << 1 | has a step. The statement is that
+ *                      pattern, but for any step of its object, which follows. Neighbouring rows
+ *                      are alike, so most statements take this form.
+ *   ROW_FORM_REPEAT    only the object differs, by the step above them
+ *   ROW_FORM_FULL      above them is property << 3 | row_object_kind << 1 | has a new origin. That
+ *                      is the source's step << 1 | has a graph, and any graph's step. Then comes
+ *                      the object.
+ *
+ * In a piece, a ROW_TEXT ends with the size of its text.
  *
  * SECTION_ROW_DIRECTORY holds a row_block for each block, and one more that marks the end.
  *
@@ -41,8 +48,11 @@ enum {
     ROW_BLOCK_ROWS = 32 /* since a reader steps over those before its own */
 };
 enum {
-    ROW_FORM_REPEAT = 2,
-    ROW_FORM_FULL = 3
+    ROW_FORM_PLAIN,
+    ROW_FORM_PATTERN,
+    ROW_FORM_REPEAT,
+    ROW_FORM_FULL,
+    ROW_PATTERNS = 32
 };
 
 typedef struct {
@@ -60,23 +70,31 @@ static inline uint32_t row_after_step(uint32_t from, uint64_t step) {
     return from + ((uint32_t)step >> 1 ^ -((uint32_t)step & 1));
 }
 
+/* What the pieces of a block share. A pattern that keeps the origin has no source. */
+typedef struct {
+    uint32_t base;
+    uint32_t pattern_count;
+    row_entry patterns[ROW_PATTERNS];
+} row_block_head;
+
 /* One piece, as it is being read. */
 typedef struct {
     ld_reader ids;
     uint64_t text_size;
-    uint32_t base;
+    const row_block_head *head;
     row_entry entry; /* the last that was read */
+    uint32_t tag;    /* the last, in format 1 */
 } row_piece;
 
 static inline row_entry row_before_first(uint32_t source) {
     return (row_entry){.kind = ROW_TEXT, .source = source, .graph = ROW_NO_NODE};
 }
 
-static inline row_piece row_read_piece(ld_reader *block, uint32_t base) {
+static inline row_piece row_read_piece(ld_reader *block, const row_block_head *shared) {
     uint64_t head = ld_read_varint(block);
     uint64_t text_size = head & 1 ? ld_read_varint(block) : 0;
-    return (row_piece){ld_reader_of(ld_read_bytes(block, head >> 1)), text_size, base,
-                       row_before_first(base)};
+    return (row_piece){ld_reader_of(ld_read_bytes(block, head >> 1)), text_size, shared,
+                       row_before_first(shared->base), 0};
 }
 
 static inline void row_read_header(row_piece *piece, row_header *header) {
@@ -85,30 +103,62 @@ static inline void row_read_header(row_piece *piece, row_header *header) {
     header->stated_count = (uint32_t)((head >> 2) - (head & 2 ? ld_read_varint(&piece->ids) : 0));
     uint64_t listed = head & 1 ? ld_read_varint(&piece->ids) : 1;
     header->source_count = (uint32_t)MIN(listed, ROW_LISTED_SOURCES);
-    header->sources[0] = piece->base;
+    header->sources[0] = piece->head->base;
     for (uint32_t i = 0; head & 1 && i < header->source_count; i++)
-        header->sources[i] = row_after_step(piece->base, ld_read_varint(&piece->ids));
+        header->sources[i] = row_after_step(piece->head->base, ld_read_varint(&piece->ids));
     piece->entry.source = header->sources[0];
+}
+
+/* For ROW_FORM_PLAIN and ROW_FORM_FULL. */
+static inline void row_read_spelt_out(ld_reader *ids, uint32_t base, row_entry *entry) {
+    uint64_t head = ld_read_varint(ids);
+    bool is_full = (head & 3) == ROW_FORM_FULL;
+    head >>= 2;
+    if (is_full && head & 1) {
+        uint64_t source = ld_read_varint(ids);
+        entry->source = row_after_step(base, source >> 1);
+        entry->graph = source & 1 ? row_after_step(base, ld_read_varint(ids)) : ROW_NO_NODE;
+    }
+    entry->property = (uint32_t)(is_full ? head >> 3 : head >> 1);
+    entry->kind = is_full ? MIN(head >> 1 & 3, ROW_TEXT) : head & 1;
+    entry->object = (uint32_t)ld_read_varint(ids);
+}
+
+static inline void row_read_block_head(ld_reader *block, row_block_head *head) {
+    head->base = (uint32_t)ld_read_varint(block);
+    uint8_t count = ld_read_byte(block);
+    head->pattern_count = MIN(count, ROW_PATTERNS);
+    for (uint32_t i = 0; i < head->pattern_count; i++) {
+        head->patterns[i] = row_before_first(ROW_NO_NODE);
+        row_read_spelt_out(block, head->base, &head->patterns[i]);
+    }
+}
+
+static inline void row_read_pattern(row_piece *piece) {
+    row_entry *entry = &piece->entry;
+    uint8_t first = (uint8_t)*piece->ids.at++;
+    piece->ids.failed |= first >> 3 >= piece->head->pattern_count;
+    if (piece->ids.failed)
+        return;
+    const row_entry *pattern = &piece->head->patterns[first >> 3];
+    entry->property = pattern->property;
+    entry->kind = pattern->kind;
+    entry->object = row_after_step(pattern->object, first & 4 ? ld_read_varint(&piece->ids) : 0);
+    if (pattern->source != ROW_NO_NODE) {
+        entry->source = pattern->source;
+        entry->graph = pattern->graph;
+    }
 }
 
 static inline void row_read_entry(row_piece *piece) {
     row_entry *entry = &piece->entry;
-    uint64_t head = ld_read_varint(&piece->ids);
-    unsigned form = head & 3;
-    head >>= 2;
-    if (form == ROW_FORM_REPEAT) {
-        entry->object = row_after_step(entry->object, head);
-        return;
-    }
-    if (form == ROW_FORM_FULL && head & 1) {
-        uint64_t source = ld_read_varint(&piece->ids);
-        entry->source = row_after_step(piece->base, source >> 1);
-        entry->graph =
-            source & 1 ? row_after_step(piece->base, ld_read_varint(&piece->ids)) : ROW_NO_NODE;
-    }
-    entry->property = (uint32_t)(form == ROW_FORM_FULL ? head >> 3 : head);
-    entry->kind = form == ROW_FORM_FULL ? MIN(head >> 1 & 3, ROW_TEXT) : form;
-    entry->object = (uint32_t)ld_read_varint(&piece->ids);
+    unsigned form = ld_reader_more(&piece->ids) ? *piece->ids.at & 3 : ROW_FORM_REPEAT;
+    if (form == ROW_FORM_REPEAT)
+        entry->object = row_after_step(entry->object, ld_read_varint(&piece->ids) >> 2);
+    else if (form == ROW_FORM_PATTERN)
+        row_read_pattern(piece);
+    else
+        row_read_spelt_out(&piece->ids, piece->head->base, entry);
     entry->text_size = entry->kind == ROW_TEXT ? (uint32_t)ld_read_varint(&piece->ids) : 0;
 }
 

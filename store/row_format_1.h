@@ -3,7 +3,8 @@
  *
  * Every literal is in its block's frame, and its tag is a symbol. SECTION_NODE_ORDINALS gives the
  * ordinal of each node id, in as few whole bytes as the number of nodes needs. A row_block's offset
- * has 32 bits. A block has no base, and each piece is a varint size of its text, and its sized ids.
+ * has 32 bits. A block has no base or patterns, and each piece is a varint size of its text, and
+ * its sized ids.
  *
  * The ids of a row's first piece start with varints: statements, those not stated, listed sources,
  * and each listed source's node id. A link with the same property and origin as the statement
@@ -22,7 +23,6 @@ enum {
     ROW_1_DIRECTORY_ENTRY_BYTES = 12
 };
 
-/* Its `base` holds the last tag. */
 static inline row_piece row_1_read_piece(ld_reader *block) {
     uint64_t text_size = ld_read_varint(block);
     return (row_piece){.ids = ld_reader_of(ld_read_sized(block)), .text_size = text_size};
@@ -52,8 +52,8 @@ static inline void row_1_read_entry(row_piece *piece, const row_header *header) 
     uint64_t number = repeats ? head >> 1 : ld_read_varint(&piece->ids);
     entry->kind = !repeats && head & 4 ? ROW_TEXT : ROW_NODE;
     if (entry->kind == ROW_TEXT && number & 1)
-        piece->base = (uint32_t)ld_read_varint(&piece->ids);
-    entry->object = entry->kind == ROW_TEXT ? piece->base : (uint32_t)number;
+        piece->tag = (uint32_t)ld_read_varint(&piece->ids);
+    entry->object = entry->kind == ROW_TEXT ? piece->tag : (uint32_t)number;
     entry->text_size = entry->kind == ROW_TEXT ? (uint32_t)(number >> 1) : 0;
 }
 

@@ -1,6 +1,6 @@
 #include "store/row_writer.h"
 
-#include "store/row_format.h"
+#include "store/row_ids.h"
 
 #include <zdict.h>
 #include <zstd.h>
@@ -13,13 +13,6 @@ enum {
     DICTIONARY_BYTES = 96 << 10,
     COMPRESSION_LEVEL = 3
 };
-
-/* One piece, as it is being written. */
-typedef struct {
-    ld_buf ids;
-    uint32_t base;
-    row_entry last;
-} piece_writer;
 
 typedef struct {
     ld_buf text;
@@ -43,6 +36,7 @@ struct row_writer {
     uint32_t piece_start; /* its first statement */
     ld_buf block, block_text;
     row_block block_start;
+    row_recoder *recoder;
 
     row_dictionary *shared; /* NULL unless blocks are held */
     ld_buf held;
@@ -54,79 +48,6 @@ struct row_writer {
     row_reader *reader; /* for a merge */
     GHashTable *alike;  /* its segments whose frames can be copied */
 };
-
-row_header row_map_header(const row_maps *maps, const row_header *header) {
-    row_header mapped = *header;
-    for (uint32_t i = 0; i < header->source_count; i++)
-        mapped.sources[i] = row_map_id(maps, maps->objects[ROW_NODE], header->sources[i]);
-    return mapped;
-}
-
-inline row_entry row_map_entry(const row_maps *maps, const row_entry *entry) {
-    row_id_map nodes = maps->objects[ROW_NODE];
-    return (row_entry){row_map_id(maps, maps->symbols, entry->property),
-                       entry->kind,
-                       row_map_id(maps, maps->objects[entry->kind], entry->object),
-                       entry->text_size,
-                       row_map_id(maps, nodes, entry->source),
-                       entry->graph == ROW_NO_NODE ? ROW_NO_NODE
-                                                   : row_map_id(maps, nodes, entry->graph)};
-}
-
-static void start_piece(piece_writer *piece) {
-    piece->ids.size = 0;
-    piece->last = row_before_first(piece->base);
-}
-
-static void put_header(piece_writer *piece, const row_header *header) {
-    uint32_t unstated = header->statement_count - header->stated_count;
-    bool lists = header->source_count != 1 || header->sources[0] != piece->base;
-    ld_buf_put_varint(&piece->ids,
-                      (uint64_t)header->statement_count << 2 | (unstated > 0) << 1 | lists);
-    if (unstated)
-        ld_buf_put_varint(&piece->ids, unstated);
-    if (lists)
-        ld_buf_put_varint(&piece->ids, header->source_count);
-    for (uint32_t i = 0; lists && i < header->source_count; i++)
-        ld_buf_put_varint(&piece->ids, row_step(piece->base, header->sources[i]));
-    if (header->source_count)
-        piece->last.source = header->sources[0];
-}
-
-static inline void put_entry(piece_writer *piece, const row_entry *entry) {
-    const row_entry *last = &piece->last;
-    char *start = ld_buf_reserve(&piece->ids, 5 * LD_VARINT_MAX_BYTES), *at = start;
-    bool moves = entry->source != last->source || entry->graph != last->graph;
-    uint64_t property = entry->property;
-    if (moves || entry->kind == ROW_TEXT) {
-        at = ld_write_varint(at, (property << 3 | entry->kind << 1 | moves) << 2 | ROW_FORM_FULL);
-        bool has_graph = entry->graph != ROW_NO_NODE;
-        if (moves)
-            at = ld_write_varint(at,
-                                 (uint64_t)row_step(piece->base, entry->source) << 1 | has_graph);
-        if (moves && has_graph)
-            at = ld_write_varint(at, row_step(piece->base, entry->graph));
-        at = ld_write_varint(at, entry->object);
-        if (entry->kind == ROW_TEXT)
-            at = ld_write_varint(at, entry->text_size);
-    } else if (property == last->property && entry->kind == last->kind) {
-        at = ld_write_varint(at, (uint64_t)row_step(last->object, entry->object) << 2 |
-                                     ROW_FORM_REPEAT);
-    } else {
-        at = ld_write_varint(ld_write_varint(at, property << 2 | entry->kind), entry->object);
-    }
-    piece->ids.size += (size_t)(at - start);
-    piece->last = *entry;
-}
-
-static void put_piece(ld_buf *block, const piece_writer *piece, uint64_t text_size) {
-    if (!block->size)
-        ld_buf_put_varint(block, piece->base);
-    ld_buf_put_varint(block, piece->ids.size << 1 | (text_size > 0));
-    if (text_size)
-        ld_buf_put_varint(block, text_size);
-    ld_buf_put_span(block, ld_buf_span(&piece->ids));
-}
 
 void row_dictionary_clear(row_dictionary *self) {
     g_clear_pointer(&self->bytes, g_bytes_unref);
@@ -169,6 +90,7 @@ row_writer *row_writer_new(segment_writer *out, row_dictionary *shared) {
     *writer = (row_writer){.blocks = segment_writer_section(out, SECTION_ROW_BLOCKS),
                            .directory = segment_writer_section(out, SECTION_ROW_DIRECTORY),
                            .dictionary = segment_writer_section(out, SECTION_ROW_DICTIONARY),
+                           .recoder = row_recoder_new(),
                            .shared = shared,
                            .is_sampling = true,
                            .compressor = ZSTD_createCCtx()};
@@ -231,6 +153,7 @@ void row_writer_free(row_writer *writer) {
                          &writer->sampled.sizes, &writer->frame};
     for (size_t i = 0; i < G_N_ELEMENTS(buffers); i++)
         ld_buf_free(buffers[i]);
+    row_recoder_free(writer->recoder);
     ZSTD_freeCCtx(writer->compressor);
     g_clear_pointer(&writer->reader, row_reader_free);
     g_clear_pointer(&writer->alike, g_hash_table_unref);
@@ -255,13 +178,12 @@ static void mark_block(row_writer *writer, uint32_t doc, uint32_t statement) {
     segment_stream_put(writer->directory, (ld_span){(const char *)&start, sizeof start});
 }
 
-/* Sends the open block, with this frame. */
-static void send_block(row_writer *writer, uint32_t doc, uint32_t statement, ld_span frame) {
-    mark_block(writer, doc, statement);
-    ld_buf_put_sized(&writer->blocks->bytes, ld_buf_span(&writer->block));
+static void send_block(row_writer *writer, const row_maps *maps, row_block start, ld_span ids,
+                       ld_span frame) {
+    mark_block(writer, start.doc, start.statement);
+    row_ids_recode(writer->recoder, maps, ids, start.statement == 0, &writer->blocks->bytes);
     segment_stream_put(writer->blocks, frame);
     segment_stream_drain(writer->blocks);
-    writer->block.size = 0;
 }
 
 static void hold_block(row_writer *writer, ld_span text) {
@@ -283,7 +205,7 @@ static void end_block(row_writer *writer) {
     if (writer->block.size && writer->shared)
         hold_block(writer, text);
     else if (writer->block.size)
-        send_block(writer, writer->block_start.doc, writer->block_start.statement,
+        send_block(writer, NULL, writer->block_start, ld_buf_span(&writer->block),
                    pack(writer, text));
     writer->block.size = writer->block_text.size = 0;
 }
@@ -301,13 +223,13 @@ static void end_piece(row_writer *writer, bool alone) {
         end_block(writer);
     if (!writer->block.size)
         writer->block_start = (row_block){writer->doc, writer->piece_start, 0};
-    put_piece(&writer->block, &writer->piece, writer->piece_text.size);
+    piece_end(&writer->piece, writer->piece_text.size, &writer->block);
     ld_buf_put_span(&writer->block_text, ld_buf_span(&writer->piece_text));
     if (alone)
         end_block(writer);
     writer->piece_text.size = 0;
     writer->piece_start = writer->statements;
-    start_piece(&writer->piece);
+    piece_start(&writer->piece);
 }
 
 void row_writer_begin(row_writer *writer, const row_header *header) {
@@ -317,8 +239,8 @@ void row_writer_begin(row_writer *writer, const row_header *header) {
     if (!writer->block.size)
         writer->piece.base = header->source_count ? header->sources[0] : 0;
     writer->statements = writer->piece_start = 0;
-    start_piece(&writer->piece);
-    put_header(&writer->piece, header);
+    piece_start(&writer->piece);
+    piece_put_header(&writer->piece, header);
 }
 
 void row_writer_put(row_writer *writer, const row_entry *entry, const char *text) {
@@ -327,7 +249,7 @@ void row_writer_put(row_writer *writer, const row_entry *entry, const char *text
         writer->statements > writer->piece_start)
         end_piece(writer, true);
     writer->statements++;
-    put_entry(&writer->piece, entry);
+    piece_put_entry(&writer->piece, entry);
     if (entry->text_size)
         ld_buf_put(&writer->piece_text, text, entry->text_size);
 }
@@ -335,31 +257,6 @@ void row_writer_put(row_writer *writer, const row_entry *entry, const char *text
 void row_writer_end(row_writer *writer) {
     end_piece(writer, writer->piece_start > 0);
     writer->doc++;
-}
-
-/* Fills the open block, which is empty, with a whole block's ids. */
-static void map_block(row_writer *writer, const row_maps *maps, ld_span ids, bool has_headers) {
-    ld_reader block = ld_reader_of(ids);
-    uint32_t base = (uint32_t)ld_read_varint(&block);
-    row_id_map nodes = maps->objects[ROW_NODE];
-    /* Any number will do for a base, and that of a block with no source is no node. */
-    writer->piece.base = base < nodes.count ? nodes.ids[base] : 0;
-    while (ld_reader_more(&block)) {
-        row_piece piece = row_read_piece(&block, base);
-        start_piece(&writer->piece);
-        if (has_headers) {
-            row_header header;
-            row_read_header(&piece, &header);
-            header = row_map_header(maps, &header);
-            put_header(&writer->piece, &header);
-        }
-        while (ld_reader_more(&piece.ids)) {
-            row_read_entry(&piece);
-            row_entry entry = row_map_entry(maps, &piece.entry);
-            put_entry(&writer->piece, &entry);
-        }
-        put_piece(&writer->block, &writer->piece, piece.text_size);
-    }
 }
 
 static void copy_row(row_writer *writer, const row_maps *maps, uint32_t doc) {
@@ -384,8 +281,7 @@ static uint32_t copy_block(row_writer *writer, const row_maps *maps, uint32_t in
         (block.frame.size && !g_hash_table_contains(writer->alike, maps->file)))
         return 0;
     end_block(writer);
-    map_block(writer, maps, block.ids, true);
-    send_block(writer, writer->doc, 0, block.frame);
+    send_block(writer, maps, (row_block){.doc = writer->doc}, block.ids, block.frame);
     writer->doc += block.end.doc - doc;
     return block.end.doc - doc;
 }
@@ -416,9 +312,10 @@ void row_writer_finish(row_writer *writer, const row_maps *maps) {
         held_block head;
         memcpy(&head, held.at, sizeof head);
         held.at += sizeof head;
-        map_block(writer, maps, ld_read_bytes(&held, head.ids_size), head.statement == 0);
+        ld_span ids = ld_read_bytes(&held, head.ids_size);
         ld_span text = ld_read_bytes(&held, head.text_size);
-        send_block(writer, head.doc, head.statement, head.is_packed ? text : pack(writer, text));
+        send_block(writer, maps, (row_block){head.doc, head.statement, 0}, ids,
+                   head.is_packed ? text : pack(writer, text));
     }
     ld_buf_free(&writer->held);
     mark_block(writer, writer->doc, 0);

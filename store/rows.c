@@ -27,8 +27,10 @@ struct row_reader {
     uint32_t block_index;
     /* The block's pieces from that of `rest_doc` on, so that reading in order steps over none. */
     ld_reader rest;
-    uint32_t rest_doc, base;
+    uint32_t rest_doc;
     size_t rest_text;
+    ld_reader pieces; /* all of them */
+    row_block_head head;
     ld_buf text; /* the frame, unpacked when a literal is first read */
 
     uint32_t doc;
@@ -203,6 +205,9 @@ row_stored_block row_block_at(const segment *file, uint32_t index) {
 static void load_block(row_reader *reader, uint32_t index) {
     reader->block = row_block_at(reader->file, index);
     reader->block_index = index;
+    reader->pieces = ld_reader_of(reader->block.ids);
+    if (!reader->is_format_1)
+        row_read_block_head(&reader->pieces, &reader->head);
     reader->rest_doc = UINT32_MAX;
     reader->text.size = 0;
 }
@@ -235,8 +240,7 @@ static bool enter_piece(row_reader *reader, uint32_t statement) {
         load_block(reader, find_block(reader->file, doc, statement));
     ld_reader *pieces = &reader->rest;
     if (doc < reader->rest_doc) {
-        *pieces = ld_reader_of(block->ids);
-        reader->base = reader->is_format_1 ? 0 : (uint32_t)ld_read_varint(pieces);
+        *pieces = reader->pieces;
         reader->rest_doc = MIN(block->start.doc, doc);
         reader->rest_text = 0;
     }
@@ -244,9 +248,10 @@ static bool enter_piece(row_reader *reader, uint32_t statement) {
     size_t text = reader->rest_text;
     for (uint32_t before = doc - reader->rest_doc; before && !rest.failed; before--)
         text +=
-            (reader->is_format_1 ? row_1_read_piece(&rest) : row_read_piece(&rest, 0)).text_size;
+            (reader->is_format_1 ? row_1_read_piece(&rest) : row_read_piece(&rest, &reader->head))
+                .text_size;
     reader->piece =
-        reader->is_format_1 ? row_1_read_piece(&rest) : row_read_piece(&rest, reader->base);
+        reader->is_format_1 ? row_1_read_piece(&rest) : row_read_piece(&rest, &reader->head);
     *pieces = rest;
     reader->rest_doc = doc + 1;
     reader->text_end = text;

@@ -23,6 +23,7 @@ const char *const segment_section_names[SECTION_COUNT] = {
     [SECTION_DOC_NODES] = "doc nodes",
     [SECTION_LITERALS] = "literals",
     [SECTION_NUMBERS] = "numbers",
+    [SECTION_NUMBER_DIRECTORY] = "number directory",
     [SECTION_TAGS] = "tags",
     [SECTION_SYMBOLS] = "symbols",
     [SECTION_PROPERTIES] = "properties",

@@ -13,32 +13,33 @@
  * rows: a new section, or a change to analysis, parts, copies or summaries. Stores with another
  * number are then built again from their rows (index/renew.h). */
 enum {
-    SEGMENT_DERIVATION = 8
+    SEGMENT_DERIVATION = 9
 };
 
 /* Files know a section by its name in segment.c, not by its number here. */
 typedef enum {
-    SECTION_SUMMARY,         /* segment_summary */
-    SECTION_SUBJECTS,        /* dictionary of subjects; a key's ordinal is its doc */
-    SECTION_ROW_BLOCKS,      /* store/rows.h */
-    SECTION_ROW_DIRECTORY,   /* store/rows.h */
-    SECTION_ROW_DICTIONARY,  /* the zstd dictionary of the row blocks, or empty */
-    SECTION_ROW_FLAGS,       /* a byte a doc: row_flag */
-    SECTION_NODES,           /* dictionary of objects, sources and graphs; data: index/reader.h */
-    SECTION_NODE_ORDINALS,   /* only in format 1: store/row_format_1.h */
-    SECTION_NODE_DOCS,       /* which nodes are subjects here: index/objects.c */
-    SECTION_DOC_NODES,       /* which subjects are nodes here */
-    SECTION_LITERALS,        /* dictionary of the short literals: store/row_format.h */
-    SECTION_NUMBERS,         /* the values of those that have one: index/objects.c */
-    SECTION_TAGS,            /* the tags of literals by id: store/row_format.h */
-    SECTION_SYMBOLS,         /* properties by id: store/row_format.h */
-    SECTION_PROPERTIES,      /* dictionary: index/reader.h */
-    SECTION_TERMS,           /* dictionary: index/reader.h */
-    SECTION_VALUES,          /* positions to values: index/reader.h */
-    SECTION_VALUE_DIRECTORY, /* index/reader.c */
-    SECTION_SIZES,           /* a byte a doc: index/reader.h */
-    SECTION_RANKS,           /* index/reader.h */
-    SECTION_POINTS,          /* index/points.h */
+    SECTION_SUMMARY,          /* segment_summary */
+    SECTION_SUBJECTS,         /* dictionary of subjects; a key's ordinal is its doc */
+    SECTION_ROW_BLOCKS,       /* store/rows.h */
+    SECTION_ROW_DIRECTORY,    /* store/rows.h */
+    SECTION_ROW_DICTIONARY,   /* the zstd dictionary of the row blocks, or empty */
+    SECTION_ROW_FLAGS,        /* a byte a doc: row_flag */
+    SECTION_NODES,            /* dictionary of objects, sources and graphs; data: index/reader.h */
+    SECTION_NODE_ORDINALS,    /* only in format 1: store/row_format_1.h */
+    SECTION_NODE_DOCS,        /* which nodes are subjects here: index/objects.c */
+    SECTION_DOC_NODES,        /* which subjects are nodes here */
+    SECTION_LITERALS,         /* dictionary of the short literals: store/row_format.h */
+    SECTION_NUMBERS,          /* the values of those that have one: index/objects.c */
+    SECTION_NUMBER_DIRECTORY, /* index/objects.c */
+    SECTION_TAGS,             /* the tags of literals by id: store/row_format.h */
+    SECTION_SYMBOLS,          /* properties by id: store/row_format.h */
+    SECTION_PROPERTIES,       /* dictionary: index/reader.h */
+    SECTION_TERMS,            /* dictionary: index/reader.h */
+    SECTION_VALUES,           /* positions to values: index/reader.h */
+    SECTION_VALUE_DIRECTORY,  /* index/reader.c */
+    SECTION_SIZES,            /* a byte a doc: index/reader.h */
+    SECTION_RANKS,            /* index/reader.h */
+    SECTION_POINTS,           /* index/points.h */
     SECTION_COUNT,
 } segment_section;
 

@@ -17,6 +17,38 @@ static ld_span block_bytes(const postings_cursor *cursor, uint32_t block) {
     return segment_range_read(segment_range_part(cursor->blocks, start, ld_load_u32(end) - start));
 }
 
+static inline postings_patches read_patches(ld_reader *reader, uint8_t form) {
+    if (!(form & POSTINGS_PATCHED))
+        return (postings_patches){0};
+    uint8_t count = ld_read_byte(reader), width = ld_read_byte(reader);
+    reader->failed |= width > 32;
+    return (postings_patches){
+        ld_read_bytes(reader, count + postings_packed_size(count, width)).data, count, width};
+}
+
+/* `docs` were summed from gaps of this width. */
+static void apply_patches(postings_patches patches, unsigned width, uint32_t *docs, uint32_t size) {
+    uint32_t added[POSTINGS_BLOCK] = {0};
+    for (size_t i = 0; i < patches.count; i++)
+        added[(uint8_t)patches.slots[i] % POSTINGS_BLOCK] =
+            (uint32_t)((uint64_t)postings_packed_at(patches.slots + patches.count, i, patches.width)
+                       << width);
+    for (uint32_t slot = 1, sum = 0; slot < size; slot++)
+        docs[slot] += sum += added[slot];
+}
+
+static const char *read_impacts(ld_reader *reader, uint8_t form, uint32_t size) {
+#define TIMES_4(value) value, value, value, value
+#define ALL(code)                                                                                  \
+    { TIMES_4(TIMES_4(TIMES_4(17 * (code)))) }
+    static const uint8_t alike[IMPACT_CODES + 1][POSTINGS_BLOCK / 2] = {
+        ALL(0), ALL(1), ALL(2),  ALL(3),  ALL(4),  ALL(5),  ALL(6),  ALL(7),
+        ALL(8), ALL(9), ALL(10), ALL(11), ALL(12), ALL(13), ALL(14), ALL(15)};
+    return form & POSTINGS_ONE_IMPACT
+               ? (const char *)alike[ld_read_byte(reader) % IMPACT_CODES]
+               : ld_read_bytes(reader, postings_packed_size(size, POSTINGS_IMPACT_WIDTH)).data;
+}
+
 bool postings_open_block(postings_cursor *cursor, uint32_t block) {
     if (block >= cursor->block_count)
         return false;
@@ -28,7 +60,8 @@ bool postings_open_block(postings_cursor *cursor, uint32_t block) {
     cursor->first = (uint32_t)ld_read_varint(&reader);
     cursor->first += block ? postings_block_last(cursor, block - 1) + 1 : 0;
     cursor->last = postings_block_last(cursor, block);
-    cursor->width = cursor->size > 1 ? ld_read_byte(&reader) : 0;
+    uint8_t form = cursor->size > 1 ? ld_read_byte(&reader) : 0;
+    cursor->width = form % POSTINGS_PATCHED;
     cursor->has_docs = cursor->has_starts = false;
 
     uint32_t span = cursor->last - cursor->first;
@@ -36,9 +69,9 @@ bool postings_open_block(postings_cursor *cursor, uint32_t block) {
     size_t size = is_bitmap ? span / 8 + 1 : postings_packed_size(cursor->size - 1, cursor->width);
     cursor->bits = reader.at;
     ld_read_bytes(&reader, size);
+    cursor->patches = read_patches(&reader, is_bitmap ? 0 : form);
     if (cursor->is_word)
-        cursor->impact_codes =
-            ld_read_bytes(&reader, postings_packed_size(cursor->size, POSTINGS_IMPACT_WIDTH)).data;
+        cursor->impact_codes = read_impacts(&reader, form, cursor->size);
     cursor->positions = reader.at;
     cursor->block_end = reader.end;
     if (reader.failed ||
@@ -57,6 +90,8 @@ const uint32_t *postings_docs(postings_cursor *cursor) {
     else if (cursor->size > 1)
         cursor->kernels->sum_packed(cursor->bits, cursor->width, cursor->size - 1, cursor->first,
                                     cursor->docs + 1);
+    if (cursor->patches.count)
+        apply_patches(cursor->patches, cursor->width, cursor->docs, cursor->size);
     for (size_t i = cursor->size; i < POSTINGS_BLOCK; i++)
         cursor->docs[i] = INT32_MAX;
     return cursor->docs;
@@ -165,15 +200,18 @@ postings_positions postings_positions_at(postings_cursor *cursor, unsigned slot)
 static bool decode_only_block(segment_range data, uint32_t count, uint32_t *docs) {
     ld_reader reader = ld_reader_of(segment_range_read(data));
     docs[0] = (uint32_t)ld_read_varint(&reader);
-    unsigned width = count > 1 ? ld_read_byte(&reader) : 0;
+    uint8_t form = count > 1 ? ld_read_byte(&reader) : 0, width = form % POSTINGS_PATCHED;
     const char *bits = reader.at;
     ld_read_bytes(&reader, postings_packed_size(count - 1, width));
+    postings_patches patches = read_patches(&reader, form);
     if (reader.failed || width > 32) {
         segment_mark_damaged(data.segment);
         return false;
     }
     for (uint32_t i = 1; i < count; i++)
         docs[i] = docs[i - 1] + postings_packed_at(bits, i - 1, width) + 1;
+    if (patches.count)
+        apply_patches(patches, width, docs, count);
     return true;
 }
 

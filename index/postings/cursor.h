@@ -5,6 +5,12 @@
 #include "index/postings.h"
 #include "index/postings/kernels.h"
 
+/* The high bits of a block's wide gaps. */
+typedef struct {
+    const char *slots; /* the bits follow them */
+    uint8_t count, width;
+} postings_patches;
+
 /* It needs no closing. */
 typedef struct {
     uint32_t count;
@@ -20,6 +26,7 @@ typedef struct {
     /* For index/column.h, and otherwise private. */
     bool is_word, has_docs, has_starts;
     uint8_t width, position_width, only_impact;
+    postings_patches patches;
     segment_range blocks;
     const char *table, *bits, *block_end, *positions;
     uint32_t docs[POSTINGS_BLOCK + KERNEL_SPARE];

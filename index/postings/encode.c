@@ -39,23 +39,65 @@ static char *put_bitmap(char *out, const uint32_t *docs, uint32_t size) {
     return out + bytes;
 }
 
-static char *put_gaps(char *out, const uint32_t *docs, uint32_t size) {
-    uint32_t gaps[POSTINGS_BLOCK];
-    for (uint32_t i = 1; i < size; i++)
-        gaps[i - 1] = docs[i] - docs[i - 1];
-    unsigned width = width_of(gaps, size - 1, 1);
-    *out++ = (char)width;
-    return pack(out, gaps, size - 1, 1, width);
+/* Patches take longer to read, so they must save a fifth. */
+static unsigned choose_width(const uint32_t *gaps, uint32_t count, unsigned widest) {
+    enum {
+        PATCH_BITS = 8,
+        HEAD_BITS = 24
+    };
+    unsigned best = widest, least_bits = count * widest * 4 / 5;
+    if (least_bits <= HEAD_BITS + PATCH_BITS + widest)
+        return best;
+    uint8_t of_width[POSTINGS_WIDTHS] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        of_width[31 - __builtin_clz(2 * gaps[i] + 1)]++;
+    for (unsigned width = widest, patches = 0; width--;) {
+        patches += of_width[width + 1];
+        unsigned bits = count * width + HEAD_BITS + patches * (PATCH_BITS + widest - width);
+        best = bits < least_bits ? width : best;
+        least_bits = MIN(bits, least_bits);
+    }
+    return best;
 }
 
-static void put_docs(const uint32_t *docs, uint32_t size, const postings_table *table,
-                     ld_buf *out) {
+static char *put_gaps(char *out, const uint32_t *docs, uint32_t size) {
+    uint32_t gaps[POSTINGS_BLOCK], count = size - 1;
+    for (uint32_t i = 0; i < count; i++)
+        gaps[i] = docs[i + 1] - docs[i] - 1;
+    unsigned widest = width_of(gaps, count, 0), width = choose_width(gaps, count, widest);
+    *out++ = (char)(width | (width < widest ? POSTINGS_PATCHED : 0));
+    if (width == widest)
+        return pack(out, gaps, count, 0, width);
+    uint32_t high[POSTINGS_BLOCK], patches = 0;
+    uint8_t slots[POSTINGS_BLOCK];
+    for (uint32_t i = 0; i < count; i++) {
+        slots[patches] = (uint8_t)(i + 1);
+        high[patches] = gaps[i] >> width;
+        patches += high[patches] > 0;
+        gaps[i] &= (1U << width) - 1;
+    }
+    out = pack(out, gaps, count, 0, width);
+    *out++ = (char)patches;
+    *out++ = (char)(widest - width);
+    return pack(mempcpy(out, slots, patches), high, patches, 0, widest - width);
+}
+
+static bool has_one_impact(const postings_list *list, uint32_t start, uint32_t size) {
+    return list->impacts && size > 1 &&
+           memcmp(list->impacts + start, list->impacts + start + 1, size - 1) == 0;
+}
+
+static void put_docs(const postings_list *list, uint32_t start, uint32_t size,
+                     const postings_table *table, ld_buf *out) {
+    const uint32_t *docs = list->docs + start;
     char *begin = ld_buf_reserve(out, size * sizeof(uint32_t) + POSTINGS_BITMAP_BITS / 8);
-    char *at = ld_write_varint(begin, docs[0] - (table ? table->next_doc : 0));
+    char *at = ld_write_varint(begin, docs[0] - (table ? table->next_doc : 0)), *form = at;
     /* Only a table tells where a bitmap ends. */
     bool is_dense = table && docs[size - 1] - docs[0] < POSTINGS_BITMAP_BITS;
     if (size > 1)
         at = is_dense ? put_bitmap(at, docs, size) : put_gaps(at, docs, size);
+    if (has_one_impact(list, start, size))
+        *form = (char)(*form | POSTINGS_ONE_IMPACT);
     out->size += (size_t)(at - begin);
 }
 
@@ -69,7 +111,9 @@ static const uint32_t *put_numbers(const postings_list *list, uint32_t start, ui
     char *begin = ld_buf_reserve(out, size + (size + count) * sizeof(uint32_t) + SPARE_BYTES);
     char *at = begin;
     uint32_t least = 0;
-    if (list->impacts) {
+    if (has_one_impact(list, start, size)) {
+        *at++ = (char)list->impacts[start];
+    } else if (list->impacts) {
         const uint8_t *impacts = list->impacts + start;
         for (uint32_t i = 0; i < size; i += 2)
             *at++ =
@@ -94,7 +138,7 @@ void postings_encode_part(const postings_list *part, postings_table *table, ld_b
     for (uint32_t start = 0; start < part->count; start += POSTINGS_BLOCK) {
         uint32_t size = MIN(part->count - start, POSTINGS_BLOCK);
         size_t before = blocks->size;
-        put_docs(part->docs + start, size, table, blocks);
+        put_docs(part, start, size, table, blocks);
         if (part->frequencies)
             numbers = put_numbers(part, start, size, numbers, blocks);
         table->size += blocks->size - before;
@@ -121,7 +165,7 @@ void postings_table_finish(postings_table *table, char *out) {
 
 void postings_encode(const postings_list *list, ld_buf *out) {
     if (list->count <= POSTINGS_BLOCK) {
-        put_docs(list->docs, list->count, NULL, out);
+        put_docs(list, 0, list->count, NULL, out);
         if (list->frequencies)
             put_numbers(list, 0, list->count, list->numbers, out);
         return;

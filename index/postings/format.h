@@ -7,12 +7,21 @@
  * A block:
  *
  *     varint   its first doc, less the doc after the previous block's last
- *     byte     the width of its gaps in bits, or POSTINGS_BITMAP (neither for a single doc)
+ *     byte     the width of its gaps in bits or POSTINGS_BITMAP, plus POSTINGS_PATCHED and
+ *              POSTINGS_ONE_IMPACT; a single doc has neither this nor the next
  *     bits     each later doc's gap, less one; or a bit for each doc from its first to its last
  *
- * and for a word:
+ * Like subjects lie together, so many lists are runs with a few leaps between, which would make
+ * every gap wide. In a patched block the gaps lack the bits above their width, and these follow:
  *
- *     4 bits each doc     its index in impact_levels
+ *     byte     how many gaps have such bits
+ *     byte     the width of those bits
+ *     bytes    the slot of the doc after each such gap
+ *     bits     those of each such gap
+ *
+ * Then, for a word:
+ *
+ *     4 bits each doc     its index in impact_levels; or one byte, if they are all the same
  *     varint              POSTINGS_WIDTHS times the width of frequencies, plus that of positions
  *     bits                each doc's frequency, less one
  *     bits                position gaps
@@ -31,7 +40,9 @@
 
 enum {
     POSTINGS_BLOCK = 128,
-    POSTINGS_BITMAP = 255,
+    POSTINGS_BITMAP = 63,
+    POSTINGS_PATCHED = 64,
+    POSTINGS_ONE_IMPACT = 128,
     POSTINGS_BITMAP_BITS = 1024, /* a block that spans no more docs than this is a bitmap */
     POSTINGS_WIDTHS = 33,
     POSTINGS_IMPACT_WIDTH = 4,

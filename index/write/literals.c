@@ -87,18 +87,6 @@ static int compare_by_tag(const void *a, const void *b) {
            (((const literal *)a)->tag < ((const literal *)b)->tag);
 }
 
-/* The bits of a double, changed so that they sort as it does. */
-static uint64_t sortable(double value) {
-    value += 0.0;
-    uint64_t bits = ld_load_u64(&value);
-    return bits ^ (bits >> 63 ? UINT64_MAX : UINT64_C(1) << 63);
-}
-
-static double unsortable(uint64_t key) {
-    key ^= key >> 63 ? UINT64_C(1) << 63 : UINT64_MAX;
-    return ld_load_f64(&key);
-}
-
 /* Lists the literals by text and then by tag. Texts go up from the start of the list, and those
  * with a value go down from its end, with an item in `lines` for each. Returns the texts. */
 static size_t list_literals(literal_writer *writer, literal *list, ld_buf lines[VALUE_NONE]) {
@@ -123,7 +111,8 @@ static size_t list_literals(literal_writer *writer, literal *list, ld_buf lines[
                 &(ld_term){text, LD_BUF_ITEMS(&writer->tags, ld_span)[one->tag], true}, &value);
             *(line == VALUE_NONE ? text_end++ : --valued) = *one;
             if (line != VALUE_NONE)
-                *LD_BUF_PUSH(&lines[line], ld_sort_item) = (ld_sort_item){sortable(value), valued};
+                *LD_BUF_PUSH(&lines[line], ld_sort_item) =
+                    (ld_sort_item){object_value_key(value), valued};
         }
     }
     return (size_t)(text_end - list);
@@ -148,7 +137,7 @@ static void write_line(literal_writer *writer, literal_table *table, value_line 
         for (size_t i = start; i < end; i++) {
             __builtin_prefetch(items[MIN(i + 16, count - 1)].value);
             __builtin_prefetch(((const literal *)items[MIN(i + 8, count - 1)].value)->text);
-            write_literal(writer, table, line, unsortable(key), items[i].value);
+            write_literal(writer, table, line, object_value_of_key(key), items[i].value);
         }
     }
 }

@@ -33,7 +33,24 @@ void value_table_finish(value_table *self) {
 
 literal_table literal_table_start(segment_writer *out) {
     return (literal_table){.dictionary = dictionary_start(out, SECTION_LITERALS),
-                           .values = segment_writer_section(out, SECTION_NUMBERS)};
+                           .values = segment_writer_section(out, SECTION_NUMBERS),
+                           .directory = segment_writer_section(out, SECTION_NUMBER_DIRECTORY)};
+}
+
+static void put_values(literal_table *self, size_t count) {
+    uint64_t least = UINT64_MAX, bits = 0;
+    for (size_t i = 0; i < count; i++)
+        least = MIN(least, self->group[i]);
+    for (size_t i = 0; i < count; i++)
+        bits |= self->group[i] - least;
+    unsigned shift = bits ? (unsigned)__builtin_ctzll(bits) : 0;
+    object_value_group group = {least, segment_stream_size(self->values), shift,
+                                (g_bit_storage(bits >> shift) - 1) / 8};
+    segment_stream_put(self->directory, (ld_span){(const char *)&group, sizeof group});
+    for (size_t i = 0; i < count; i++)
+        ld_buf_put(&self->values->bytes, &(uint64_t){(self->group[i] - least) >> shift},
+                   group.size_less_one + 1U);
+    segment_stream_drain(self->values);
 }
 
 void literal_table_add(literal_table *self, value_line line, double value, ld_span text,
@@ -43,15 +60,20 @@ void literal_table_add(literal_table *self, value_line line, double value, ld_sp
     ld_buf_put_span(&self->key, text);
     dictionary_add(&self->dictionary, ld_buf_span(&self->key), tag);
     self->number_count += line == VALUE_NUMBER;
-    if (line != VALUE_NONE) {
-        ld_buf_put(&self->values->bytes, &value, sizeof value);
-        segment_stream_drain(self->values);
-    }
+    if (line == VALUE_NONE)
+        return;
+    self->group[self->value_count++ % OBJECT_VALUE_GROUP] = object_value_key(value);
+    if (self->value_count % OBJECT_VALUE_GROUP == 0)
+        put_values(self, OBJECT_VALUE_GROUP);
 }
 
 void literal_table_finish(literal_table *self) {
     dictionary_finish(&self->dictionary);
-    ld_buf_put_u32(&self->values->bytes, self->number_count);
+    if (self->value_count % OBJECT_VALUE_GROUP)
+        put_values(self, self->value_count % OBJECT_VALUE_GROUP);
+    ld_buf_put_u32(&self->directory->bytes, self->value_count);
+    ld_buf_put_u32(&self->directory->bytes, self->number_count);
+    segment_stream_end(self->directory);
     segment_stream_end(self->values);
     ld_buf_free(&self->key);
 }

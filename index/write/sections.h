@@ -18,11 +18,12 @@ value_table value_table_start(segment_writer *out);
 void value_table_add(value_table *self, ld_span texts_of_doc);
 void value_table_finish(value_table *self);
 
-/* SECTION_LITERALS and SECTION_NUMBERS. Literals come in the order of their ids. */
+/* SECTION_LITERALS, SECTION_NUMBERS and its directory. Literals come in the order of their ids. */
 typedef struct {
     dictionary_writer dictionary;
-    segment_stream *values;
-    uint32_t number_count;
+    segment_stream *values, *directory;
+    uint32_t value_count, number_count;
+    uint64_t group[OBJECT_VALUE_GROUP];
     ld_buf key;
 } literal_table;
 

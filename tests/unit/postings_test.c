@@ -25,11 +25,13 @@ static void make_sample(GRand *random, unsigned width, sample *list) {
     uint32_t wanted = counts[g_rand_int_range(random, 0, G_N_ELEMENTS(counts))];
     list->is_word = g_rand_boolean(random);
     uint32_t most_frequency = g_rand_boolean(random) ? 1 : MOST_FREQUENCY, *gap = list->gaps;
+    unsigned usual = width > 20 || g_rand_boolean(random) ? g_rand_int(random) % 9 : width;
+    int impacts = g_rand_boolean(random) ? IMPACT_CODES : 1;
     for (uint64_t doc = random_bits(random, MIN(width, 30));
          doc < INT32_MAX && list->count < wanted;
-         doc += 1 + (uint64_t)random_bits(random, list->count % 50 && width > 20 ? 8 : width)) {
+         doc += 1 + (uint64_t)random_bits(random, list->count % 50 ? usual : width)) {
         list->docs[list->count] = (uint32_t)doc;
-        list->impacts[list->count] = (uint8_t)g_rand_int_range(random, 0, IMPACT_CODES);
+        list->impacts[list->count] = (width + g_rand_int_range(random, 0, impacts)) % IMPACT_CODES;
         list->frequencies[list->count] = 1 + g_rand_int(random) % most_frequency;
         for (uint32_t i = list->frequencies[list->count++]; i; i--)
             *gap++ = random_bits(random, width);

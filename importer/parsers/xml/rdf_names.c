@@ -2,6 +2,19 @@
 
 #include "base/vocabulary.h"
 
+#include <xxhash.h>
+
+enum {
+    SHORT_NAME_BYTES = 3,
+    LONG_NAME_BYTES = 16,
+    LONGEST_KEPT_BYTES = 256,
+    MOST_SHORT_NAMES = 4096
+};
+
+typedef struct {
+    char text[SHORT_NAME_BYTES];
+} short_name;
+
 static name_kind kind_in_rdf(const char *local, name_kind otherwise) {
     static const struct {
         const char *local;
@@ -54,6 +67,39 @@ void rdf_named_blank(ld_span name, ld_buf *out) {
         else
             ld_buf_printf(out, "_%02x", (uint8_t)name.data[i]);
     }
+}
+
+void rdf_short_names_free(rdf_short_names *self) {
+    ld_table_free(&self->given);
+    ld_table_free(&self->taken);
+}
+
+static const short_name *give_short_name(rdf_short_names *self, ld_span name) {
+    static const char letters[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    self->given.record_size = sizeof(short_name);
+    short_name *chosen = ld_table_add(&self->given, name);
+    for (uint64_t seed = 0; ld_table_count(&self->taken) < ld_table_count(&self->given); seed++) {
+        uint64_t hash = XXH3_64bits_withSeed(name.data, name.size, seed);
+        for (size_t i = 0; i < SHORT_NAME_BYTES; i++, hash /= sizeof letters - 1)
+            chosen->text[i] = letters[hash % (sizeof letters - 1)];
+        ld_table_add(&self->taken, (ld_span){chosen->text, SHORT_NAME_BYTES});
+    }
+    return chosen;
+}
+
+void rdf_shortened_blank(rdf_short_names *self, ld_span name, ld_buf *out) {
+    const short_name *chosen = NULL;
+    if (name.size >= LONG_NAME_BYTES && name.size <= LONGEST_KEPT_BYTES)
+        chosen = ld_table_count(&self->given) < MOST_SHORT_NAMES
+                     ? give_short_name(self, name)
+                     : ld_table_find(&self->given, name);
+    if (!chosen) {
+        rdf_named_blank(name, out);
+        return;
+    }
+    out->size = 0;
+    ld_buf_put_text(out, "_:s");
+    ld_buf_put(out, chosen->text, SHORT_NAME_BYTES);
 }
 
 void rdf_numbered_blank(uint64_t number, ld_buf *out) {

@@ -57,6 +57,7 @@ typedef struct {
     ld_buf properties; /* the last tag's property attributes: sized predicate, sized value */
     canonical_xml xml;
     uint64_t blanks;
+    rdf_short_names short_names;
     ld_table ids;
     ld_buf scratch;
 } rdfxml_reader;
@@ -188,7 +189,7 @@ static void name_node(rdfxml_reader *self, element *at, ld_span reference, ld_sp
     } else if (label.data) {
         check_name(self, label);
         if (label.size)
-            rdf_named_blank(label, &at->node);
+            rdf_shortened_blank(&self->short_names, label, &at->node);
         else
             node_of(self, at);
     }
@@ -427,6 +428,7 @@ void rdfxml_listener_free(xml_listener *listener) {
     ld_buf_free(&self->properties);
     ld_buf_free(&self->scratch);
     ld_table_free(&self->ids);
+    rdf_short_names_free(&self->short_names);
     canonical_xml_free(&self->xml);
     g_free(self);
 }
