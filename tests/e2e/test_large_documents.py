@@ -61,3 +61,16 @@ def test_a_large_page_in_memory_that_is_in_proportion(lodeseek, tmp_path):
     (tmp_path / "conf").write_text("[import]\nparser_memory = 128M\n")
     lodeseek.run("load", tmp_path / "a.html", "--config", tmp_path / "conf")
     assert [line.split()[2] for line in lodeseek.export()] == ['"AB"']
+
+
+def test_each_long_node_id_stays_one_node_of_its_own(read):  # noqa: F811
+    """There are enough for short names to clash, and then to run out."""
+    count = 5000
+    nodes = "".join(
+        f'<rdf:Description rdf:nodeID="N{number:032x}" e:{name}="{number}"/>'
+        for name in "pq"
+        for number in range(count)
+    )
+    text = f'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:e="e:">{nodes}'
+    pairs = {(node, value) for node, _, value in read(text + "</rdf:RDF>")["statements"]}
+    assert len(pairs) == len({node for node, _ in pairs}) == count
