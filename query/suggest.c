@@ -15,6 +15,7 @@ enum {
     INNER_PREFIX_WORDS = 2000,
     LINKED_CANDIDATES = 200,
     MOST_READINGS = 3,
+    NAMES_TRIED = 4,
     ENDINGS_TRIED = 5,
     SHORTEST_ENDING = 2,
 };
@@ -221,26 +222,40 @@ static void add_entities(completer *self, const tree_node *tree, ld_span name_ke
     }
 }
 
-/* First the names that start with the text, then those that have its words anywhere. */
+/* The rows with a name that starts with the text. `key` gets the text's name key. */
+static const tree_node *names_starting(session *access, ld_span text, const typed_words *typed,
+                                       ld_span *key) {
+    *key = name_key(access, text);
+    tree_node *starting = tree_new(access->arena, TREE_NAME);
+    starting->text = typed->places[typed->count - 1].end == text.size
+                         ? ld_span_of(key->data)
+                         : session_printf(access, "%s ", key->data);
+    starting->is_prefix = true;
+    return starting;
+}
+
+/* Those that have its words anywhere in a name; NULL if the last starts too many words. */
+static const tree_node *names_holding(session *access, ld_span text, typed_words *typed) {
+    size_t last = typed->count - 1;
+    if (typed->places[last].end == text.size &&
+        !stems_with_prefix(access, typed->folded[last], INNER_PREFIX_WORDS,
+                           &typed->words[last].stems))
+        return NULL;
+    return words_in_scope(access, typed->words, typed->count, TREE_IN_NAME);
+}
+
 static void add_names(completer *self, size_t end) {
     session *access = &self->access;
     typed_words typed = words_of(access, self->typed, WORDS_PLAIN);
     if (!typed.count || self->count >= end)
         return;
-    size_t last = typed.count - 1;
-    bool is_unfinished = typed.places[last].end == self->typed.size;
-    access->scratch.size = 0;
-    analysis_name_key(self->typed, &access->words, &access->scratch);
-    ld_span key = ld_arena_copy(access->arena, ld_buf_span(&access->scratch));
-    tree_node *starting = tree_new(access->arena, TREE_NAME);
-    starting->text = is_unfinished ? ld_span_of(key.data) : session_printf(access, "%s ", key.data);
-    starting->is_prefix = true;
+    ld_span key;
+    const tree_node *starting = names_starting(access, self->typed, &typed, &key);
     add_entities(self, starting, key, end);
-    if (self->count == end ||
-        (is_unfinished && !stems_with_prefix(access, typed.folded[last], INNER_PREFIX_WORDS,
-                                             &typed.words[last].stems)))
-        return;
-    add_entities(self, words_in_scope(access, typed.words, typed.count, TREE_IN_NAME), key, end);
+    const tree_node *holding =
+        self->count < end ? names_holding(access, self->typed, &typed) : NULL;
+    if (holding)
+        add_entities(self, holding, key, end);
 }
 
 static void add_reading(completer *self, ld_span words) {
@@ -259,7 +274,40 @@ static void add_reading(completer *self, ld_span words) {
             (suggestion){words, "reading", LD_SPAN(""), query, reading.query};
 }
 
-/* The words as they stand, and then with their last one finished in the likeliest ways. */
+/* With each of the most prominent names in place of what follows `leading`. */
+static void add_readings_of(completer *self, ld_span leading, const tree_node *named, size_t end) {
+    session *access = &self->access;
+    typed_words typed = words_of(access, ld_span_from(self->typed, leading.size), WORDS_PLAIN);
+    backend_request request = {.match = {without_excluded(access, named), ROW_NEVER_A_HIT},
+                               .limit = NAMES_TRIED};
+    backend_result found = session_search(access, &request);
+    for (size_t i = 0; i < found.hit_count && self->count < end; i++) {
+        ld_span label = label_of_row(access, &self->request->languages, found.hits[i].row);
+        ld_span plain = analysis_unqualified(label);
+        g_autofree char *name = without_syntax(plain.size ? plain : label);
+        /* It may have been found by another name, or by its qualifier. */
+        if (strstr(name_key(access, ld_span_of(name)).data, typed.folded[typed.count - 1].data))
+            add_reading(self, session_printf(access, "%.*s%s", LD_SPAN_ARGS(leading), name));
+    }
+}
+
+static void add_readings_with_names(completer *self, size_t end) {
+    session *access = &self->access;
+    const char *start = start_of_last_name(access, self->typed);
+    if (!start || g_ascii_isdigit(*start))
+        return;
+    ld_span leading = {self->typed.data, (size_t)(start - self->typed.data)};
+    ld_span text = ld_span_from(self->typed, leading.size), key;
+    typed_words typed = words_of(access, text, WORDS_PLAIN);
+    if (!typed.count)
+        return;
+    add_readings_of(self, leading, names_starting(access, text, &typed, &key), end);
+    const tree_node *holding = self->count < end ? names_holding(access, text, &typed) : NULL;
+    if (holding)
+        add_readings_of(self, leading, holding, end);
+}
+
+/* The words as they stand, and then with their last name or word finished in the likeliest ways. */
 static void add_readings(completer *self) {
     session *access = &self->access;
     ld_span last = after_last(self->typed, ' ');
@@ -268,8 +316,12 @@ static void add_readings(completer *self) {
     if (!leading.size || self->count == end || !words_ask_for_more(access, self->typed))
         return;
     add_reading(self, ld_arena_copy(access->arena, ld_span_trim(self->typed)));
+    if (last.size < SHORTEST_ENDING)
+        return;
+    size_t without_names = self->count;
+    add_readings_with_names(self, end);
     span_list endings =
-        last.size < SHORTEST_ENDING ? (span_list){0} : likely_endings(access, last, ENDINGS_TRIED);
+        self->count > without_names ? (span_list){0} : likely_endings(access, last, ENDINGS_TRIED);
     for (size_t i = 0; i < endings.count && self->count < end; i++)
         add_reading(self, session_printf(access, "%.*s%.*s%s", LD_SPAN_ARGS(leading),
                                          LD_SPAN_ARGS(last), endings.items[i].data));

@@ -46,6 +46,7 @@ typedef enum {
     SENSE_NUMBER,      /* `amount` */
     SENSE_ORDINAL,     /* `amount` */
     SENSE_UNIT,        /* multiplies by `amount`, and measures one of `names` if it has any */
+    SENSE_DECADE,      /* `amount`, within its century */
     SENSE_CENTURY,
     SENSE_BEFORE_ERA,
 } word_sense;
@@ -54,9 +55,11 @@ typedef enum {
 typedef struct {
     word_sense sense;
     bool is_personal; /* a property of people, who often go by a part of their names */
+    bool is_duration; /* a unit of time */
     const char *words[LEXICON_LANGUAGES]; /* folded; an underscore joins a phrase */
     const char *names, *dates, *places, *wider, *sign;
     double amount;
+    double coarse_unit; /* that a store's bare numbers may be in, as kilometres for metres; or 0 */
 } word_meaning;
 
 /* Of folded words with a space between. NULL if the language has no such entry. */

@@ -66,7 +66,8 @@ static bool is_shared(const list_reading *readings, size_t count, ld_span clause
     return true;
 }
 
-static span_list merged_clauses(session *access, const list_reading *readings, size_t count) {
+static span_list merged_clauses(session *access, const list_reading *readings, size_t count,
+                                bool needs_all) {
     span_list shared = {0}, ways = {0};
     for (size_t i = 0; i < count; i++) {
         span_list own = {0};
@@ -82,14 +83,16 @@ static span_list merged_clauses(session *access, const list_reading *readings, s
             span_list_add(&ways, access->arena,
                           own.count > 1 ? session_printf(access, "(%s)", way.data) : way);
     }
-    /* A reading with no clause of its own takes in the others. */
-    if (ways.count == count)
+    /* Among alternatives, a reading with no clause of its own takes in the others. */
+    if (needs_all)
+        span_list_add_all(&shared, access->arena, span_list_items(&ways));
+    else if (ways.count == count)
         span_list_add(&shared, access->arena,
                       session_printf(access, "(%s)", spans_joined(access, &ways, " OR ").data));
     return shared;
 }
 
-list_reading read_alternatives(reader *self) {
+list_reading read_alternatives(reader *self, bool needs_all) {
     session *access = self->access;
     size_t at = 0;
     while (!sentence_has_at(&self->words, at, SENSE_OR))
@@ -112,7 +115,7 @@ list_reading read_alternatives(reader *self) {
     if (!read)
         return (list_reading){0};
     list_reading merged = readings[0];
-    merged.clauses = merged_clauses(access, readings, read);
+    merged.clauses = merged_clauses(access, readings, read, needs_all);
     span_list_add_all(&merged.left_out, access->arena, span_list_items(&unread));
     return merged;
 }

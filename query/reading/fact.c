@@ -61,37 +61,33 @@ static found_fact look_for(reader *self, const fact_question *asked, ld_span pro
                        sentence_has_at(&self->words, asked->first - 1, SENSE_ARTICLE);
     ld_span name = sentence_text(access, &self->words, asked->first - has_article, asked->end);
     typed_words typed = words_of(access, name, WORDS_PLAIN);
-    const tree_node *named = words_in_scope(access, typed.words, typed.count, TREE_IN_NAME);
+    const tree_node *named =
+        without_excluded(access, words_in_scope(access, typed.words, typed.count, TREE_IN_NAME));
+    backend_request request = {
+        .match = {named, ROW_NEVER_A_HIT}, .limit = CANDIDATES, .name_key = name_key(access, name)};
     if (path_is_direct(path))
-        named = SESSION_COMBINE(access, TREE_AND, named, session_has(access, path->properties));
-    backend_request request = {.match = {without_excluded(access, named), ROW_NEVER_A_HIT},
-                               .limit = CANDIDATES,
-                               .name_key = name_key(access, name)};
+        request.match.tree =
+            SESSION_COMBINE(access, TREE_AND, named, session_has(access, path->properties));
     backend_result result = session_search(access, &request);
     for (size_t i = 0; i < result.hit_count; i++) {
+        backend_hit hit = result.hits[i];
+        if (!hit.is_exact_name && asked->needs_whole_name)
+            break;
         backend_rows *rows = session_name_rows(access);
-        rows->open(rows, result.hits[i].row);
+        rows->open(rows, hit.row);
         ld_span entity = ld_arena_copy(access->arena, rows->subject(rows));
         fact_list values = values_of(self, entity, path);
-        if (values.count)
-            return (found_fact){entity, property, result.hits[i].is_exact_name, values};
+        if (values.count && (hit.is_exact_name || goes_by_part(self, asked, named, hit, entity)))
+            return (found_fact){entity, property, name, hit.is_exact_name, values};
     }
     return (found_fact){0};
-}
-
-/* "Population of the Rhine" has no answer, though "Rhine-Ruhr" has one. */
-static bool is_outshone(reader *self, const fact_question *asked, ld_span entity) {
-    tree_set bearers = bearers_mentioned(self, asked->first, asked->end);
-    return bearers.count && session_term_count(self->access, BACKEND_NODES, bearers.items[0]) >
-                                session_term_count(self->access, BACKEND_NODES, entity) + 1;
 }
 
 found_fact find_fact(reader *self, fact_question asked) {
     found_fact best = {0};
     for (size_t i = 0; i < asked.properties.count && !best.is_whole; i++) {
         found_fact next = look_for(self, &asked, asked.properties.items[i]);
-        if (next.is_whole || (!best.values.count && next.values.count && !asked.needs_whole_name &&
-                              !is_outshone(self, &asked, next.entity)))
+        if (next.is_whole || !best.values.count)
             best = next;
     }
     /* The name may come with its class, as in "the novel Emma". */
@@ -166,6 +162,21 @@ static found_fact with_no_property(reader *self, size_t first, size_t end) {
     return find_fact(self, asked);
 }
 
+static bool has_several_steps(const property_path *path) {
+    return path && (path->kind == PATH_SEQUENCE || has_several_steps(path->first) ||
+                    has_several_steps(path->second));
+}
+
+/* The last step to a birth date may be called "label", so a path goes by the name that led there.
+ */
+static search_named property_shown(session *access, const found_fact *fact) {
+    search_named shown = fact->values.items[0].property;
+    if (!strchr(fact->property.data, '^') &&
+        has_several_steps(path_named(access, fact->property, NULL)))
+        shown.label = fact->property;
+    return shown;
+}
+
 /* Values that are entities are the hits. Otherwise the entity is, which shows them as matched. */
 plain_reading reading_of_fact(reader *self, const found_fact *fact) {
     session *access = self->access;
@@ -185,9 +196,13 @@ plain_reading reading_of_fact(reader *self, const found_fact *fact) {
     *answer = (search_direct_answer){
         .entity = {shown_iri(access, fact->entity),
                    label_of_node(access, &self->typed->request->languages, fact->entity)},
-        .property = fact->values.items[0].property,
+        .property = property_shown(access, fact),
         .values = fact->values.items,
         .value_count = fact->values.count};
+    if (!fact->is_whole)
+        session_note(access, session_printf(
+                                 access, "\"%s\" is only a part of a name, and was taken for %.*s.",
+                                 fact->name.data, LD_SPAN_ARGS(answer->entity.label)));
     return (plain_reading){.query = linked.count ? linked.text
                                                  : session_printf(access, "(iri:%s) (%s:*)", entity,
                                                                   fact->property.data),

@@ -11,11 +11,15 @@ typedef struct {
 } fact_question;
 
 typedef struct {
-    ld_span entity, property;
+    ld_span entity, property, name;
     bool is_whole;
     fact_list values;
 } found_fact;
 
+/* Whether the asked words, which are a part of the hit's name, may stand for it among all that are
+ * `named` with them. */
+bool goes_by_part(reader *self, const fact_question *asked, const tree_node *named, backend_hit hit,
+                  ld_span entity);
 found_fact find_fact(reader *self, fact_question asked);
 span_list properties_asked(reader *self, size_t first, size_t end);
 found_fact with_property_first(reader *self, size_t first, size_t split, size_t end);

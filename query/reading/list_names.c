@@ -78,6 +78,17 @@ static trial by_language(explainer *self, const draft *so_far, size_t at) {
     return try_clause(self->from, so_far->rows, "(language:%s)", tag);
 }
 
+/* "Songs by X" are not X's albums whose texts speak of songs, nor is the "longest song" one whose
+ * text has that word. */
+static bool is_more_than_a_word(const explainer *self, const draft *so_far, size_t at) {
+    const token *word = &self->words->tokens[at];
+    if (sentence_has_at(self->words, at, SENSE_SUPERLATIVE))
+        return (word->meaning->names || word->meaning->dates) && at + 2 == so_far->class_end;
+    return (!so_far->has_class || so_far->class_end == at + 1) && token_is_plural(word) &&
+           sentence_has_at(self->words, at + 1, SENSE_BY) &&
+           classes_headed_by(self->from->access, word->text).count;
+}
+
 /* A word alone may be better found in another way: "bronze" in a text, or "Swiss" as its place. */
 void explain_word(explainer *self, draft so_far, size_t at, name_link link) {
     reader *from = self->from;
@@ -99,7 +110,7 @@ void explain_word(explainer *self, draft so_far, size_t at, name_link link) {
     if (best.count > linked)
         go_on(self, sure, best, at, at + 1, LINKED_NAME - 2 * SECOND_CHOICE);
     linked = best.count;
-    if (word->amount || strchr(word->text.data, ' '))
+    if (word->amount || strchr(word->text.data, ' ') || is_more_than_a_word(self, &so_far, at))
         return;
     trial as_word = try_clause(from, so_far.rows, "%s", word->text.data);
     bool is_commoner = linked && as_word.count > 2 * linked && !link.is_whole &&

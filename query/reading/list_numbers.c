@@ -4,8 +4,10 @@
 /* A number that nothing reaches is understood all the same, and its answer is that there is none.
  */
 static draft with_test(explainer *self, draft so_far, const char *property, size_t at) {
-    const token *number = &self->words->tokens[at];
-    trial test = try_clause(self->from, so_far.rows, "(%s%s)", property, number->amount->test.data);
+    const quantity *amount = self->words->tokens[at].amount;
+    double unit = unit_of_values(self->from, property, amount);
+    trial test = try_clause(self->from, so_far.rows, "(%s%s)", property,
+                            quantity_test(self->from->access, amount, unit).data);
     if (!test.count) {
         test.tree = so_far.rows;
         so_far.cost += NO_MATCHES;
@@ -18,8 +20,11 @@ static draft with_order(explainer *self, draft so_far, const char *property, siz
     so_far.sort =
         session_printf(self->from->access, "%s%s", self->words->tokens[at].meaning->sign, property);
     so_far.is_firm = true;
-    return with_clause(self, so_far, try_clause(self->from, so_far.rows, "(%s:*)", property), at,
-                       at + 1, SECOND_CHOICE);
+    /* Some rows are known to have the property, so only later clauses need to know which. */
+    ld_span has = session_printf(self->from->access, "(%s:*)", property);
+    trial clause = so_far.waiting >> at & 1 ? (trial){has, so_far.rows, MAX(so_far.count, 1)}
+                                            : try_clause(self->from, so_far.rows, "%s", has.data);
+    return with_clause(self, so_far, clause, at, at + 1, SECOND_CHOICE);
 }
 
 /* With the property that a span beside it names. */
@@ -29,12 +34,9 @@ void explain_measure(explainer *self, draft so_far, size_t at, size_t first, siz
         return;
     span_list names = properties_mentioned(self->from, first, end, amount && amount->may_be_date);
     const char *property = NULL;
-    for (size_t i = 0; !property && i < names.count; i++) {
-        const char *name = names.items[i].data;
-        /* Any number or date passes one of these two tests. */
-        if (try_clause(self->from, so_far.rows, "((%s>=0) OR (%s<0))", name, name).count)
-            property = name;
-    }
+    for (size_t i = 0; !property && i < names.count; i++)
+        if (has_numbers(self->from, so_far.rows, names.items[i].data))
+            property = names.items[i].data;
     so_far.used |= tokens_between(first, end);
     if (property)
         extend_draft(self, (amount ? with_test : with_order)(self, so_far, property, at));

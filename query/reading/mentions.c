@@ -88,15 +88,27 @@ span_list nouns_of_verb(session *access, ld_span folded) {
     return nouns;
 }
 
+/* As "direct" is in "what did Hitchcock direct". */
+static bool is_bare_verb(const sentence *words, size_t at) {
+    for (size_t i = 0; i + 1 < at && !words->tokens[at].is_capital; i++)
+        if (sentence_has_at(words, i, SENSE_AUXILIARY) && words->tokens[i].folded.data[0] == 'd')
+            return !words->tokens[at].meaning && !words->tokens[at - 1].is_small;
+    return false;
+}
+
 /* "directed" may be `director`, and "awarded" `award`. */
-static void add_noun_names(reader *self, ld_span verb, span_list *names) {
-    if (!ld_span_ends(verb, LD_SPAN("ed")))
+static void add_noun_names(reader *self, size_t at, span_list *names) {
+    ld_span verb = self->words.tokens[at].folded;
+    bool is_past = ld_span_ends(verb, LD_SPAN("ed"));
+    if (!is_past && !is_bare_verb(&self->words, at))
         return;
     span_list nouns = nouns_of_verb(self->access, verb);
     for (size_t i = 0; i < nouns.count; i++)
         add_name(self, nouns.items[i], names);
-    add_name(self, session_printf(self->access, "%.*s", (int)(verb.size - strlen("ed")), verb.data),
-             names);
+    if (is_past)
+        add_name(self,
+                 session_printf(self->access, "%.*s", (int)(verb.size - strlen("ed")), verb.data),
+                 names);
 }
 
 /* A `river mouth` is a mouth, but a `population density` is no population. */
@@ -135,7 +147,7 @@ span_list properties_mentioned(reader *self, size_t first, size_t end, bool want
         add_name(self, session_printf(access, "%s in", text.data), &names);
     add_name(self, text, &names);
     if (end == first + 1 && !wants_date)
-        add_noun_names(self, word->folded, &names);
+        add_noun_names(self, first, &names);
     /* "Rivers" are never a `river mouth`. */
     if (is_listed || is_plural_class(access, &self->words.tokens[end - 1]))
         return names;

@@ -7,15 +7,16 @@
 enum {
     FIRST_LIKELY_YEAR = 1000,
     LAST_LIKELY_YEAR = 2100,
+    FIRST_SHORT_DECADE = 1920, /* "the 20s", while "the 10s" are a century later */
     MOST_RANKED = 100,
     LONGEST_DATE = 3, /* in tokens */
 };
 
 /* A number, or the years of a decade or a century. */
 typedef struct {
-    double low, high;
+    double low, high, coarse_unit;
     const char *names;
-    bool is_date, has_unit;
+    bool is_date, has_unit, is_duration, is_age;
     bool is_least; /* "100+" */
 } extent;
 
@@ -27,6 +28,23 @@ static bool read_ordinal(const token *word, double *number) {
     size_t digits = strspn(word->folded.data, "0123456789");
     return digits && digits <= 2 &&
            value_parse_number((ld_span){word->folded.data, digits}, number);
+}
+
+/* "The 70s" and "the seventies" are years, but people are "in their 70s". */
+static bool read_short_decade(const sentence *words, size_t *at, extent *found) {
+    const token *word = &words->tokens[*at];
+    ld_span text = word->folded;
+    bool is_in_digits = text.size == strlen("70s") && g_ascii_isdigit(text.data[0]) &&
+                        ld_span_ends(text, LD_SPAN("0s"));
+    if (!is_in_digits && !sentence_has_at(words, *at, SENSE_DECADE))
+        return false;
+    double first = is_in_digits ? 10 * g_ascii_digit_value(text.data[0]) : word->meaning->amount;
+    bool is_age = *at && ld_span_is_word(word[-1].folded, "their");
+    if (!is_age)
+        first += first < FIRST_SHORT_DECADE % 100 ? 2000 : 1900;
+    *found = (extent){first, first + 9, .is_date = !is_age, .is_age = is_age};
+    (*at)++;
+    return true;
 }
 
 static bool read_span_of_years(const sentence *words, size_t *at, extent *found) {
@@ -69,6 +87,8 @@ static bool read_number(const sentence *words, size_t *at, extent *found) {
     for ((*at)++; sentence_has_at(words, *at, SENSE_UNIT); (*at)++) {
         number *= words->tokens[*at].meaning->amount;
         found->names = words->tokens[*at].meaning->names;
+        found->coarse_unit = words->tokens[*at].meaning->coarse_unit;
+        found->is_duration = words->tokens[*at].meaning->is_duration;
         found->has_unit = true;
     }
     found->low = found->high = number;
@@ -78,7 +98,8 @@ static bool read_number(const sentence *words, size_t *at, extent *found) {
 static bool read_extent(const sentence *words, size_t *at, extent *found) {
     size_t next = *at + sentence_has_at(words, *at, SENSE_ARTICLE);
     if (next >= words->count ||
-        (!read_span_of_years(words, &next, found) && !read_number(words, &next, found)))
+        (!read_short_decade(words, &next, found) && !read_span_of_years(words, &next, found) &&
+         !read_number(words, &next, found)))
         return false;
     if (sentence_has_at(words, next, SENSE_BEFORE_ERA)) {
         *found = (extent){-found->high, -found->low, .is_date = true};
@@ -127,7 +148,7 @@ static size_t read_day(session *access, const sentence *words, size_t first, qua
         value_span span;
         if (value_parse_span(text, &span) &&
             span.next - span.first < value_time_of(1, 3, 1) - value_time_of(1, 1, 1)) {
-            *found = (quantity){session_printf(access, ":%s", text.data), NULL, true, true, false};
+            *found = (quantity){.day = text, .is_date = true, .may_be_date = true};
             return end;
         }
     }
@@ -143,16 +164,21 @@ static size_t read_quantity(session *access, const sentence *words, size_t first
         return day_end;
     bool says_or_more = sentence_has_at(words, at, SENSE_OR) && at + 1 < words->count &&
                         ld_span_is_word(words->tokens[at + 1].folded, "more");
+    *found = (quantity){.low = value.low,
+                        .high = value.high,
+                        .coarse_unit = value.coarse_unit,
+                        .names = value.names};
     if (value.is_least || says_or_more) {
-        *found = (quantity){.test = session_printf(access, ">=%.15g", value.low), value.names};
+        found->sign = ">=";
+        found->high = value.low;
         return at + (says_or_more ? 2 : 0);
     }
     if (lead && lead->sense == SENSE_COMPARISON) {
         bool takes_high = strcmp(lead->sign, ">") == 0 || strcmp(lead->sign, "<=") == 0;
-        *found = (quantity){
-            session_printf(access, "%s%.15g", lead->sign, takes_high ? value.high : value.low),
-            lead->names ? lead->names : value.names, value.is_date || lead->dates,
-            value.is_date || lead->dates, false};
+        found->sign = lead->sign;
+        found->low = found->high = takes_high ? value.high : value.low;
+        found->names = lead->names ? lead->names : value.names;
+        found->is_date = found->may_be_date = value.is_date || lead->dates;
         return at;
     }
     bool is_range = lead && (lead->sense == SENSE_BETWEEN || lead->sense == SENSE_IN) &&
@@ -160,13 +186,25 @@ static size_t read_quantity(session *access, const sentence *words, size_t first
     bool is_year = lead && lead->sense >= SENSE_OF && lead->sense <= SENSE_IN && may_be_year(value);
     bool is_count = lead && lead->sense == SENSE_PREPOSITION && at < words->count;
     bool is_bare = !lead && !value.is_date && may_be_year(value) && stands_alone(words, first);
-    if (!is_range && !is_year && !is_count && !is_bare && !value.is_date)
+    if (!is_range && !is_year && !is_count && !is_bare && !value.is_date && !value.is_age)
         return 0;
-    *found = (quantity){value.low == value.high
-                            ? session_printf(access, "=%.15g", value.low)
-                            : session_printf(access, ":%.15g..%.15g", value.low, value.high),
-                        value.names, value.is_date, may_be_year(value), is_bare};
+    *found = (quantity){.sign = "=",
+                        .low = value.low,
+                        .high = value.high,
+                        .coarse_unit = value.coarse_unit,
+                        .names = value.names,
+                        .is_date = value.is_date,
+                        .may_be_date = may_be_year(value),
+                        .is_bare = is_bare};
     return at;
+}
+
+ld_span quantity_test(session *access, const quantity *self, double unit) {
+    if (self->day.size)
+        return session_printf(access, ":%s", self->day.data);
+    return self->low == self->high
+               ? session_printf(access, "%s%.15g", self->sign, self->low / unit)
+               : session_printf(access, ":%.15g..%.15g", self->low / unit, self->high / unit);
 }
 
 /* "Within 10 km of" and "less than 5 miles from". */
@@ -177,7 +215,7 @@ static void join_radius(session *access, sentence *self, size_t first) {
     size_t at = first + 1;
     extent distance;
     if (!is_within || !read_extent(self, &at, &distance) || !distance.names ||
-        !strstr(distance.names, "length") ||
+        distance.is_duration || !strstr(distance.names, "length") ||
         !(sentence_has_at(self, at, SENSE_OF) || sentence_has_at(self, at, SENSE_IN) ||
           sentence_has_at(self, at, SENSE_BY)))
         return;

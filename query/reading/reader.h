@@ -97,6 +97,10 @@ trial link_by_value(reader *self, const tree_node *rows, ld_span text);
 
 /* ---- measures.c: the property that a bare number or a superlative is about ---- */
 
+/* Whether some of the rows have a number or a date for it. */
+bool has_numbers(reader *self, const tree_node *rows, const char *property);
+/* The unit that the property's values count in, as a multiple of metres or seconds. */
+double unit_of_values(reader *self, const char *property, const quantity *asked);
 /* The first of the names that about as many of the rows have as any other; or NULL. For a date, the
  * rows' own commonest dates are candidates too. */
 const char *usual_measure(reader *self, const tree_node *rows, span_list names, bool is_date);
@@ -115,5 +119,5 @@ typedef struct {
 
 /* A reading that only links some names must have more than `to_beat` matches. */
 list_reading read_list(reader *self, uint64_t to_beat);
-/* Of a sentence that has "or". */
-list_reading read_alternatives(reader *self);
+/* Of a sentence that has "or". A hit must pass one of the alternatives, unless it `needs_all`. */
+list_reading read_alternatives(reader *self, bool needs_all);

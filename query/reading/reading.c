@@ -75,7 +75,14 @@ static bool is_identifier(const resolution *typed) {
     return true;
 }
 
-/* Nothing is both of "drawings and prints", and few lakes are in both of "Norway and Sweden". */
+static bool is_verb(reader *self, size_t at) {
+    const token *word = &self->words.tokens[at];
+    return !word->is_capital && !token_is_plural(word) &&
+           properties_mentioned(self, at, at + 1, false).count;
+}
+
+/* Nothing is both of "drawings and prints", and few lakes are in both of "Norway and Sweden". But a
+ * film may well be "written and directed by" one person. */
 static list_reading read_list_with_and(reader *self, uint64_t matches) {
     token *tokens = self->words.tokens;
     size_t at = 1;
@@ -85,21 +92,39 @@ static list_reading read_list_with_and(reader *self, uint64_t matches) {
         return read_list(self, matches);
     bool joins_kinds = at == next_content(self, 0, 0) + 1 && token_is_plural(&tokens[at - 1]) &&
                        token_is_plural(&tokens[at + 1]) && !tokens[at + 1].is_capital;
+    bool joins_verbs = is_verb(self, at - 1) && is_verb(self, at + 1);
     list_reading found = joins_kinds ? (list_reading){0} : read_list(self, matches);
-    if (found.clauses.count || (matches && !joins_kinds))
+    bool is_read = found.clauses.count && !(joins_verbs && found.left_out.count);
+    if (is_read || (matches && !joins_kinds && !joins_verbs))
         return found;
     tokens[at].meaning = lexicon_find(LEXICON_ENGLISH, LD_SPAN("or"));
-    found = read_alternatives(self);
-    return found.left_out.count ? (list_reading){0} : found;
+    list_reading each = read_alternatives(self, joins_verbs);
+    return each.left_out.count || !each.clauses.count ? found : each;
+}
+
+static bool is_bare_word(ld_span clause) {
+    return !strpbrk(clause.data, "( -/'.&,");
+}
+
+/* Two bare words might be read anew when the reading is run by itself. In quotes they match alike.
+ */
+static void quote_words(session *access, span_list *clauses) {
+    size_t words = 0;
+    for (size_t i = 0; i < clauses->count; i++)
+        words += !strchr("(-", clauses->items[i].data[0]);
+    for (size_t i = 0; words > 1 && i < clauses->count; i++)
+        if (is_bare_word(clauses->items[i]))
+            clauses->items[i] = session_printf(access, "\"%s\"", clauses->items[i].data);
 }
 
 static plain_reading read_as_list(reader *self, uint64_t matches) {
     session *access = self->access;
     sentence_join_quantities(access, &self->words);
-    list_reading list = sentence_has(&self->words, SENSE_OR) ? read_alternatives(self)
+    list_reading list = sentence_has(&self->words, SENSE_OR) ? read_alternatives(self, false)
                                                              : read_list_with_and(self, matches);
     if (!list.clauses.count)
         return (plain_reading){0};
+    quote_words(access, &list.clauses);
     return (plain_reading){.query = session_printf(access, "%s%s",
                                                    spans_joined(access, &list.clauses, " ").data,
                                                    self->words.filters.data),
@@ -222,6 +247,12 @@ static void put_near_name(session *access, const sentence *words, ld_buf *out) {
             ld_buf_printf(out, " %s", meant.folded[i].data);
 }
 
+/* Such as "who is in". */
+static bool is_asking_phrase(const sentence *words, size_t at) {
+    return sentence_has_at(words, at, SENSE_PROPERTY) &&
+           ld_span_starts(words->tokens[at].folded, LD_SPAN("who "));
+}
+
 ld_span best_match_query(const resolution *typed) {
     session *access = typed->access;
     sentence words = sentence_of(access, typed->query);
@@ -232,7 +263,8 @@ ld_span best_match_query(const resolution *typed) {
     for (size_t i = 0; i < words.count; i++)
         if (is_fixed(typed, &words.tokens[i]))
             ld_buf_printf(&fixed, " %s", words.tokens[i].text.data);
-        else if (!words.tokens[i].is_small && !sentence_has_verb_at(&words, i))
+        else if (!words.tokens[i].is_small && !sentence_has_verb_at(&words, i) &&
+                 !is_asking_phrase(&words, i))
             ld_buf_printf(&text, "%s%s",
                           !text.size  ? ""
                           : has_links ? " "

@@ -19,7 +19,9 @@ typedef struct {
 plain_reading read_plain_words(const resolution *typed, const backend_result *matches);
 /* A quick test for a small word, a synonym or a class in the plural. */
 bool words_ask_for_more(session *access, ld_span query);
-/* The same for a query without matches, after correcting the words that the store lacks. If there
+/* Where a question's last name starts, with any article, as after "albums by"; or NULL. */
+const char *start_of_last_name(session *access, ld_span query);
+/* A reading for a query without matches, after correcting the words that the store lacks. If there
  * is a reading, `respelled` gets the corrected query. */
 plain_reading read_respelled_words(const resolution *typed, ld_span *respelled);
 /* A query for the best matches of the words, with the clauses unchanged; or empty. */

@@ -131,6 +131,17 @@ token *sentence_join(session *access, sentence *self, size_t first, size_t end) 
     return whole;
 }
 
+/* "MIT" and "IT" are no small words, unless everything is in capitals. */
+bool sentence_has_abbreviation_at(const sentence *self, size_t at) {
+    ld_span text = self->tokens[at].text;
+    if (text.size < 2 || strspn(text.data, G_CSET_A_2_Z) < text.size)
+        return false;
+    for (size_t i = 0; i < self->count; i++)
+        if (strpbrk(self->tokens[i].text.data, G_CSET_a_2_z))
+            return true;
+    return false;
+}
+
 /* The one that has the most of the words, and English where there is doubt. */
 static lexicon_language language_of(const sentence *self) {
     lexicon_language best = LEXICON_ENGLISH;
@@ -139,6 +150,8 @@ static lexicon_language language_of(const sentence *self) {
         size_t known = 0, small = 0;
         for (size_t i = 0; i < self->count; i++) {
             const word_meaning *meaning = lexicon_find(language, self->tokens[i].folded);
+            if (sentence_has_abbreviation_at(self, i))
+                continue;
             known += meaning != NULL;
             small += meaning_is_small(meaning) && (!i || !self->tokens[i].is_capital);
         }
@@ -181,8 +194,9 @@ sentence sentence_of(session *access, ld_span query) {
     for (size_t i = 0; i < self.count; i++) {
         token *word = &self.tokens[i];
         word->is_small = meaning_is_small(word->meaning);
-        bool is_name = word->is_small && i && word->is_capital && has_lower_case &&
-                       word->meaning->sense != SENSE_ARTICLE;
+        bool is_name =
+            word->is_small && word->meaning->sense != SENSE_ARTICLE &&
+            ((i && word->is_capital && has_lower_case) || sentence_has_abbreviation_at(&self, i));
         bool is_numbering = sentence_has_at(&self, i, SENSE_NOT) && i + 1 < self.count &&
                             g_ascii_isdigit(word[1].text.data[0]); /* "no. 5" */
         if (is_name || is_numbering)

@@ -10,9 +10,12 @@ enum {
 
 /* A number or a date with the words around it: "more than 100", "in the 1880s". */
 typedef struct {
-    ld_span test;      /* as it follows a property in a clause: ">100", ":1880..1889" */
-    const char *names; /* that its own words imply, or NULL */
-    bool is_date;      /* it can only be one */
+    const char *sign;   /* as it follows a property in a clause */
+    double low, high;   /* the same, unless it is a range */
+    ld_span day;        /* in place of those, or empty */
+    double coarse_unit; /* see word_meaning */
+    const char *names;  /* that its own words imply, or NULL */
+    bool is_date;       /* it can only be one */
     bool may_be_date;
     bool is_bare; /* no word marks it, so it may be part of a name after all */
 } quantity;
@@ -40,6 +43,8 @@ typedef struct {
 sentence sentence_of(session *access, ld_span query);
 /* Joins the tokens of each quantity or radius into one, and of "top 10" or "the first". */
 void sentence_join_quantities(session *access, sentence *self);
+/* As it follows a property whose values count in this unit: ">100", ":1880..1889". */
+ld_span quantity_test(session *access, const quantity *self, double unit);
 /* The tokens from `first` up to `end`, as typed. */
 ld_span sentence_text(session *access, const sentence *self, size_t first, size_t end);
 /* Makes one token of those. */
@@ -48,6 +53,7 @@ token *sentence_join(session *access, sentence *self, size_t first, size_t end);
 bool sentence_has_at(const sentence *self, size_t at, word_sense sense);
 /* Whether it is an everyday word for a property that only leads to a value, as in "born in". */
 bool sentence_has_verb_at(const sentence *self, size_t at);
+bool sentence_has_abbreviation_at(const sentence *self, size_t at);
 bool sentence_has_possessive_at(const sentence *self, size_t at);
 bool sentence_has(const sentence *self, word_sense sense);
 /* Whether it opens with a word such as "which", or a phrase such as "how tall". */

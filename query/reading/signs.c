@@ -106,3 +106,12 @@ bool words_ask_for_more(session *access, ld_span query) {
             return true;
     return asks_for_more(access, &words, FEW_MATCHES);
 }
+
+const char *start_of_last_name(session *access, ld_span query) {
+    sentence words = sentence_of(access, query);
+    for (size_t at = words.count; at-- > 1;)
+        if (words.tokens[at - 1].meaning)
+            return words.tokens[at - (at > 1 && sentence_has_at(&words, at - 1, SENSE_ARTICLE))]
+                .start;
+    return NULL;
+}

@@ -46,11 +46,41 @@ static ld_span joined_terms(const resolution *self, ld_buf *out) {
     return ld_buf_span(out);
 }
 
+static bool repeats_a_word(const resolution *self) {
+    for (size_t i = 1; i < self->terms.count; i++)
+        for (size_t earlier = 0; self->terms.items[i].can_respell && earlier < i; earlier++)
+            if (ld_span_equal(self->terms.items[earlier].folded, self->terms.items[i].folded))
+                return true;
+    return false;
+}
+
+static bool is_borne(session *access, ld_span name) {
+    ld_span words = ld_span_of(name_key(access, name).data);
+    return session_any(access, (backend_match){session_text(access, TREE_NAME, words), 0});
+}
+
+/* A repeated word scores each time, so "Bang Bang Song" would favour any short name with "bang".
+ * The name is therefore looked for without the words of a class that follow it. */
+static ld_span without_class(const resolution *self) {
+    const bare_term *terms = self->terms.items;
+    if (is_borne(self->access, self->query))
+        return self->query;
+    for (size_t at = self->terms.count - 1;
+         at > 1 && classes_with_word(self->access, terms[at].words).count; at--) {
+        ld_span name = {self->query.data, (size_t)(terms[at].written.data - self->query.data)};
+        if (is_borne(self->access, name))
+            return ld_span_trim(name);
+    }
+    return self->query;
+}
+
 void resolution_order(const resolution *self, backend_request *request) {
     if (!self->terms.count || self->has_alternatives)
         return;
     g_auto(ld_buf) joined = {0};
     ld_span name = self->has_operator ? joined_terms(self, &joined) : resolution_text(self);
+    if (name.data == self->query.data && self->kind == SEARCH_ENTITIES && repeats_a_word(self))
+        name = without_class(self);
     request->name_key = name_key(self->access, self->near_name.size ? self->near_name : name);
     tree_word *near = LD_ARENA_NEW(self->access->arena, tree_word, self->word_count);
     uint32_t count = 0;

@@ -214,8 +214,8 @@ def test_completions_offer_readings_and_have_hits(world):
         return world.json("suggest", "--", text)["suggestions"]
 
     reading, = completed("books by Aus")
-    assert (reading["kind"], reading["query"]) == ("reading", "books by Austen")
-    assert reading["read_as"] == world.answer("books by Austen")["read_as"]
+    assert (reading["kind"], reading["query"]) == ("reading", "books by Jane Austen")
+    assert reading["read_as"] == world.answer("books by Jane Austen")["read_as"]
     assert [each["query"] for each in completed("(type:book) E")] == ["(type:book) Emma"]
     for text in ["scientists born in Po", "(type:river) (country:G", "rome (type:", "Trio (g"]:
         assert completed(text)
