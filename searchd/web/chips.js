@@ -13,7 +13,10 @@ const SIGNS = {':': ': ', '=': ': ', '==': ': ', '>=': ' ≥ ', '<=': ' ≤ ', '
 function inWords(piece, labels) {
   const {name, sign, value} = parsed(piece) || {};
   const named = words => words.replace(IRI, (all, iri) => labels[iri] || lastPart(iri));
-  if (!name) return named(piece).replace(/^(-|NOT )/, 'not ').replace(/ OR /g, ' or ');
+  if (!name) {
+    return named(piece).replace(/^\(([^()]*)\)$/, '$1').replace(/^(-|NOT )/, 'not ')
+      .replace(/ OR /g, ' or ');
+  }
   if (name === 'box') return 'in the chosen area';
   if (name === 'iri' || name === 'any') return named(value);
   if (value === '*') return `with ${bareLabel(named(name))}`;

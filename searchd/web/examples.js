@@ -24,14 +24,14 @@ async function surveyed({label, clause: q, members = []}, signal) {
 
 // Each of these gives candidates, as lists of wordings that end with the clauses.
 const facts = ({things, type, facets}) => facets.flatMap(({name, values}) =>
-  values.filter(({label}) => isTelling(label)).slice(0, 1).map(({label}) => [
+  values.slice(0, TRIED).filter(({label}) => isTelling(label)).slice(0, 1).map(({label}) => [
     `${things} ${{creator: 'by', place: 'from'}[name] || `with ${bareLabel(name)}`} ${label}`,
     `${things} in ${label}`, `${type}(${name}:${label})`]));
 
 const amounts = ({things, type, facets}) => facets.flatMap(({name, values}) => {
   const ranges = values.map(rangeOf).filter(Boolean);
   const {low, isYears} = ranges[Math.floor(ranges.length / 2)] || {};
-  if (ranges.length < 2) return [];
+  if (ranges.length < 2 || /e/.test(low)) return [];
   const words = bareLabel(name);
   return [isYears || name === 'date' ?
     [`${things} before ${plainYear(low)}`, `${things} with ${words} before ${plainYear(low)}`,

@@ -10,6 +10,7 @@ import {onOneLine, plainValue} from './values.js';
 const MOST_OFFERED = 8;
 const ASKED_VALUES = 20;
 const SHOWN_VALUES = 6;
+const CODE = /\b(code|id|number)$/i; // its digits are no amount
 const LEAST_SHARE = 0.02; // of the matches, for a facet that nobody asked for
 
 // A Map from each name that the matches can be sorted, shown or narrowed by, to its label.
@@ -19,7 +20,8 @@ export const namesIn = ({roles, properties}) => new Map([
 ].sort(([, a], [, b]) => a.localeCompare(b)));
 
 export const titleOf = (name, names) => heading(names.get(name) ||
-  name.replace(/<[^>]*[/#]([^>]+)>/g, '$1').replace(/\//g, ' › '));
+  name.replace(/<[^>]*[/#]([^>]+)>|\w+:/g, '$1').replace(/\//g, ' › ')
+    .replace(/(?<=[a-z])[A-Z]/g, capital => ` ${capital.toLowerCase()}`));
 
 export const valueLabel = value => (rangeOf(value) ? rangeLabel(rangeOf(value)) :
   onOneLine(plainValue({value: value.label || value.value})));
@@ -36,7 +38,8 @@ function offeredNames(q, {profile, understood}) {
     understood.some(({clause, properties}) => clause === piece && properties.length);
   const tested = pieces(q).filter(parsed)
     .filter(piece => known.has(parsed(piece).name) || (endsIn(piece) && isUnderstood(piece)));
-  const useful = profile.properties.filter(({narrows}) => narrows).map(({name}) => name);
+  const useful = profile.properties.filter(({narrows, label}) => narrows && !CODE.test(label))
+    .map(({name}) => name);
   const names = new Set(['type', ...tested.map(piece => parsed(piece).name), ...profile.roles,
     ...useful]);
   return [...[...names].slice(0, MOST_OFFERED + 1), 'site'];

@@ -3,11 +3,19 @@ import {changed} from './place.js';
 
 const TOKEN = /"[^"]*"|<[a-z][^<>\s]*:[^<>\s]*>|\s+|[^]/giu;
 
+// A bracket or a quote that is left open would swallow a clause that came after it.
+function tokensOf(q) {
+  const tokens = (q.trim().match(TOKEN) || []).map(token => (token === '"' ? ' ' : token));
+  const open = [];
+  tokens.forEach((token, at) => (token === '(' && open.push(at)) || (token === ')' && open.pop()));
+  return tokens.map((token, at) => (open.includes(at) ? ' ' : token));
+}
+
 // The words and clauses that must all hold. Those that OR joins are one piece.
 export function pieces(q) {
   const found = [''];
   let depth = 0;
-  for (const token of q.trim().match(TOKEN) || []) {
+  for (const token of tokensOf(q)) {
     depth = Math.max(depth + (token === '(') - (token === ')'), 0);
     if (depth || token.trim()) found.push(found.pop() + token);
     else found.push('');

@@ -4,7 +4,7 @@ import {field, form, h} from './dom.js';
 import {count} from './format.js';
 import {changed, go} from './place.js';
 import {edited, narrowed, parsed, pieces} from './query.js';
-import {plainNumber, plainYear} from './values.js';
+import {locale, plainNumber, plainYear} from './values.js';
 
 const MAX_GAP = 64;
 
@@ -16,6 +16,10 @@ export function rangeOf({value, clause}) {
 }
 
 const plainEnd = (end, {isYears}) => (isYears ? plainYear(end) : plainNumber(end) || end);
+
+// An axis has little room.
+const shortEnd = (end, range) => (Math.abs(end) < 1e9 ? plainEnd(end, range) :
+  Number(end).toLocaleString(locale(), {notation: 'compact', maximumSignificantDigits: 4}));
 
 export function rangeLabel(range) {
   const [low, high] = [plainEnd(range.low, range), plainEnd(range.high, range)];
@@ -37,13 +41,13 @@ export function histogram(q, {title, values}) {
     ...(index ? emptyBetween(ranges[index - 1], range) : []),
     {
       value: range.count,
-      tick: plainEnd(range.low, range),
+      tick: shortEnd(range.low, range),
       label: `${rangeLabel(range)}: ${count(range.count, 'result')}`,
       href: changed({q: narrowed(q, range.clause)}),
     },
   ]);
   const last = ranges[ranges.length - 1];
-  return columnChart(title, bars, bars[0].tick, plainEnd(last.high, last));
+  return columnChart(title, bars, bars[0].tick, shortEnd(last.high, last));
 }
 
 // The ends that a piece of a query sets, each as {sign, value}; null unless it is a range.

@@ -139,6 +139,12 @@ def test_a_facet_opens_in_full_and_follows_its_links(page):
     assert total(page) == 380
 
 
+def test_a_facet_narrows_odd_text_too(page):
+    page.visit(q='(lion"')
+    page.press("Film", facet("Type"))
+    assert total(page) == 1
+
+
 def test_a_timeline_orders_and_narrows(page):
     page.visit(q="(type:coin)")
     page.press("Timeline")
