@@ -106,6 +106,10 @@ export function firstFew(list, items, count) {
     h('li', button(`${items.length - count} more`, expand, 'quiet'))]);
 }
 
+// For work that can wait until what the reader asked for is on the screen.
+export const painted = () =>
+  new Promise(done => (document.hidden ? done() : requestAnimationFrame(() => setTimeout(done))));
+
 const unfilled = new Set();
 
 // A place that fills itself when the promise settles.

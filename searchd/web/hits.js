@@ -1,6 +1,6 @@
 // Results as a list, and the panel about the likeliest entity.
 import {read} from './api.js';
-import {h, joined, later, text} from './dom.js';
+import {h, joined, later, painted, text} from './dom.js';
 import {bareIri, count, cut, distinct, grouped, heading, lastPart, opening} from './format.js';
 import {documentAddress, entityAddress, entityLink, linkedEntities, linkedProse,
   searchesAround, sourceLink, termAddress, typeChips} from './links.js';
@@ -79,6 +79,7 @@ function meanings(others) {
 }
 
 async function description(iri, signal) {
+  await painted();
   const entity = await read('entity', {iri, limit: 500}, signal);
   return [picture(entity),
     entity.description && linkedProse(opening(entity.description, 340), linkedEntities(entity))];

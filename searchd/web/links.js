@@ -1,6 +1,6 @@
 // Links to entities, types and sources, as every page shows them.
 import {read} from './api.js';
-import {h, later, text} from './dom.js';
+import {h, later, painted, text} from './dom.js';
 import {cut, distinct, number, sourceName} from './format.js';
 import {address} from './place.js';
 
@@ -32,7 +32,7 @@ export const totalOf = (search, signal) =>
 
 // A link to a search, with its count. It appears only if the search finds something.
 export const searchLink = (label, search, signal) =>
-  later('span.offer', totalOf(Object.assign({}, search, {view: ''}), signal).then(total =>
+  later('span.offer', painted().then(() => totalOf({...search, view: ''}, signal)).then(total =>
     total > 0 && h('a.plain', {href: address(search)}, label, h('small', number(total)))));
 
 // The hits for those of these IRIs that the store describes. Twins come as one.

@@ -3,11 +3,13 @@ import {changed} from './place.js';
 
 const TOKEN = /"[^"]*"|<[a-z][^<>\s]*:[^<>\s]*>|\s+|[^]/giu;
 
-// A bracket or a quote that is left open would swallow a clause that came after it.
+// A bracket or a quote with no partner would spoil a clause that came after it.
 function tokensOf(q) {
-  const tokens = (q.trim().match(TOKEN) || []).map(token => (token === '"' ? ' ' : token));
   const open = [];
-  tokens.forEach((token, at) => (token === '(' && open.push(at)) || (token === ')' && open.pop()));
+  const tokens = (q.trim().match(TOKEN) || []).map((token, at) => {
+    if (token === '(') open.push(at);
+    return token === '"' || (token === ')' && open.pop() === undefined) ? ' ' : token;
+  });
   return tokens.map((token, at) => (open.includes(at) ? ' ' : token));
 }
 
@@ -16,7 +18,7 @@ export function pieces(q) {
   const found = [''];
   let depth = 0;
   for (const token of tokensOf(q)) {
-    depth = Math.max(depth + (token === '(') - (token === ')'), 0);
+    depth += (token === '(') - (token === ')');
     if (depth || token.trim()) found.push(found.pop() + token);
     else found.push('');
   }

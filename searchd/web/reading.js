@@ -1,7 +1,7 @@
 // How a query was understood, where it is broken, and what to change when it finds nothing.
 import {read} from './api.js';
 import {chips} from './chips.js';
-import {h, joined, later, text} from './dom.js';
+import {h, joined, later, painted, text} from './dom.js';
 import {capitalised, count, lastPart} from './format.js';
 import {factValue} from './hits.js';
 import {entityLink, leaves, queryLink, sourceLink, totalOf} from './links.js';
@@ -29,6 +29,7 @@ function remark(q, {clause, suggestions = [], note, labels}, total) {
 
 // If nothing has all the words, any of them will do.
 async function wordsLink({q, about, sort = ''}, signal) {
+  await painted();
   for (const search of [{q, relax: 'false'}, {q: `(any:${q.replace(/[():<>="?]/g, ' ')})`}]) {
     const total = await totalOf(Object.assign({about}, search), signal);
     const href = changed(Object.assign({sort}, search));

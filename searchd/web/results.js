@@ -1,6 +1,6 @@
 // The page of results. The hits come first, and a survey of all the matches then fills in the rest.
 import {downloadAttributes, read} from './api.js';
-import {h, later, menu} from './dom.js';
+import {h, later, menu, painted} from './dom.js';
 import {countBy, facetColumn, facetsOf, titleOf} from './facets.js';
 import {count, number} from './format.js';
 import {entityPanel, hitList} from './hits.js';
@@ -19,6 +19,7 @@ const isDated = ({name, values}) =>
 
 // {total, profile, facets, names, columns}, where terms and documents have only the first.
 async function surveyOf(place, matches, answer, signal) {
+  await painted();
   const asked = Object.assign({limit: 0, count: 'exact', profile: true}, matches);
   const survey = await read('search', asked, signal);
   if (answer.kind) return survey;

@@ -139,8 +139,9 @@ def test_a_facet_opens_in_full_and_follows_its_links(page):
     assert total(page) == 380
 
 
-def test_a_facet_narrows_odd_text_too(page):
-    page.visit(q='(lion"')
+@pytest.mark.parametrize("q", ['(lion"', "lion :)"])
+def test_a_facet_narrows_odd_text_too(page, q):
+    page.visit(q=q)
     page.press("Film", facet("Type"))
     assert total(page) == 1
 
