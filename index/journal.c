@@ -309,15 +309,39 @@ typedef struct {
     int64_t time_us;
     journal_visitor *visit;
     void *context;
+    bool is_stopped;
 } one_commit;
 
 static bool visit_in_commit(void *context, journal_entry *entry) {
-    const one_commit *self = context;
-    return entry->place.time_us == self->time_us && self->visit(self->context, entry);
+    one_commit *self = context;
+    if (entry->place.time_us != self->time_us)
+        return false;
+    self->is_stopped = !self->visit(self->context, entry);
+    return !self->is_stopped;
+}
+
+static bool list_commit(void *times, ld_span key, G_GNUC_UNUSED ld_span value) {
+    if (!place_of(key).piece)
+        *LD_BUF_PUSH((ld_buf *)times, int64_t) = place_of(key).time_us;
+    return ld_budget_spend(KEY_BYTES);
+}
+
+void journal_scan_back(catalog_txn *txn, journal_place from, journal_visitor *visit,
+                       void *context) {
+    g_auto(ld_buf) times = {0};
+    catalog_scan(txn, TABLE, LD_SPAN(""), LD_SPAN(""), list_commit, &times);
+    one_commit commit = {0, visit, context, false};
+    for (size_t left = LD_BUF_COUNT(&times, int64_t); left && !commit.is_stopped; left--) {
+        commit.time_us = LD_BUF_ITEMS(&times, int64_t)[left - 1];
+        journal_place start = {.time_us = commit.time_us};
+        if (commit.time_us <= from.time_us)
+            journal_scan(txn, commit.time_us == from.time_us ? from : start, visit_in_commit,
+                         &commit);
+    }
 }
 
 void journal_find(catalog_txn *txn, ld_span subject, journal_visitor *visit, void *context) {
-    one_commit last = {0, visit, context};
+    one_commit last = {0, visit, context, false};
     run_scan(txn, (scan){.subject = subject, .visit = note_listing, .context = &last.time_us});
     if (last.time_us)
         run_scan(txn, (scan){{.time_us = last.time_us}, subject, visit_in_commit, &last, {0}});

@@ -109,6 +109,8 @@ typedef bool journal_visitor(void *context, journal_entry *entry);
 
 /* Visits the entries from this place on, in order. Damage is reported as base/damage.h says. */
 void journal_scan(catalog_txn *txn, journal_place from, journal_visitor *visit, void *context);
+/* Visits the rest of this place's commit, and then each earlier commit, the newest first. */
+void journal_scan_back(catalog_txn *txn, journal_place from, journal_visitor *visit, void *context);
 /* Visits the subject's entries in the last commit that lists it. */
 void journal_find(catalog_txn *txn, ld_span subject, journal_visitor *visit, void *context);
 /* Give it the same statement each time, since that holds the source of the one before. */

@@ -236,8 +236,8 @@ static void put_cursor(report *self, int64_t newest_us) {
 }
 
 static bool check_request(const changes_request *request, ld_error *error) {
-    if (request->iri && request->since)
-        return ld_fail(error, LD_USAGE, "give an entity or since, but not both");
+    if (!!request->iri + !!request->since + !!request->before > 1)
+        return ld_fail(error, LD_USAGE, "give only one of an entity, since and before");
     return (request->limit && request->limit <= CHANGES_MAX_LIMIT) ||
            ld_fail(error, LD_USAGE, "limit must be from 1 to %d", CHANGES_MAX_LIMIT);
 }
@@ -248,7 +248,7 @@ bool changes_report(query_context *context, store *source, const changes_request
     g_autoptr(catalog_txn) txn = check_request(request, error) ? catalog_read(source, error) : NULL;
     g_autoptr(backend) data = txn ? backend_open_local(source, error) : NULL;
     journal_place from;
-    if (!data || !find_start(txn, request->since, &from, error))
+    if (!data || !find_start(txn, request->before ? request->before : request->since, &from, error))
         return false;
     g_autoptr(labeller) labels = labeller_new(context, data, &request->languages);
     if (request->iri) {
@@ -257,7 +257,7 @@ bool changes_report(query_context *context, store *source, const changes_request
         journal_find(txn, ld_span_of(node), take_last_change, &self);
         add_from_new_sources(&self, data, ld_span_of(node));
     } else {
-        journal_scan(txn, from, take_change, &self);
+        (request->before ? journal_scan_back : journal_scan)(txn, from, take_change, &self);
     }
     int64_t newest_us = journal_get(txn).newest_us;
     if (!catalog_finish(g_steal_pointer(&txn), error) || !ld_budget_check(error))

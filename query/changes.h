@@ -11,9 +11,10 @@ enum {
 
 /* Text is borrowed, and NULL if it was not given. */
 typedef struct {
-    const char *since; /* a cursor, a date or time, a period such as 1d, or "now" */
-    const char *iri;   /* only this entity's last change, with its statements */
-    size_t limit;      /* of changes, or of the statements of one */
+    const char *since;  /* a cursor, a date or time, a period such as 1d, or "now" */
+    const char *before; /* the same, for a list that goes back from there */
+    const char *iri;    /* only this entity's last change, with its statements */
+    size_t limit;       /* of changes, or of the statements of one */
     label_languages languages;
     /* Appends a source as this reader may see it. NULL is for the operator, who sees sources whole,
      * and the names of what was removed. */

@@ -130,13 +130,40 @@ bool queue_get(queue *self, const int64_t *ids, size_t count, queue_jobs *jobs, 
     return true;
 }
 
-bool queue_list(queue *self, const char *store, int64_t before, size_t limit, queue_jobs *jobs,
+static bool check_name(const char *what, const char *name, const char *const *known,
+                       ld_error *error) {
+    g_autofree char *names = g_strjoinv(", ", (char **)known);
+    return !name || g_strv_contains(known, name) ||
+           ld_fail(error, LD_USAGE, "%s must be one of %s", what, names);
+}
+
+bool queue_list(queue *self, const queue_listing *listing, queue_jobs *jobs, size_t *total,
                 ld_error *error) {
-    queue_call *call = queue_script(self, "list_jobs");
-    queue_add_text(call, store);
-    queue_add_number(call, before);
-    queue_add_number(call, (int64_t)limit);
-    return run_for_jobs(call, jobs, error);
+    static const char *const states[] = {"unfinished", QUEUE_STATES(NAME) NULL};
+    if (!check_name("state", listing->state, states, error) ||
+        !check_name("kind", listing->kind, kind_names, error))
+        return false;
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(int64_t));
+    int64_t before = listing->before;
+    *total = 0;
+    do {
+        queue_call *call = queue_script(self, "list_jobs");
+        queue_add_text(call, listing->store);
+        queue_add_number(call, before);
+        queue_add_number(call, (int64_t)(listing->offset - MIN(listing->offset, *total)));
+        queue_add_number(call, (int64_t)(listing->limit - ids->len));
+        queue_add_text(call, listing->state);
+        queue_add_text(call, listing->kind);
+        queue_add_text(call, listing->contains);
+        g_autoptr(redisReply) reply = queue_run(call, error);
+        if (!reply)
+            return false;
+        before = queue_reply_number(reply, 0);
+        *total += (size_t)queue_reply_number(reply, 1);
+        for (size_t i = 0; i < reply->element[2]->elements; i++)
+            g_array_append_vals(ids, &(int64_t){queue_reply_number(reply->element[2], i)}, 1);
+    } while (before);
+    return queue_get(self, (int64_t *)ids->data, ids->len, jobs, error);
 }
 
 char **queue_busy_sources(queue *self, const char *store, const char *prefix, ld_error *error) {

@@ -99,8 +99,20 @@ bool queue_submit(queue *self, const queue_job *requests, size_t count, queue_jo
 
 /* Jobs that are unknown, or no longer kept, are left out. */
 bool queue_get(queue *self, const int64_t *ids, size_t count, queue_jobs *jobs, ld_error *error);
-/* A store's jobs, newest first, from the one before `before` (0 for the newest). */
-bool queue_list(queue *self, const char *store, int64_t before, size_t limit, queue_jobs *jobs,
+
+/* Some of a store's jobs. Each text but the store may be NULL. */
+typedef struct {
+    const char *store;
+    int64_t before;    /* only older jobs than this, unless it is 0 */
+    const char *state; /* or "unfinished" */
+    const char *kind;
+    const char *contains; /* in its source or URL, in either case */
+    size_t offset, limit;
+} queue_listing;
+
+/* Newest first. `total` counts the matches on all pages, and a filter reads every job for it.
+ * LD_USAGE for an unknown state or kind. */
+bool queue_list(queue *self, const queue_listing *listing, queue_jobs *jobs, size_t *total,
                 ld_error *error);
 /* The sources under a prefix that have an unfinished job; freed with g_strfreev. */
 char **queue_busy_sources(queue *self, const char *store, const char *prefix, ld_error *error);

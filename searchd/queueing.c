@@ -42,6 +42,6 @@ bool http_reply_accepted(http_request *request, bool accepted, const queue_jobs 
     if (!accepted) /* a full queue or disk is no fault of the request */
         return error->status == LD_LIMIT && http_refuse(request, 503, error, "%s", error->message);
     http_set_status(request, 202);
-    report_jobs(http_queue(request), jobs, 0, false, http_reply(request, HTTP_JSON));
+    report_jobs(http_queue(request), jobs, http_reply(request, HTTP_JSON));
     return true;
 }

@@ -8,9 +8,10 @@
     "{id:string url:string state:string duplicate:boolean kind:string store:string "               \
     "source?:string pages?:integer "                                                               \
     "attempts:integer quads:integer added:integer removed:integer skipped:integer "                \
-    "error:string|null warning:string|null can_accept?:boolean accepted:string "                   \
+    "error:string|null warning:string|null can_accept?:boolean can_delete?:boolean "               \
+    "every?:string accepted:string "                                                               \
     "ended:string|null crawl?:{*:any}}"
-#define HTTP_JOBS_SHAPE "{jobs:[" HTTP_JOB_SHAPE "] next?:string}"
+#define HTTP_JOBS_SHAPE "{jobs:[" HTTP_JOB_SHAPE "] next?:string total?:integer}"
 
 /* This connection's link to Redis. */
 queue *http_queue(const http_request *request);

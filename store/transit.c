@@ -191,6 +191,15 @@ static bool fail_absent(const char *data, const char *name, ld_error *error) {
            ld_fail(error, LD_NOT_FOUND, "there is no store \"%s\"", name);
 }
 
+bool store_make(const char *data, const char *name, bool is_private, ld_error *error) {
+    g_auto(GStrv) names = store_names(data);
+    if (g_strv_contains((const char **)names, name))
+        return ld_fail(error, LD_USAGE, "there is already a store named %s", name);
+    g_autoptr(store) made = store_open(data, name, STORE_CREATE, error);
+    return made &&
+           (!is_private || store_set_mark(store_folder(made), STORE_MARK_PRIVATE, true, error));
+}
+
 bool store_drop(const char *data, const char *name, ld_error *error) {
     ld_error cause;
     g_autoptr(store) target = store_open(data, name, STORE_READ, &cause);

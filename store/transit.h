@@ -10,5 +10,8 @@
 bool store_backup(store *source, const char *data, const char *const *marks,
                   const atomic_bool *stop, ld_error *error);
 
+/* Makes an empty store. LD_USAGE if the name is taken. */
+bool store_make(const char *data, const char *name, bool is_private, ld_error *error);
+
 /* Removes a store, even a damaged one, once its running jobs end. LD_NOT_FOUND if there is none. */
 bool store_drop(const char *data, const char *name, ld_error *error);

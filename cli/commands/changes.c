@@ -2,13 +2,15 @@
 #include "base/log.h"
 #include "cli/command.h"
 
-static char *since;
+static char *since, *until;
 static char *lang;
 static int limit = CHANGES_DEFAULT_LIMIT;
 
 static const GOptionEntry options[] = {
     {"since", 0, 0, G_OPTION_ARG_STRING, &since,
      "A cursor, a time, a period such as 1d, or now (all that is kept)", "TIME|CURSOR"},
+    {"before", 0, 0, G_OPTION_ARG_STRING, &until, "List the newest first, from now or a cursor",
+     "now|CURSOR"},
     {"limit", 0, 0, G_OPTION_ARG_INT, &limit, "How many to list (1000)", "N"},
     {"lang", 0, 0, G_OPTION_ARG_STRING, &lang, "The language of labels", "TAG"},
     G_OPTION_ENTRY_NULL,
@@ -52,7 +54,8 @@ static void print_text(ld_span report, bool is_of_entity) {
         cli_print((ld_span){out.data, out.size - 1});
     bool more = json_is_true(json_object_get(root, "more"));
     if (!is_of_entity)
-        ld_log("%s: --since %s", more ? "there are more" : "for later changes",
+        ld_log("%s: --%s %s", more ? "there are more" : "for later changes",
+               more && until ? "before" : "since",
                json_string_value(json_object_get(root, "next")));
     else if (more || !out.size)
         ld_log("%s",
@@ -62,8 +65,10 @@ static void print_text(ld_span report, bool is_of_entity) {
 
 static int run(const cli_context *context) {
     ld_error error;
-    changes_request request = {
-        .since = since, .iri = context->arguments[0], .limit = (size_t)MAX(limit, 0)};
+    changes_request request = {.since = since,
+                               .before = until,
+                               .iri = context->arguments[0],
+                               .limit = (size_t)MAX(limit, 0)};
     label_languages_parse(ld_span_of(lang), &request.languages);
     g_autoptr(query_context) queries = query_context_new(context->settings, &error);
     g_autoptr(store) source =

@@ -9,14 +9,21 @@
 
 static int limit = 50;
 static gint64 before;
+static char *state, *kind, *contains;
 
 static const GOptionEntry options[] = {
+    {"state", 0, 0, G_OPTION_ARG_STRING, &state, "List those in this state, or unfinished ones",
+     "STATE"},
+    {"kind", 0, 0, G_OPTION_ARG_STRING, &kind, "List those of this kind, such as crawl", "KIND"},
+    {"contains", 0, 0, G_OPTION_ARG_STRING, &contains, "List those with this in their address",
+     "TEXT"},
     {"limit", 0, 0, G_OPTION_ARG_INT, &limit, "How many to list, newest first (50)", "N"},
     {"before", 0, 0, G_OPTION_ARG_INT64, &before, "List those older than this job", "ID"},
     G_OPTION_ENTRY_NULL,
 };
 
-static bool ask(const cli_context *context, queue *connection, queue_jobs *jobs, ld_error *error) {
+static bool ask(const cli_context *context, queue *connection, const queue_listing *listing,
+                queue_jobs *jobs, size_t *total, ld_error *error) {
     char **arguments = context->arguments;
     g_auto(queue_jobs) named = {0};
     if (context->argument_count == 2)
@@ -29,7 +36,7 @@ static bool ask(const cli_context *context, queue *connection, queue_jobs *jobs,
     if (limit < 1)
         return ld_fail(error, LD_USAGE, "--limit must be at least 1");
     g_autoptr(store) known = store_open(context->data, context->store, STORE_READ, error);
-    return known && queue_list(connection, context->store, before, (size_t)limit, jobs, error);
+    return known && queue_list(connection, listing, jobs, total, error);
 }
 
 static void print_lines(queue *connection, const queue_jobs *jobs, bool is_list) {
@@ -65,7 +72,9 @@ static int run(const cli_context *context) {
         return cli_report(&error);
     queue *connection = cli_session_queue(session);
     g_auto(queue_jobs) jobs = {0};
-    while (!ask(context, connection, &jobs, &error))
+    queue_listing listing = {context->store, before, state, kind, contains, .limit = (size_t)limit};
+    size_t total = 0;
+    while (!ask(context, connection, &listing, &jobs, &total, &error))
         if (!cli_session_recover(session, &error))
             return cli_report(&error);
     if (accepts && !cli_session_wait(session, &jobs, NULL, NULL, &error))
@@ -82,7 +91,7 @@ static int run(const cli_context *context) {
     }
     g_auto(ld_buf) out = {0};
     if (is_list)
-        report_jobs(connection, &jobs, (size_t)limit, false, &out);
+        report_job_page(connection, &listing, &jobs, total, false, &out);
     else
         report_job(connection, &jobs.jobs[jobs.count - 1], false, &out);
     cli_print(ld_buf_span(&out));

@@ -4,9 +4,10 @@
 
 #include <stdio.h>
 
-static char *drop_option, *private_option, *public_option;
+static char *create_option, *drop_option, *private_option, *public_option;
 
 static const GOptionEntry options[] = {
+    {"create", 0, 0, G_OPTION_ARG_FILENAME, &create_option, "Make this store, empty", "NAME"},
     {"drop", 0, 0, G_OPTION_ARG_FILENAME, &drop_option, "Remove this store for good", "NAME"},
     {"private", 0, 0, G_OPTION_ARG_FILENAME, &private_option, "Serve this store only with a token",
      "NAME"},
@@ -34,7 +35,8 @@ static bool set_privacy(const cli_context *context, ld_error *error) {
 
 static int run(const cli_context *context) {
     ld_error error;
-    if (!set_privacy(context, &error))
+    if ((create_option && !store_make(context->data, create_option, false, &error)) ||
+        !set_privacy(context, &error))
         return cli_report(&error);
     store_warn_of_stray_privacy(context->data, context->settings);
     if (!drop_option)
@@ -49,7 +51,7 @@ static int run(const cli_context *context) {
 const cli_command cli_stores = {
     .name = "stores",
     .arguments = "",
-    .summary = "List the stores, set who may read one, or drop one",
+    .summary = "List the stores, make or drop one, or set who may read it",
     .reports = true,
     .options = options,
     .keeps_format = true,

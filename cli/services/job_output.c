@@ -34,6 +34,8 @@ void cli_describe_job(const queue_job *job, ld_buf *out) {
     if (job->kind != QUEUE_REFRESH)
         ld_buf_printf(out, "%s ", queue_kind_name(job->kind));
     put_printable(out, "", job->source);
+    if (job->kind == QUEUE_DELETE_CRAWL && job->url)
+        put_printable(out, " of ", job->url);
     if (job->state == QUEUE_DONE || job->state == QUEUE_UNCHANGED)
         put_counts(job, out);
     else if (job->page)
@@ -114,7 +116,7 @@ static int finish_jobs(const cli_context *context, cli_session *session, queue_j
         }
     }
     if (context->json) {
-        report_jobs(cli_session_queue(session), jobs, 0, false, &out);
+        report_jobs(cli_session_queue(session), jobs, &out);
         cli_print(ld_buf_span(&out));
     }
     return status;

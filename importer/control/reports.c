@@ -4,6 +4,7 @@
 #include "base/url.h"
 #include "importer/control/redact.h"
 #include "importer/control/schedules.h"
+#include "importer/links/crawls.h"
 #include "importer/sources/holds.h"
 #include "queue/frontier/progress.h"
 #include "queue/spool.h"
@@ -55,6 +56,18 @@ static void put_crawl(queue *connection, ld_json *json, int64_t id, bool redact)
     ld_json_end_object(json);
 }
 
+/* Deleting a crawl's data forgets its runs. */
+static void put_crawl_upkeep(queue *connection, ld_json *json, const queue_job *job) {
+    g_autofree char *run = g_strdup_printf("%" PRId64, job->id);
+    g_autoptr(store) target = store_open(queue_data(connection), job->store, STORE_READ, NULL);
+    uint64_t crawl = 0;
+    int64_t every_ms = 0;
+    bool is_remembered = target && crawls_find(target, run, &crawl, NULL);
+    ld_json_bool(json, "can_delete", is_remembered);
+    if (is_remembered && crawls_get_period(target, crawl, &every_ms, NULL) && every_ms)
+        ld_json_text(json, "every", ld_format_duration(every_ms).text);
+}
+
 static void put_job(queue *connection, ld_json *json, const queue_job *job, bool redact) {
     /* The last part of a prefix may be a folder. */
     bool hides_all =
@@ -82,6 +95,8 @@ static void put_job(queue *connection, ld_json *json, const queue_job *job, bool
     put_message(json, "warning", job->warning, about);
     if (!redact)
         ld_json_bool(json, "can_accept", holds_can_accept(connection, job));
+    if (!redact && job->kind == QUEUE_CRAWL)
+        put_crawl_upkeep(connection, json, job);
     put_time(json, "accepted", job->accepted_us / 1000);
     put_time(json, "ended", job->ended_ms);
     if (job->kind == QUEUE_CRAWL)
@@ -94,16 +109,29 @@ void report_job(queue *connection, const queue_job *job, bool redact, ld_buf *ou
     put_job(connection, json, job, redact);
 }
 
-void report_jobs(queue *connection, const queue_jobs *jobs, size_t page_size, bool redact,
-                 ld_buf *out) {
-    g_autoptr(ld_json) json = ld_json_new(out);
-    ld_json_object(json, NULL);
+static void put_jobs(queue *connection, ld_json *json, const queue_jobs *jobs, bool redact) {
     ld_json_array(json, "jobs");
     for (size_t i = 0; i < jobs->count; i++)
         put_job(connection, json, &jobs->jobs[i], redact);
     ld_json_end_array(json);
-    if (page_size && jobs->count == page_size)
+}
+
+void report_jobs(queue *connection, const queue_jobs *jobs, ld_buf *out) {
+    g_autoptr(ld_json) json = ld_json_new(out);
+    ld_json_object(json, NULL);
+    put_jobs(connection, json, jobs, false);
+    ld_json_end_object(json);
+}
+
+void report_job_page(queue *connection, const queue_listing *listing, const queue_jobs *jobs,
+                     size_t total, bool redact, ld_buf *out) {
+    g_autoptr(ld_json) json = ld_json_new(out);
+    ld_json_object(json, NULL);
+    put_jobs(connection, json, jobs, redact);
+    if (jobs->count == listing->limit)
         put_id(json, "next", jobs->jobs[jobs->count - 1].id);
+    if (!redact)
+        ld_json_int(json, "total", (int64_t)total);
     ld_json_end_object(json);
 }
 
@@ -136,6 +164,17 @@ static void put_event(const source_writer *writer, topic about, const history_ev
     ld_json_end_object(json);
 }
 
+static void put_upkeep(const source_writer *writer, const char *url, const source_record *record) {
+    ld_json *json = writer->json;
+    source_alarm trouble = sources_trouble(record);
+    int64_t changed_us = journal_last_change(writer->txn, ld_span_of(url));
+    ld_json_text(json, "trouble", trouble ? source_alarm_name(trouble) : NULL);
+    put_id(json, "held_by", record->held.since_us ? record->held.job : 0);
+    ld_json_bool(json, "refreshed", record->url != NULL);
+    ld_json_bool(json, "harvested", record_is_harvested(record));
+    ld_json_bool(json, "can_revert", changed_us && journal_has_commit(writer->txn, changed_us));
+}
+
 static void put_source_object(void *context, const char *url, const store_source *stored,
                               const source_record *record) {
     const source_writer *writer = context;
@@ -158,6 +197,8 @@ static void put_source_object(void *context, const char *url, const store_source
     ld_json_bool(json, "incomplete", stored->incomplete);
     put_time(json, "updated", stored->updated_us / 1000);
     put_time(json, "due", record->due_ms);
+    if (!writer->redact)
+        put_upkeep(writer, url, record);
     topic about = {url, record->url, writer->data, writer->redact};
     ld_json_array(json, "history");
     for (size_t i = 0; i < MIN(record->event_count, RECORD_EVENTS_OF_A_KIND); i++)

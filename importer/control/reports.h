@@ -9,10 +9,12 @@
 /* {"id","url","state","attempts","quads","skipped","error",...}. The connection is for the progress
  * of crawls. */
 void report_job(queue *connection, const queue_job *job, bool redact, ld_buf *out);
-/* {"jobs":[...]}, with "next", the `before` of the following page, if there are `page_size` (0 for
- * a list that has no pages). */
-void report_jobs(queue *connection, const queue_jobs *jobs, size_t page_size, bool redact,
-                 ld_buf *out);
+/* {"jobs":[...]} */
+void report_jobs(queue *connection, const queue_jobs *jobs, ld_buf *out);
+/* The same for what queue_list gave, with "next", the `before` of the following page, if this one
+ * is full. "total" is only for the operator. */
+void report_job_page(queue *connection, const queue_listing *listing, const queue_jobs *jobs,
+                     size_t total, bool redact, ld_buf *out);
 
 /* {"sources":[{"url","quads","every","stale","history",...}],"total","next"}, where "next" is the
  * following page's offset. An unknown `url` gives an empty list. */

@@ -38,6 +38,15 @@ char *request_source_named(const char *text, ld_error *error) {
     return g_filename_to_uri(path, NULL, NULL);
 }
 
+char *request_prefix_named(const char *text, ld_error *error) {
+    g_autofree char *named = request_source_named(text, error);
+    if (!named)
+        return NULL;
+    bool is_folder = !g_uri_peek_scheme(text) && !g_str_has_suffix(named, "/") &&
+                     (g_str_has_suffix(text, "/") || g_file_test(text, G_FILE_TEST_IS_DIR));
+    return g_strconcat(named, is_folder ? "/" : "", NULL);
+}
+
 char *request_source_for(const char *url, const char *source, ld_error *error) {
     g_autofree char *own = ld_url_source(url, error);
     return own && source ? request_source_of_iri(source, error) : g_steal_pointer(&own);
@@ -220,12 +229,9 @@ static bool add_source_deletion(queue *connection, store *target, request_list *
 /* Sources that have jobs under way get deletions of their own, in order behind those jobs. */
 static bool add_prefix_deletion(queue *connection, store *target, request_list *list,
                                 const char *typed, ld_error *error) {
-    g_autofree char *named = request_source_named(typed, error);
-    if (!named)
+    g_autofree char *prefix = request_prefix_named(typed, error);
+    if (!prefix)
         return false;
-    bool is_folder = !g_uri_peek_scheme(typed) && !g_str_has_suffix(named, "/") &&
-                     (g_str_has_suffix(typed, "/") || g_file_test(typed, G_FILE_TEST_IS_DIR));
-    g_autofree char *prefix = g_strconcat(named, is_folder ? "/" : "", NULL);
     g_auto(GStrv) busy = queue_busy_sources(connection, store_name(target), prefix, error);
     if (!busy)
         return false;
@@ -233,6 +239,21 @@ static bool add_prefix_deletion(queue *connection, store *target, request_list *
     for (char **source = busy; *source; source++)
         if (ld_url_is_under(ld_span_of(*source), ld_span_of(prefix)))
             add_deletion(list, target, QUEUE_DELETE, *source);
+    return true;
+}
+
+/* The job takes the crawl's first seed as its URL, so that people can tell which site it was. */
+static bool add_crawl_deletion(queue *connection, store *target, request_list *list,
+                               const char *typed, ld_error *error) {
+    int64_t id = 0;
+    g_auto(queue_jobs) found = {0};
+    if (!request_parse_id(typed, &id, error) || !queue_get(connection, &id, 1, &found, error))
+        return false;
+    add_deletion(list, target, QUEUE_DELETE_CRAWL, typed);
+    if (found.count && found.jobs->kind == QUEUE_CRAWL &&
+        g_str_equal(found.jobs->store, store_name(target)))
+        g_array_index(list->jobs, queue_job, list->jobs->len - 1).url =
+            keep(list, found.jobs->source);
     return true;
 }
 
@@ -246,8 +267,8 @@ bool request_delete(queue *connection, const char *store_name, queue_kind kind,
             ok = add_source_deletion(connection, target, &list, targets[i], error);
         else if (kind == QUEUE_DELETE_PREFIX)
             ok = add_prefix_deletion(connection, target, &list, targets[i], error);
-        else if ((ok = request_parse_id(targets[i], &(int64_t){0}, error)))
-            add_deletion(&list, target, kind, targets[i]);
+        else
+            ok = add_crawl_deletion(connection, target, &list, targets[i], error);
     }
     return ok && submit(connection, &list, jobs, error);
 }

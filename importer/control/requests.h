@@ -33,6 +33,8 @@ char *request_source_of_iri(const char *text, ld_error *error);
 char *request_source_named(const char *text, ld_error *error);
 /* The same, but a name that the store has as typed needs no interpreting. */
 char *request_source_in(store *target, const char *text, ld_error *error);
+/* The prefix that a user means by a URL or a folder's path. Freed with g_free. */
+char *request_prefix_named(const char *text, ld_error *error);
 /* The source that fetching a URL replaces: `source`, or if that is NULL the URL's own. */
 char *request_source_for(const char *url, const char *source, ld_error *error);
 /* Gives the job the record's validators, if they still hold and it is not forced. */

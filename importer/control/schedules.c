@@ -75,6 +75,17 @@ bool schedule_change(store *target, const char *const *sources, schedule_text ty
     return txn && catalog_commit(g_steal_pointer(&txn), error);
 }
 
+bool schedule_change_crawl(store *target, const char *run, schedule_text typed, ld_error *error) {
+    int64_t every_ms = 0;
+    uint64_t crawl = 0;
+    if (!typed.every || typed.at)
+        return ld_fail(error, LD_USAGE, "a crawl's schedule needs every, and has no time of day");
+    return schedule_parse_every(typed.every, &every_ms, error) &&
+           crawls_find(target, run, &crawl, error) &&
+           (every_ms == QUEUE_EVERY_NEVER ? crawls_unschedule(target, crawl, error)
+                                          : crawls_set_period(target, crawl, every_ms, error));
+}
+
 void schedule_note_at(catalog_txn *txn, const char *source, int64_t at) {
     g_auto(source_record) record = {0};
     record_get(txn, source, &record);

@@ -20,6 +20,8 @@ char *schedule_format_at(int64_t at);
  * none. */
 bool schedule_change(store *target, const char *const *sources, schedule_text typed,
                      ld_error *error);
+/* Changes or ends the schedule of the crawl that has this job. */
+bool schedule_change_crawl(store *target, const char *run, schedule_text typed, ld_error *error);
 /* Sets the time of day for a source that is about to be refreshed. */
 void schedule_note_at(catalog_txn *txn, const char *source, int64_t at);
 

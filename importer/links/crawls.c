@@ -27,6 +27,12 @@ static crawl_record record_of(ld_span value) {
     return record;
 }
 
+static crawl_record get_record(catalog_txn *txn, uint64_t crawl) {
+    ld_span value = LD_SPAN("");
+    catalog_get(txn, "crawl", key_span(&crawl), &value);
+    return record_of(value);
+}
+
 static void put_schedule(catalog_txn *txn, uint64_t crawl, int64_t every_ms, ld_span plan) {
     g_auto(ld_buf) value = {0};
     ld_buf_put_u64(&value, (uint64_t)every_ms);
@@ -40,9 +46,7 @@ bool crawls_note_run(store *target, int64_t run, const crawl_plan *plan, ld_erro
     if (!txn)
         return false;
     uint64_t crawl = crawl_plan_key(plan);
-    ld_span value = LD_SPAN("");
-    catalog_get(txn, "crawl", key_span(&crawl), &value);
-    crawl_record old = record_of(value);
+    crawl_record old = get_record(txn, crawl);
     g_autofree char *text = plan->every_ms > 0 ? crawl_plan_write(plan) : NULL;
     if (plan->every_ms)
         put_schedule(txn, crawl, MAX(plan->every_ms, 0), ld_span_of(text));
@@ -101,9 +105,7 @@ bool crawls_follow_clock(catalog_txn *txn, int64_t now_ms) {
     bool changed = false;
     for (guint i = 0; i < crawls->len; i++) {
         uint64_t crawl = g_array_index(crawls, uint64_t, i);
-        ld_span value = LD_SPAN("");
-        catalog_get(txn, "crawl", key_span(&crawl), &value);
-        crawl_record record = record_of(value);
+        crawl_record record = get_record(txn, crawl);
         if (record.due_ms > now_ms + record.every_ms) {
             put_schedule(txn, crawl, record.every_ms, record.plan);
             changed = true;
@@ -119,11 +121,29 @@ bool crawls_unschedule(store *target, uint64_t crawl, ld_error *error) {
     return txn && catalog_commit(txn, error);
 }
 
+bool crawls_get_period(store *target, uint64_t crawl, int64_t *every_ms, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_read(target, error);
+    *every_ms = txn ? get_record(txn, crawl).every_ms : 0;
+    return txn && catalog_check(txn, error);
+}
+
+bool crawls_set_period(store *target, uint64_t crawl, int64_t every_ms, ld_error *error) {
+    g_autoptr(catalog_txn) txn = catalog_write(target, error);
+    if (!txn)
+        return false;
+    crawl_record old = get_record(txn, crawl);
+    if (!old.every_ms)
+        return ld_fail(error, LD_USAGE, "this crawl has no schedule; start it again with one");
+    put_schedule(txn, crawl, every_ms, old.plan);
+    return catalog_commit(g_steal_pointer(&txn), error);
+}
+
 typedef struct {
     catalog_txn *txn;
     uint64_t crawl;
     GArray *others;
     GPtrArray *found;
+    size_t documents;
 } listing;
 
 static bool list_other(void *context, ld_span key, ld_span value G_GNUC_UNUSED) {
@@ -144,6 +164,7 @@ static bool was_asked_for(catalog_txn *txn, const char *source) {
 
 static bool list_if_own(void *context, ld_span url, const crawled_page *page) {
     listing *list = context;
+    list->documents += page->source.size > 0;
     crawled_page other;
     for (guint i = 0; i < list->others->len; i++)
         if (page_get(list->txn, g_array_index(list->others, uint64_t, i), url, &other) &&
@@ -155,14 +176,17 @@ static bool list_if_own(void *context, ld_span url, const crawled_page *page) {
     return true;
 }
 
-bool crawls_list_own(store *target, uint64_t crawl, GPtrArray *sources, ld_error *error) {
+bool crawls_list_own(store *target, uint64_t crawl, GPtrArray *sources, size_t *shared,
+                     ld_error *error) {
     g_autoptr(catalog_txn) txn = catalog_read(target, error);
     if (!txn)
         return false;
     g_autoptr(GArray) others = g_array_new(false, false, sizeof(uint64_t));
-    listing list = {txn, crawl, others, sources};
+    listing list = {txn, crawl, others, sources, 0};
+    guint before = sources->len;
     catalog_scan(txn, "crawl", LD_SPAN(""), LD_SPAN(""), list_other, &list);
     pages_scan(txn, crawl, list_if_own, &list);
+    *shared += list.documents - (sources->len - before);
     return catalog_check(txn, error);
 }
 

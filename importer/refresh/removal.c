@@ -1,10 +1,9 @@
 /* Deletes all the sources under a prefix, or those of a crawl. */
 #include "importer/refresh/batch.h"
 
-#include "base/url.h"
+#include "importer/control/deletion.h"
 #include "importer/links/crawls.h"
 #include "importer/sources/bodies.h"
-#include "store/sources.h"
 
 enum {
     SOURCES_PER_COMMIT = 50000
@@ -17,34 +16,6 @@ typedef struct {
     ingest_document *documents;
     size_t count;
 } removal;
-
-static bool list_stored(void *context, ld_span url, G_GNUC_UNUSED const store_source *source) {
-    g_ptr_array_add(context, ld_span_dup(url));
-    return true;
-}
-
-/* Those that are stored, and those that have only a schedule or a history; but not those that a
- * later refresh asked for, even if it found them unchanged. */
-static bool list_doomed(store *target, const char *prefix, removal *work, ld_error *error) {
-    g_autoptr(catalog_txn) txn = catalog_read(target, error);
-    if (!txn)
-        return false;
-    g_autoptr(GPtrArray) stored = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) recorded = g_ptr_array_new_with_free_func(g_free);
-    store_sources_scan(txn, ld_span_of(prefix), LD_SPAN(""), list_stored, stored);
-    record_list(txn, prefix, SIZE_MAX, recorded);
-    for (guint i = 0; i < stored->len + recorded->len; i++) {
-        bool from_records = i >= stored->len;
-        char **source =
-            (char **)(from_records ? &recorded->pdata[i - stored->len] : &stored->pdata[i]);
-        g_auto(source_record) record = {0};
-        if (ld_url_is_under(ld_span_of(*source), ld_span_of(prefix)) &&
-            record_get(txn, *source, &record) == from_records &&
-            record.asked_us <= work->accepted_us)
-            g_ptr_array_add(work->sources, g_steal_pointer(source));
-    }
-    return catalog_check(txn, error);
-}
 
 static void forget_records(void *context, catalog_txn *txn) {
     const removal *work = context;
@@ -93,19 +64,19 @@ static bool remove_listed(const import_context *context, store *target, import_t
 }
 
 static bool delete_listed(const import_context *context, store *target, import_task *task,
-                          int64_t *removed, ld_error *error) {
+                          int64_t *removed, size_t *kept, ld_error *error) {
     const queue_job *job = &task->entry->job;
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
     removal work = {.target = target, .accepted_us = job->accepted_us, .sources = sources};
     if (job->kind == QUEUE_DELETE_PREFIX)
-        return list_doomed(target, job->source, &work, error) &&
+        return deletion_list_under(target, job->source, job->accepted_us, sources, error) &&
                remove_listed(context, target, task, work, removed, error);
     uint64_t crawl;
     if (!crawls_find(target, job->source, &crawl, error))
         return false;
     /* The crawl may have fetched more since the deletion was accepted. */
     work.accepted_us = g_get_real_time();
-    return crawls_list_own(target, crawl, sources, error) &&
+    return crawls_list_own(target, crawl, sources, kept, error) &&
            remove_listed(context, target, task, work, removed, error) &&
            (task->cancel || crawls_forget(target, crawl, error));
 }
@@ -113,10 +84,19 @@ static bool delete_listed(const import_context *context, store *target, import_t
 bool batch_delete_many(const import_context *context, store *target, import_task *task) {
     ld_error error;
     int64_t removed = 0;
-    if (!delete_listed(context, target, task, &removed, &error))
+    size_t kept = 0;
+    bool deleted = delete_listed(context, target, task, &removed, &kept, &error);
+    g_autofree char *warning =
+        kept ? g_strdup_printf(
+                   "kept %zu document%s that another crawl, a refresh or a load also brought in",
+                   kept, kept == 1 ? "" : "s")
+             : NULL;
+    if (!deleted)
         task_fail(task, error.message);
     else if (!task->cancel)
-        task_decide(task,
-                    (queue_verdict){.action = QUEUE_END, .state = QUEUE_DONE, .removed = removed});
+        task_decide(task, (queue_verdict){.action = QUEUE_END,
+                                          .state = QUEUE_DONE,
+                                          .removed = removed,
+                                          .warning = warning});
     return !*context->stop;
 }

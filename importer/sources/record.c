@@ -325,8 +325,8 @@ static bool list_after_number(void *context, ld_span key, ld_span value) {
 
 void record_list_held(catalog_txn *txn, int64_t job, size_t most, GPtrArray *sources) {
     g_auto(ld_buf) prefix = {0};
-    catalog_scan(txn, "held", numbered_key(job, "", &prefix), LD_SPAN(""), list_after_number,
-                 &(listing){sources, most, 0});
+    catalog_scan(txn, "held", job ? numbered_key(job, "", &prefix) : LD_SPAN(""), LD_SPAN(""),
+                 list_after_number, &(listing){sources, most, 0});
 }
 
 static bool take_due_time(void *due_ms, ld_span key, G_GNUC_UNUSED ld_span value) {

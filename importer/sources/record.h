@@ -143,7 +143,7 @@ int64_t record_next_time(catalog_txn *txn, const char *source, const source_reco
  * record, in order; and those that are due by then, earliest first. */
 void record_list(catalog_txn *txn, const char *prefix, size_t most, GPtrArray *sources);
 void record_list_due(catalog_txn *txn, int64_t by_ms, size_t most, GPtrArray *sources);
-/* Likewise, those whose change this job was the last to hold. */
+/* Likewise, those whose change this job was the last to hold; or with 0, any job. */
 void record_list_held(catalog_txn *txn, int64_t job, size_t most, GPtrArray *sources);
 /* Visits the sources that have an alarm, in order. */
 typedef void alarm_visitor(void *context, ld_span source, source_alarm state, int64_t succeeded_us);

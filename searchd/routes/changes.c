@@ -5,6 +5,7 @@
 
 static bool list_changes(http_request *request, ld_error *error) {
     changes_request asked = {.since = http_text(request, "since"),
+                             .before = http_text(request, "before"),
                              .iri = http_text(request, "iri"),
                              .limit = (size_t)http_number(request, "limit", CHANGES_DEFAULT_LIMIT),
                              .languages = http_languages(request),
@@ -36,6 +37,7 @@ static bool revert(http_request *request, ld_error *error) {
 static const http_parameter list_parameters[] = {
     {"since", HTTP_TEXT,
      .help = "The last answer's next, a time, a period such as 1d, or now; all that is kept."},
+    {"before", HTTP_TEXT, .help = "For the newest first: now, or the last answer's next."},
     {"iri", HTTP_TEXT,
      .help = "Only this entity's last change, with its statements; needs the token."},
     {"limit", HTTP_COUNT, .help = "1,000; up to 10,000."},
@@ -48,7 +50,8 @@ static const http_parameter list_parameters[] = {
     "of_part:boolean source:string}]"
 
 static const http_outcome list_outcomes[] = {
-    {200, "The changes, oldest first. A since that is too old gives 404.", HTTP_JSON,
+    {200, "The changes, oldest first unless before is given. A since that is too old gives 404.",
+     HTTP_JSON,
      "{changes:[{iri:string label:string change:string time:string source:string|null "
      "came?:" STATEMENTS_SHAPE " went?:" STATEMENTS_SHAPE "}] next:string more:boolean}"},
     {0}};

@@ -12,13 +12,23 @@ static bool list_jobs(http_request *request, ld_error *error) {
     int64_t limit = http_number(request, "limit", DEFAULT_PAGE);
     if (limit < 1 || limit > MAX_PAGE)
         return ld_fail(error, LD_USAGE, "limit: expected 1 to %d", MAX_PAGE);
-    g_auto(queue_jobs) jobs = {0};
-    if (!http_store(request, error) ||
-        !queue_list(http_queue(request), http_store_name(request),
-                    http_number(request, "before", 0), limit, &jobs, error))
+    queue_listing listing = {.store = http_store_name(request),
+                             .before = http_number(request, "before", 0),
+                             .state = http_text(request, "state"),
+                             .kind = http_text(request, "kind"),
+                             .contains = http_text(request, "contains"),
+                             .offset = http_number(request, "offset", 0),
+                             .limit = limit};
+    /* A filter reads every job, and `contains` would spell out what redaction hides. */
+    if ((listing.state || listing.kind || listing.contains) && !http_check_operator(request, error))
         return false;
-    report_jobs(http_queue(request), &jobs, limit, !http_is_operator(request),
-                http_reply(request, HTTP_JSON));
+    g_auto(queue_jobs) jobs = {0};
+    size_t total = 0;
+    if (!http_store(request, error) ||
+        !queue_list(http_queue(request), &listing, &jobs, &total, error))
+        return false;
+    report_job_page(http_queue(request), &listing, &jobs, total, !http_is_operator(request),
+                    http_reply(request, HTTP_JSON));
     return true;
 }
 
@@ -66,15 +76,23 @@ static bool act_on_job(http_request *request, ld_error *error) {
     return true;
 }
 
+static const http_parameter list_parameters[] = {
+    {"state", HTTP_TEXT, .help = "Only jobs in this state, or unfinished ones; needs the token."},
+    {"kind", HTTP_TEXT, .help = "Only jobs of this kind, such as crawl; needs the token."},
+    {"contains", HTTP_TEXT, .help = "Only jobs with this in their address; needs the token."},
+    {"limit", HTTP_COUNT, .help = "50; up to 1,000."},
+    {"before", HTTP_COUNT, .help = "The last page's next."},
+    {"offset", HTTP_COUNT, .help = "Jobs to skip."},
+    {0},
+};
+
 static const http_outcome one_job[] = {{200, "The job.", HTTP_JSON, HTTP_JOB_SHAPE}, {0}};
 
 const http_route http_routes_jobs[] = {
     {.method = "GET",
      .path = "/jobs",
      .summary = "List a store's jobs, newest first",
-     .parameters = (const http_parameter[]){{"limit", HTTP_COUNT, .help = "50; up to 1,000."},
-                                            {"before", HTTP_COUNT, .help = "The last page's next."},
-                                            {0}},
+     .parameters = list_parameters,
      .outcomes = (const http_outcome[]){{200, "A page of jobs.", HTTP_JSON, HTTP_JOBS_SHAPE}, {0}},
      .handle = list_jobs},
     {.method = "GET",

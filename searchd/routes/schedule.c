@@ -5,13 +5,14 @@
 static bool change_schedules(http_request *request, ld_error *error) {
     const char *const *sources = http_texts(request, "url");
     schedule_text typed = {http_text(request, "every"), http_text(request, "at")};
+    const char *crawl = http_text(request, "crawl");
     int64_t paused = http_number(request, "paused", -1);
-    if (*sources ? paused >= 0 : paused < 0 || typed.every || typed.at)
-        return ld_fail(error, LD_USAGE, "give either url and every, or paused");
+    if (!!*sources + !!crawl + (paused >= 0) != 1 || (paused >= 0 && (typed.every || typed.at)))
+        return ld_fail(error, LD_USAGE, "give every with either url or crawl, or else paused");
     store *target = http_store(request, error);
-    if (!target ||
-        (*sources ? !schedule_change(target, sources, typed, error)
-                  : !store_set_mark(store_folder(target), STORE_MARK_PAUSED, paused, error)))
+    if (!target || (*sources && !schedule_change(target, sources, typed, error)) ||
+        (crawl && !schedule_change_crawl(target, crawl, typed, error)) ||
+        (paused >= 0 && !store_set_mark(store_folder(target), STORE_MARK_PAUSED, paused, error)))
         return false;
     ld_json *json = http_reply_json(request);
     ld_json_object(json, NULL);
@@ -22,6 +23,7 @@ static bool change_schedules(http_request *request, ld_error *error) {
 
 static const http_parameter parameters[] = {
     {"url", HTTP_TEXT, .help = "Sources that have been refreshed before.", .plural = "urls"},
+    {"crawl", HTTP_TEXT, .help = "Or any job of a crawl that has a schedule."},
     {"every", HTTP_TEXT, .help = "Fetch them this often, such as 1d; never ends a schedule."},
     {"at", HTTP_TEXT, .help = "At this time of day in the machine's zone, such as 03:00."},
     {"paused", HTTP_FLAG, .help = "By itself: pause all the store's schedules, or resume them."},

@@ -192,6 +192,8 @@ def test_a_mass_deletion_is_held_until_it_is_accepted(up, site, lodeseek):
         repository.put(number, None)
     job = up.refresh(repository.url)
     assert job["state"] == "held" and len(lodeseek.export()) == 30
+    preview = up.get("/sources/held", url=repository.url)
+    assert (preview["would_go"]["statements"], preview["would_come"]["statements"]) == (29, 0)
     lodeseek.run("jobs", "accept", job["id"])
     assert statements(lodeseek, repository.url) == repository.titles()
     repository.put(29, dublin_core("last"))
