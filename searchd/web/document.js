@@ -6,8 +6,8 @@ import {count, number, sourceName} from './format.js';
 import {sourceHistory} from './history.js';
 import {searchLink} from './links.js';
 import {signInForm} from './signin.js';
-import {sourceControls} from './sources.js';
 import {asDocument, asNamespace, asTerm, chartCard, listCard, listLimit} from './usage.js';
+import {scheduleWords} from './wording.js';
 
 const missing = () => (hasToken() ? h('p.note', 'No stored source has this address.') : [
   h('p', 'No stored source has this address, as readers see it. With the token, sources also ',
@@ -34,13 +34,16 @@ const contents = summary => [
 const termCounts = ({classes, properties}) =>
   [['Classes used', number(classes.total)], ['Properties used', number(properties.total)]];
 
-const upkeep = source => [['Refreshed', source.every ? `every ${source.every}` : 'on request'],
-  ['State', source.stale ? 'stale' : 'current']];
+const upkeep = ({every, stale}) => [['Refreshed', every ? scheduleWords({every}) : 'on request'],
+  ['State', stale ? 'stale' : 'current']];
 
 export async function view(place, signal) {
   const url = place.document;
   const [{sources: [source]}, summary] =
     await Promise.all([get('sources', {url}, signal), summaryOf(place, signal)]);
+  // Only the operator is told of a source's trouble.
+  const controls = source && 'trouble' in source &&
+    await (await import('./manage.js')).sourceControls(source, signal);
   const isOntology = summary && summary.kind === 'ontology';
   const heading = [h('h1', text(sourceName(url)), isOntology && h('span.badge', 'ontology')),
     h('p.iri', outsideLink(url))];
@@ -48,9 +51,8 @@ export async function view(place, signal) {
     h('p.actions', searchLink('What it describes', {q: `source:<${url}>`}, signal)),
     figures([['Statements', number(summary ? summary.statements : source.quads)],
       ...(summary ? termCounts(summary) : []), ...(source ? upkeep(source) : [])]),
-    summary && contents(summary),
+    controls, summary && contents(summary),
     source && source.history.length > 0 && section('History', sourceHistory(source)),
-    source && hasToken() && section('Manage', sourceControls(source)),
   ];
   return {
     title: sourceName(url),

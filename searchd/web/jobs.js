@@ -1,57 +1,129 @@
-// The operator's table of jobs, each with the actions that suit its state.
-import {post} from './api.js';
-import {h, table, text} from './dom.js';
-import {count, cut, number} from './format.js';
+// The operator's list of jobs, each with the actions that suit its state.
+import {actionButton} from './asking.js';
+import {h, text} from './dom.js';
+import {capitalised, count, distinct, moment, number} from './format.js';
+import {reviewHeld} from './held.js';
 import {badge} from './history.js';
-import {remove} from './sources.js';
+import {documentAddress} from './links.js';
+import {PAGE, managedList, remark, row} from './rows.js';
+import {look, send} from './service.js';
+import {bringBack, changeCrawlSchedule, remove} from './upkeep.js';
+import {inPageWords, scheduleWords} from './wording.js';
 
 const RUNNING = ['queued', 'fetching', 'importing'];
+const STATES = ['unfinished', ...RUNNING, 'paused', 'done', 'unchanged', 'held', 'failed',
+  'cancelled'];
+const KINDS = {
+  'refresh': 'Fetch', 'crawl': 'Crawl', 'accept': 'Accept', 'delete': 'Delete',
+  'delete-prefix': 'Delete all under', 'delete-crawl': 'Delete the crawl',
+  'context': 'JSON-LD context',
+};
+const AT_ONCE = 4;
 
-function actionsOf(job) {
-  const act = action => () => post(`jobs/${job.id}/${action}`);
-  const running = RUNNING.includes(job.state);
-  const paused = job.state === 'paused';
-  const crawl = job.kind === 'crawl';
+const isRunning = ({state}) => RUNNING.includes(state);
+const isPaused = ({state}) => state === 'paused';
+const sourceOf = job => job.source || job.url;
+
+// A job may move on before its turn comes, and its refusal does not stop the others.
+const tell = (action, done) => async jobs => {
+  const [waiting, refusals] = [[...jobs].reverse(), []];
+  async function work() {
+    while (waiting.length) {
+      await send('POST', `jobs/${waiting.pop().id}/${action}`).catch(error => refusals.push(error));
+    }
+  }
+  await Promise.all(Array.from({length: AT_ONCE}, work));
+  if (refusals.length === jobs.length) throw refusals[0];
+  return `${done} ${count(jobs.length - refusals.length, 'job')}.${refusals.length ?
+    ` ${number(refusals.length)} refused, such as: ${refusals[0].message}` : ''}`;
+};
+
+function review(jobs) {
+  const named = new Set(jobs.map(job => (job.crawl ? job.id : sourceOf(job))));
+  return reviewHeld(source => named.has(source.held_by) || named.has(source.url));
+}
+
+const ACTIONS = [
+  {label: 'Review', suits: job => job.can_accept, act: review},
+  {label: 'Pause', act: tell('pause', 'Paused'), suits: job => isRunning(job) &&
+    (job.kind === 'crawl' || job.kind === 'refresh' && job.state !== 'importing')},
+  {label: 'Resume', suits: isPaused, act: tell('resume', 'Resumed')},
+  {label: 'Cancel', suits: job => !job.ended, act: tell('cancel', 'Cancelled')},
+  {label: 'Retry', act: tell('retry', 'Retrying'),
+    suits: ({kind, state}) => kind === 'refresh' && ['failed', 'cancelled'].includes(state)},
+];
+
+const ACTIONS_ON_ONE = [
+  ...ACTIONS,
+  {label: 'Schedule', suits: ({every}) => every,
+    act: async ([{id}]) => changeCrawlSchedule(await look(`jobs/${id}`))},
+  {label: 'Delete its data', suits: job => job.can_delete && job.ended,
+    act: ([{id, url}]) => remove({crawl: id}, ['What the crawl of ', text(url), ' brought in.'])},
+  {label: 'Bring back', suits: ({kind, removed}) => kind === 'delete' && removed > 0,
+    act: ([{url}]) => bringBack(url)},
+];
+
+function crawlReport(job) {
+  const {documents, waiting, failed, skipped, examples = {}} = job.crawl;
+  const lines = (verb, reasons) => Object.entries(reasons).map(([reason, total]) =>
+    h('p.note', `${number(total)} ${verb}: `, text(inPageWords(reason)),
+      examples[reason] && [', such as ', text(examples[reason])]));
+  const skips = lines('skipped', skipped);
   return [
-    running && crawl && ['Pause', act('pause')],
-    paused && ['Resume', act('resume')],
-    (running || paused) && ['Cancel', act('cancel')],
-    ['failed', 'cancelled'].includes(job.state) && !crawl && ['Retry', act('retry')],
-    job.can_accept && ['Accept', act('accept')],
-    crawl && !running && !paused && ['Delete its data', () =>
-      remove({crawl: job.id}, `Delete what the crawl of ${job.url} brought in?`)],
-  ].filter(Boolean);
+    h('p.note', isRunning(job) &&
+      h('progress', {value: documents, max: documents + waiting || 1, 'aria-label': 'Progress'}),
+    count(documents, 'document'), waiting > 0 && `, ${number(waiting)} to go`,
+    job.ended && documents > 0 && job.can_delete === false && ', since deleted',
+    job.every && ` · Repeats ${scheduleWords(job)}`),
+    !job.error && lines('failed', failed),
+    skips.length > 0 && h('details', h('summary', 'What it skipped'), skips)];
 }
 
-function progress({crawl, state}) {
-  if (!crawl) return null;
-  const total = crawl.documents + crawl.waiting;
-  return h('div', RUNNING.includes(state) &&
-    h('progress', {value: crawl.documents, max: total || 1, 'aria-label': 'Progress'}),
-  ` ${count(crawl.documents, 'document')}`,
-  crawl.waiting > 0 && `, ${number(crawl.waiting)} to go`);
+function result({kind, state, quads, added, removed}) {
+  if (kind.startsWith('delete')) {
+    return state === 'done' && `${count(removed, 'statement')} removed`;
+  }
+  const isChange = removed > 0 || added > 0 && added !== quads;
+  return (state === 'done' || quads > 0 && state !== 'held' && state !== 'failed') &&
+    `${count(quads, 'statement')}${isChange ? ` (+${number(added)} −${number(removed)})` : ''}`;
 }
 
-// Examples come only with the token.
-const failures = ({failed, examples = {}}) => Object.entries(failed).map(([reason, total]) =>
-  h('p.note', `${number(total)} failed, `,
-    text(examples[reason] ? `such as ${examples[reason]}` : reason)));
+function jobName(job, isLinked) {
+  const hasPage = isLinked && ['refresh', 'accept'].includes(job.kind) && job.ended &&
+    job.state !== 'cancelled';
+  return hasPage ? h('a', {href: documentAddress(sourceOf(job))}, text(job.url)) : text(job.url);
+}
 
-function jobRow(job, perform) {
-  const buttons = actionsOf(job).map(([label, action]) => h('button.plain', {
-    type: 'button', 'aria-label': `${label}: job ${job.id}`, onclick: () => perform(action),
-  }, label));
-  return h('tr',
-    h('th', {scope: 'row'}, job.kind !== 'refresh' && h('small', job.kind, ' '),
-      text(cut(job.url, 90)), progress(job), job.crawl && !job.error && failures(job.crawl),
-      (job.error || job.warning) && h('p.note', text(job.error || job.warning)),
+// A publisher's token can only watch.
+export function jobRow(job, choice, mayAct = true) {
+  const isHarvest = job.kind === 'refresh' && job.pages > 0;
+  return row({
+    key: job.id, choice,
+    title: [badge(job.state), h('span.kind', isHarvest ? 'Harvest' : KINDS[job.kind]), ' ',
+      jobName(job, mayAct)],
+    notes: [job.crawl && crawlReport(job), isHarvest && h('p.note', count(job.pages, 'page')),
+      remark(job.error, job.state === 'failed' || job.can_accept ? 'cause' : 'note'),
+      remark(job.warning),
       job.state === 'held' && job.can_accept === false &&
-        h('p.note', 'This change is out of date, and can no longer be accepted.')),
-    h('td', badge(job.state)), h('td.figure', number(job.quads)),
-    h('td.figure', job.skipped > 0 && number(job.skipped)), h('td.buttons', buttons));
+        h('p.note', 'This change is out of date, and can no longer be accepted.')],
+    facts: [h('p', result(job)), h('p.note', moment(job.ended || job.accepted))],
+    buttons: mayAct && ACTIONS_ON_ONE.filter(({suits}) => suits(job))
+      .map(({label, act}) => actionButton(label, () => act([job]), job.url)),
+  });
 }
 
-// `perform` runs an action, which returns a promise.
-export const jobTable = ({jobs}, perform) => (jobs.length ?
-  table('Jobs', ['Job', 'State', 'Statements', 'Skipped', 'Actions'],
-    jobs.map(job => jobRow(job, perform))) : h('p.note', 'There are no jobs yet.'));
+// However many jobs have come since, these still wait for a person or may need one.
+async function urgent(signal) {
+  const lists = await Promise.all([{state: 'held'}, {kind: 'crawl'}]
+    .map(filter => look('jobs', Object.assign({limit: PAGE}, filter), signal)));
+  const waiting = lists.flatMap(({jobs}) => jobs).filter(job => job.can_accept || !job.ended);
+  return distinct(waiting, job => (job.crawl ? job.id : sourceOf(job)));
+}
+
+const LIST = {
+  noun: 'job', keyOf: ({id}) => id, draw: jobRow, urgent, actions: ACTIONS,
+  menus: {state: ['Any state', STATES.map(state => [state, capitalised(state)])],
+    kind: ['Any kind', Object.entries(KINDS)]},
+};
+
+export const jobsTab = (place, signal) => managedList(LIST, place, signal);

@@ -3,9 +3,11 @@ import {spotOf} from './spot.js';
 
 export const here = () => Object.fromEntries(new URLSearchParams(location.search));
 
+// An array repeats its parameter.
 export function queryString(parameters) {
-  const given =
-    Object.entries(parameters).filter(([, value]) => value !== undefined && value !== '');
+  const given = Object.entries(parameters)
+    .flatMap(([name, values]) => [values].flat().map(value => [name, value]))
+    .filter(([, value]) => value !== undefined && value !== '');
   return given.length ? `?${new URLSearchParams(given)}` : '';
 }
 

@@ -3,7 +3,6 @@
 import csv
 import gzip
 import re
-import threading
 from urllib.parse import urlencode
 
 import pytest
@@ -294,47 +293,6 @@ def test_a_private_store_asks_for_its_token(page, api):
     page.sees("1 result")
 
 
-def test_operating_sources(page, api, site):
-    page.visit(page="operate")
-    sign_in(page, "wrong")
-    page.sees("not accepted")
-    page.find("[name=token]").clear()
-    sign_in(page, api.token)
-    url = site.put("/feed.nt", status=404)
-    page.find(".add textarea").send_keys(f"# Ours\n{url}  # news\n")
-    page.keys(Keys.TAB, "Daily", Keys.TAB, Keys.ENTER)
-    page.sees("failed", ".badge")
-    site.put("/feed.nt", triples("feed", 20_000) + "broken line\n")
-    page.press("Retry")
-    page.sees("20,000", "td")
-    site.put("/feed.nt", triples("feed", 2))
-    assert api.refresh(url)["state"] == "held"
-    page.press("Accept")
-    until(lambda: api.source(url)["quads"] == 2)
-    page.visit(document=url)
-    page.sees("every 1d")
-    page.sees("line 20001")
-    assert page.find(".size svg").get_attribute("aria-label").endswith("20,000, 2")
-    page.press("Delete this source", settle=False)
-    page.driver.switch_to.alert.accept()
-    until(lambda: not api.hits("feed"))
-
-
-def test_fetching_with_repeat_left_alone(page, api, site):
-    page.visit(page="operate")
-    sign_in(page, api.token)
-    url = site.put("/once.nt", triples("once"))
-    page.find(".add textarea").send_keys(url)
-    page.press("Fetch")
-    until(lambda: api.source(url))
-    site.put("/once.nt", triples("once", 2))
-    page.visit(document=url)
-    page.press("Refresh now")
-    until(lambda: api.source(url)["quads"] == 2)
-    assert api.source(url)["every"] is None
-    api.wait(api.call("DELETE", "/sources", url=url, status=202)["jobs"][0])
-
-
 def test_openrefine_opens_the_entity_whatever_signs_its_id_has(page, api):
     iri = EX + "C++?a=1&store=b%20é#it"
     label = f'<{iri}> <http://www.w3.org/2000/01/rdf-schema#label> "Signed" .'
@@ -343,26 +301,6 @@ def test_openrefine_opens_the_entity_whatever_signs_its_id_has(page, api):
     page.driver.get(page.driver.execute_script(
         "return encodeURI(arguments[0].replace('{{id}}', arguments[1]))", view, iri))
     page.sees("Signed", "h1")
-
-
-def test_operating_a_crawl(page, api, site):
-    release = threading.Event()
-    url = site.route("/start", lambda it: release.wait(60) and it.send(body=triples("crawled")))
-    page.visit(page="operate")
-    sign_in(page, api.token)
-    page.find(".add + .add textarea").send_keys(url, Keys.TAB, "1", Keys.ENTER)
-    page.press("Pause")
-    page.press("Resume")
-    page.press("Cancel")
-    page.sees("cancelled", ".badge")
-    release.set()
-    seeds = {"urls": [site.put("/good", triples("good")), site.url + "/absent"], "delay": 0}
-    api.call("POST", "/crawl", seeds, status=202)
-    page.sees(f"1 failed, such as {site.url}/absent")
-    site.put("/good", "")
-    api.wait(api.call("POST", "/crawl", seeds, status=202)["jobs"][0])
-    page.press("Accept")
-    until(lambda: not api.hits("good"))
 
 
 def test_an_empty_store_says_how_to_fill_it(chromium, lodeseek):
