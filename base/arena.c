@@ -5,7 +5,9 @@
 
 enum {
     FIRST_CHUNK_BYTES = 4 << 10,
-    LARGEST_CHUNK_BYTES = 1 << 20
+    LARGE_CHUNK_BYTES = 1 << 20,
+    HUGE_CHUNK_BYTES = 3 << 20, /* or more, to fill huge pages */
+    HUGE_ARENA_BYTES = 8 << 20
 };
 
 struct ld_arena_chunk {
@@ -15,7 +17,9 @@ struct ld_arena_chunk {
 };
 
 void *ld_arena_grow(ld_arena *arena, size_t size) {
-    size_t usual = CLAMP(arena->held / 2, FIRST_CHUNK_BYTES, LARGEST_CHUNK_BYTES);
+    size_t usual = arena->held < HUGE_ARENA_BYTES
+                       ? CLAMP(arena->held / 2, FIRST_CHUNK_BYTES, LARGE_CHUNK_BYTES)
+                       : ld_size_for_huge_pages(HUGE_CHUNK_BYTES) - sizeof(ld_arena_chunk);
     size_t room = MAX(size, usual);
     ld_budget_charge(room);
     ld_arena_chunk *chunk = g_malloc(sizeof *chunk + room);

@@ -22,7 +22,7 @@ char *ld_buf_grow(ld_buf *buf, size_t extra) {
     }
     /* A limit on memory counts spare room too, and a large buffer grows without being copied. */
     size_t step = MAX(MIN(buf->capacity / 2, 4 << 20), buf->capacity / 16) + 64;
-    size_t capacity = MAX(buf->size + extra + 1, buf->capacity + step);
+    size_t capacity = ld_size_for_huge_pages(MAX(buf->size + extra + 1, buf->capacity + step));
     capacity = buf->limit ? MIN(capacity, buf->limit + 1) : capacity;
     ld_budget_charge(capacity - MIN(capacity, buf->capacity));
     buf->capacity = capacity;

@@ -7,8 +7,18 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum {
+    HUGE_PAGE_BYTES = 2 << 20,
+    LARGE_BYTES = 3 << 20,
+    ALLOCATOR_BYTES = 64 /* more than its own head on a block */
+};
+
+size_t ld_size_for_huge_pages(size_t size) {
+    return size < LARGE_BYTES ? size : size + -(size + ALLOCATOR_BYTES) % HUGE_PAGE_BYTES;
+}
+
 void ld_prefer_huge_pages(void *memory, size_t size) {
-    if (size < (4 << 20))
+    if (size < LARGE_BYTES)
         return;
     /* Rounded outwards: advice on only part of a mapping splits it, and realloc then copies. */
     size_t before = (uintptr_t)memory % (size_t)getpagesize();
