@@ -172,12 +172,13 @@ static ld_term object_of(const statement *fact) {
                      fact->is_literal};
 }
 
-static void index_statement(builder *self, row_state *state, uint32_t index, const row_entry *ids) {
+static bool is_indexed(const draft_row *row, uint32_t index) {
+    const statement *fact = statements_at(&row->statements, index);
+    return fact->flavour != ROW_CLAIMED && !(index && statement_same_triple(fact - 1, fact));
+}
+
+static void index_text(builder *self, row_state *state, uint32_t index, uint32_t property) {
     const statement *fact = statements_at(&state->row->statements, index);
-    if (fact->flavour == ROW_CLAIMED || (index && statement_same_triple(fact - 1, fact)))
-        return;
-    if (fact->flavour != ROW_ANCHOR)
-        property_add(&self->properties, ids);
     if (!fact->is_literal)
         return;
     if (fact->flavour == ROW_COPIED && is_measure(fact->property->text)) {
@@ -189,7 +190,7 @@ static void index_statement(builder *self, row_state *state, uint32_t index, con
         return;
     index_field field = index_field_of(fact->property->role, fact->flavour, &state->has_name);
     ld_term literal = {statement_text(fact), fact->tag ? fact->tag->text : LD_SPAN(""), true};
-    terms_add_text(self->terms, &(term_text){literal, field, ids->property, index,
+    terms_add_text(self->terms, &(term_text){literal, field, property, index,
                                              state->is_term && field <= FIELD_ALT_LABEL});
 }
 
@@ -197,55 +198,83 @@ enum {
     BATCH = 32
 };
 
-/* Gives each entry its property and its object. It works in stages, so that the cache misses of a
- * batch overlap. */
-static void find_objects(builder *self, const statement *facts, size_t count,
-                         row_entry entries[BATCH]) {
-    const ld_table *tables[] = {
-        [ROW_LITERAL] = &self->literals.texts, [ROW_NODE] = &self->links.nodes};
+typedef struct {
+    const statement *facts;
+    uint32_t first, count;
+    row_entry entries[BATCH];
     uint64_t hashes[BATCH];
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(ids_of(self, facts[i].property));
-        ld_term object = object_of(&facts[i]);
-        row_object_kind kind = entries[i].kind = !object.is_literal        ? ROW_NODE
-                                                 : object_is_long(&object) ? ROW_TEXT
-                                                                           : ROW_LITERAL;
-        hashes[i] = kind == ROW_TEXT ? 0 : ld_table_announce(tables[kind], object.text);
-    }
-    for (size_t i = 0; i < count; i++) {
-        entries[i].property = property_id(self, &facts[i]);
-        if (entries[i].kind != ROW_TEXT)
-            ld_table_approach(tables[entries[i].kind], hashes[i]);
-    }
-    for (size_t i = 0; i < count; i++) {
-        row_entry *entry = &entries[i];
-        ld_span text = statement_text(&facts[i]);
-        entry->text_size = entry->kind == ROW_TEXT ? facts[i].size : 0;
-        entry->object = entry->kind == ROW_NODE ? link_node_id(&self->links, text, hashes[i])
-                                                : tag_id(self, facts[i].tag);
-        if (entry->kind == ROW_LITERAL)
-            entry->object = literal_id(&self->literals, text, hashes[i], entry->object);
+    bool are_indexed[BATCH];
+} statement_batch;
+
+static const ld_table *table_of(const builder *self, row_object_kind kind) {
+    return kind == ROW_NODE ? &self->links.nodes : &self->literals.texts;
+}
+
+static void announce_objects(builder *self, statement_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++) {
+        __builtin_prefetch(ids_of(self, batch->facts[i].property));
+        ld_term object = object_of(&batch->facts[i]);
+        row_object_kind kind = batch->entries[i].kind = !object.is_literal        ? ROW_NODE
+                                                        : object_is_long(&object) ? ROW_TEXT
+                                                                                  : ROW_LITERAL;
+        batch->hashes[i] =
+            kind == ROW_TEXT ? 0 : ld_table_announce(table_of(self, kind), object.text);
     }
 }
 
+static void index_texts(builder *self, row_state *state, statement_batch *batch) {
+    for (uint32_t i = 0; i < batch->count; i++) {
+        batch->entries[i].property = property_id(self, &batch->facts[i]);
+        batch->are_indexed[i] = is_indexed(state->row, batch->first + i);
+        if (batch->are_indexed[i])
+            index_text(self, state, batch->first + i, batch->entries[i].property);
+    }
+}
+
+static void find_objects(builder *self, statement_batch *batch) {
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->entries[i].kind != ROW_TEXT)
+            ld_table_approach(table_of(self, batch->entries[i].kind), batch->hashes[i]);
+    terms_look_up(self->terms);
+    for (size_t i = 0; i < batch->count; i++) {
+        row_entry *entry = &batch->entries[i];
+        const statement *fact = &batch->facts[i];
+        ld_span text = statement_text(fact);
+        entry->text_size = entry->kind == ROW_TEXT ? fact->size : 0;
+        entry->object = entry->kind == ROW_NODE ? link_node_id(&self->links, text, batch->hashes[i])
+                                                : tag_id(self, fact->tag);
+        if (entry->kind == ROW_LITERAL)
+            entry->object = literal_id(&self->literals, text, batch->hashes[i], entry->object);
+    }
+}
+
+/* A batch goes through stages, so that its objects come from memory while its texts are split, and
+ * its words while its objects are found. */
 static void add_statements(builder *self, row_state *state, uint32_t count) {
-    row_entry entries[BATCH];
+    statement_batch batch;
     uint32_t source = 0, graph = 0;
     for (uint32_t i = 0; i < count; i++) {
         const statement *fact = statements_at(&state->row->statements, i);
-        if (i % BATCH == 0)
-            find_objects(self, fact, MIN(count - i, BATCH), entries);
+        if (i % BATCH == 0) {
+            batch.facts = fact;
+            batch.first = i;
+            batch.count = MIN(count - i, BATCH);
+            announce_objects(self, &batch);
+            index_texts(self, state, &batch);
+            find_objects(self, &batch);
+        }
         if (i == 0 || fact->origin != fact[-1].origin || fact->flavour != fact[-1].flavour) {
             source = source_id(self, fact->origin->source);
             graph = fact->origin->graph.size ? node_id(self, fact->origin->graph) : ROW_NO_NODE;
             index_origin(self, fact);
         }
-        row_entry *entry = &entries[i % BATCH];
+        row_entry *entry = &batch.entries[i % BATCH];
         entry->source = source;
         entry->graph = graph;
         if (self->rows)
             row_writer_put(self->rows, entry, fact->text);
-        index_statement(self, state, i, entry);
+        if (batch.are_indexed[i % BATCH] && fact->flavour != ROW_ANCHOR)
+            property_add(&self->properties, entry);
     }
 }
 

@@ -55,19 +55,10 @@ void inverter_free(inverter *self) {
     ld_buf_free(&self->log);
 }
 
-void inverter_look_ahead(const inverter *self, const ld_table *table, size_t index, uint32_t bias) {
-    enum {
-        NEAR = 4,
-        FAR = 8
-    };
-    if (index + FAR >= ld_table_count(table))
-        return;
-    const inverter_key *keys = LD_BUF_ITEMS(&self->keys, inverter_key);
-    uint32_t far = *(const uint32_t *)ld_table_record_at(table, index + FAR) - bias;
-    uint32_t near = *(const uint32_t *)ld_table_record_at(table, index + NEAR) - bias;
-    if (far && far < LD_BUF_COUNT(&self->keys, inverter_key))
-        __builtin_prefetch(&keys[far - 1]);
-    __builtin_prefetch(inverter_list_of(self, near).extra.at);
+void inverter_look_ahead(const inverter *self, uint32_t soon, uint32_t later) {
+    if (later && later < LD_BUF_COUNT(&self->keys, inverter_key))
+        __builtin_prefetch(&LD_BUF_ITEMS(&self->keys, inverter_key)[later - 1]);
+    __builtin_prefetch(inverter_list_of(self, soon).extra.at);
 }
 
 inverter_list inverter_list_of(const inverter *self, uint32_t key) {

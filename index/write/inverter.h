@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/table.h"
+#include "base/reader.h"
 
 typedef struct {
     uint32_t bytes; /* of its list; after inverter_finish, where that ends */
@@ -60,9 +60,8 @@ typedef struct {
     uint32_t doc;
 } inverter_list;
 
-/* For a walk through a sorted table whose records are a key + `bias`: fetches the lists that come
- * shortly after this index. */
-void inverter_look_ahead(const inverter *self, const ld_table *table, size_t index, uint32_t bias);
+/* For a walk through the lists: fetches those of two keys that come soon and later. */
+void inverter_look_ahead(const inverter *self, uint32_t soon, uint32_t later);
 inverter_list inverter_list_of(const inverter *self, uint32_t key);
 
 static inline uint32_t inverter_step(inverter_list *list) {

@@ -12,6 +12,7 @@
 
 enum {
     BLOCK_BYTES = 16 << 10,
+    PLAIN_BLOCK_BYTES = 2 << 10, /* a seek walks a block, and only compression needs large ones */
     WRITE_BYTES = 256 << 10,
     FILTER_BITS_PER_GROUP = 12
 };
@@ -90,7 +91,7 @@ static bool write_file(const run *self, bool compress, int fd, run *spilled, ld_
         filter[filter_word(hash, filter_bytes)] |= filter_bits(hash);
         ld_buf_put(&block, group, group_size(group));
         bool is_last = i + 1 == item_count(self);
-        if (block.size >= BLOCK_BYTES || is_last) {
+        if (block.size >= (compress ? BLOCK_BYTES : PLAIN_BLOCK_BYTES) || is_last) {
             ld_buf_put_u64(&spilled->block_offsets, written + out.size);
             ld_buf_put_u64(&spilled->block_offsets, marks.size);
             ld_buf_put(&marks, block.data, sizeof(uint32_t) + group_subject(block.data).size);

@@ -4,6 +4,7 @@
 #include "index/forms.h"
 #include "index/postings.h"
 #include "index/write/inverter.h"
+#include "index/write/name_log.h"
 #include "index/write/sections.h"
 #include "index/write/words.h"
 
@@ -35,8 +36,11 @@ typedef struct {
 } waiting_word;
 
 struct term_writer {
-    ld_table terms;   /* a kind and a text, to its number */
     word_table words; /* each is stemmed once */
+    name_log names;
+    ld_table terms; /* all the others: a kind and a text, to its number */
+    uint32_t term_count;
+    size_t terms_written;
     /* A word's record: a byte of impact, the varint frequency, and varint position gaps. */
     inverter lists;
     segment_writer *out;
@@ -52,7 +56,7 @@ struct term_writer {
     ld_buf occurrences;
 
     index_term_kind waiting_kind; /* TERM_STEM, and after the last doc TERM_NODE_STEM */
-    size_t waiting_count;
+    size_t waiting_count, looked_up_count;
     waiting_word waiting[BATCH];
 
     analysis_words split;
@@ -72,6 +76,7 @@ term_writer *term_writer_new(segment_writer *out) {
 
 void term_writer_free(term_writer *writer) {
     ld_table_free(&writer->terms);
+    name_log_free(&writer->names);
     word_table_free(&writer->words);
     inverter_free(&writer->lists);
     analysis_words_free(&writer->split);
@@ -84,7 +89,8 @@ void term_writer_free(term_writer *writer) {
 
 size_t term_writer_memory(const term_writer *writer) {
     return ld_table_memory(&writer->terms) + word_table_memory(&writer->words) +
-           inverter_memory(&writer->lists) + writer->value_table.values->bytes.size;
+           name_log_memory(&writer->names) + inverter_memory(&writer->lists) +
+           writer->value_table.values->bytes.size;
 }
 
 static ld_span term_key(term_writer *writer, index_term_kind kind, ld_span text) {
@@ -96,7 +102,7 @@ static ld_span term_key(term_writer *writer, index_term_kind kind, ld_span text)
 
 uint32_t term_number(term_writer *writer, index_term_kind kind, ld_span text) {
     uint32_t *number = ld_table_add(&writer->terms, term_key(writer, kind, text));
-    return *number ? *number : (*number = (uint32_t)ld_table_count(&writer->terms));
+    return *number ? *number : (*number = ++writer->term_count);
 }
 
 void terms_mark(term_writer *writer, uint32_t number) {
@@ -128,31 +134,61 @@ static inline void add_occurrence(term_writer *writer, uint32_t number, uint32_t
     stem->evidence.best_name = MAX(stem->evidence.best_name, name_weight);
 }
 
+static inline uint32_t *stem_of(word_record *word, index_term_kind kind) {
+    return kind == TERM_STEM ? &word->stem : &word->node_stem;
+}
+
+/* Most stems are words too. So one that is its own stem lies in the table of words, where it is
+ * found and sorted at no extra cost. This may add it there. */
+static uint32_t number_stem(term_writer *writer, word_record *word, ld_span text) {
+    ld_span stem = word->is_stem ? text : analysis_stem(text);
+    /* It is dear to tell that of a form in a language. */
+    if (!stem.size || stem.data[0] == FORM_OF_LANGUAGE)
+        return term_number(writer, writer->waiting_kind, stem);
+    if ((word->is_stem = ld_span_equal(stem, text)))
+        return ++writer->term_count;
+    writer->scratch.size = 0;
+    ld_buf_put_span(&writer->scratch, stem);
+    ld_buf_reserve(&writer->scratch, sizeof(word_key));
+    stem = ld_buf_span(&writer->scratch);
+    word_key key = word_announce(&writer->words, stem);
+    word = word_add(&writer->words, stem, &key);
+    if (!(word->is_stem = word->is_stem || ld_span_equal(analysis_stem(stem), stem)))
+        return term_number(writer, writer->waiting_kind, stem);
+    uint32_t *number = stem_of(word, writer->waiting_kind);
+    return *number ? *number : (*number = ++writer->term_count);
+}
+
 static inline uint32_t count_word(term_writer *writer, ld_span text, const word_key *key) {
     word_record *word = word_add(&writer->words, text, key);
-    uint32_t *number = writer->waiting_kind == TERM_STEM ? &word->stem : &word->node_stem;
+    uint32_t *number = stem_of(word, writer->waiting_kind);
     if (G_UNLIKELY(!*number))
-        *number = term_number(writer, writer->waiting_kind, analysis_stem(text));
+        *number = number_stem(writer, word, text);
     word->occurrences++;
     return *number;
 }
 
-static void add_waiting_words(term_writer *writer) {
-    waiting_word *end = writer->waiting + writer->waiting_count;
-    for (waiting_word *word = writer->waiting; word < end; word++) {
+void terms_look_up(term_writer *writer) {
+    for (; writer->looked_up_count < writer->waiting_count; writer->looked_up_count++) {
+        waiting_word *word = &writer->waiting[writer->looked_up_count];
         if (!word->number)
             word->number = count_word(writer, (ld_span){(const char *)word->key.halves, word->size},
                                       &word->key);
         __builtin_prefetch(inverter_key_at(&writer->lists, word->number));
     }
+}
+
+static void add_waiting_words(term_writer *writer) {
+    terms_look_up(writer);
+    const waiting_word *end = writer->waiting + writer->waiting_count;
     for (const waiting_word *word = writer->waiting; word < end; word++) {
         if (writer->waiting_kind == TERM_STEM)
             add_occurrence(writer, word->number, word->place, word->name_weight);
         else
             inverter_mark(&writer->lists, word->number, word->place);
     }
-    writer->waiting_count = 0;
-    word_table_reserve(&writer->words, BATCH);
+    writer->waiting_count = writer->looked_up_count = 0;
+    word_table_reserve(&writer->words, 2 * (size_t)BATCH);
 }
 
 /* A doc's words are placed from `start` on, and a node's all at `start`. */
@@ -181,12 +217,13 @@ static void mark_name(term_writer *writer, ld_span name, index_field field) {
     if (!writer->split.count || writer->split.count > INDEX_MAX_NAME_KEY_BYTES)
         return;
     writer->name.size = 0;
+    ld_buf_put_byte(&writer->name, TERM_NAME);
     analysis_name_key(name, &writer->split, &writer->name);
-    if (writer->name.size >= INDEX_MAX_NAME_KEY_BYTES)
+    if (writer->name.size > INDEX_MAX_NAME_KEY_BYTES)
         return;
     index_name_key(&writer->name);
     ld_buf_put_byte(&writer->name, field);
-    terms_mark(writer, term_number(writer, TERM_NAME, ld_buf_span(&writer->name)));
+    name_log_add(&writer->names, ld_buf_span(&writer->name), writer->doc);
 }
 
 static void add_term_stems(term_writer *writer) {
@@ -329,8 +366,52 @@ static uint32_t encode_word_list(term_writer *writer, uint32_t number, ld_buf *o
     return list.count;
 }
 
+enum {
+    SOON = 6, /* keys ahead */
+    LATER = 12
+};
+
+static void write_list(term_writer *writer, ld_span key, uint32_t number) {
+    ld_buf *out = &writer->dictionary.data->bytes;
+    dictionary_add(&writer->dictionary, key,
+                   key.data[0] == TERM_STEM
+                       ? encode_word_list(writer, number, out)
+                       : inverter_encode(&writer->lists, number, &writer->scratch, out));
+}
+
+static const uint32_t *term_ahead(const term_writer *writer, size_t steps) {
+    return ld_table_record_at(
+        &writer->terms, MIN(writer->terms_written + steps, ld_table_count(&writer->terms) - 1));
+}
+
+/* Those of the table `terms`. */
+static void write_terms_below(term_writer *writer, ld_span end) {
+    for (; writer->terms_written < ld_table_count(&writer->terms); writer->terms_written++) {
+        const uint32_t *number = term_ahead(writer, 0);
+        ld_span key = ld_table_text(&writer->terms, number);
+        if (ld_span_compare(key, end) >= 0)
+            return;
+        inverter_look_ahead(&writer->lists, *term_ahead(writer, SOON), *term_ahead(writer, LATER));
+        write_list(writer, key, *number);
+    }
+}
+
+static void write_stems(term_writer *writer, index_term_kind kind) {
+    word_slot *words = writer->words.slots;
+    for (size_t i = 0, last = writer->words.count - 1; i < writer->words.count; i++) {
+        inverter_look_ahead(&writer->lists, *stem_of(&words[MIN(i + SOON, last)].record, kind),
+                            *stem_of(&words[MIN(i + LATER, last)].record, kind));
+        uint32_t number = *stem_of(&words[i].record, kind);
+        if (!number || !words[i].record.is_stem)
+            continue;
+        ld_span key = term_key(writer, kind, word_slot_text(&words[i]));
+        write_terms_below(writer, key);
+        write_list(writer, key, number);
+    }
+    write_terms_below(writer, term_key(writer, kind + 1, LD_SPAN("")));
+}
+
 typedef struct {
-    term_writer *writer;
     ld_table parts; /* with their occurrences */
     uint32_t occurrences;
 } word_listing;
@@ -340,21 +421,17 @@ static void keep_part(void *context, ld_span entry) {
     *(uint32_t *)ld_table_add(&listing->parts, entry) = listing->occurrences;
 }
 
-static void write_word(void *context, ld_span word, const word_record *record) {
-    word_listing *listing = context;
-    term_writer *writer = listing->writer;
-    listing->occurrences = record->occurrences;
-    if (form_is_marked(word))
-        form_each_part(word, keep_part, listing);
-    else
-        dictionary_add(&writer->dictionary, term_key(writer, TERM_WORD, word), record->occurrences);
-}
-
-/* It does nothing the second time. */
 static void write_words(term_writer *writer) {
-    word_listing listing = {writer, .parts = LD_TABLE_OF(uint32_t)};
-    word_table_each(&writer->words, write_word, &listing);
-    word_table_free(&writer->words);
+    word_listing listing = {.parts = LD_TABLE_OF(uint32_t)};
+    for (size_t i = 0; i < writer->words.count; i++) {
+        ld_span word = word_slot_text(&writer->words.slots[i]);
+        listing.occurrences = writer->words.slots[i].record.occurrences;
+        if (form_is_marked(word))
+            form_each_part(word, keep_part, &listing);
+        else if (listing.occurrences)
+            dictionary_add(&writer->dictionary, term_key(writer, TERM_WORD, word),
+                           listing.occurrences);
+    }
     ld_table_sort(&listing.parts);
     for (size_t i = 0; i < ld_table_count(&listing.parts); i++) {
         const uint32_t *count = ld_table_record_at(&listing.parts, i);
@@ -364,30 +441,23 @@ static void write_words(term_writer *writer) {
     ld_table_free(&listing.parts);
 }
 
-static void write_lists(term_writer *writer) {
+/* The kinds come in byte order. */
+static void write_all_kinds(term_writer *writer) {
     inverter_finish(&writer->lists);
     ld_table_sort(&writer->terms);
-    dictionary_writer *dictionary = &writer->dictionary;
-    for (size_t i = 0; i < ld_table_count(&writer->terms); i++) {
-        const uint32_t *number = ld_table_record_at(&writer->terms, i);
-        ld_span key = ld_table_text(&writer->terms, number);
-        inverter_look_ahead(&writer->lists, &writer->terms, i, 0);
-        if (key.data[0] > TERM_WORD && writer->words.slots)
-            write_words(writer);
-        uint32_t count = key.data[0] == TERM_STEM
-                             ? encode_word_list(writer, *number, &dictionary->data->bytes)
-                             : inverter_encode(&writer->lists, *number, &writer->scratch,
-                                               &dictionary->data->bytes);
-        dictionary_add(dictionary, key, count);
-    }
+    write_stems(writer, TERM_NODE_STEM);
+    write_terms_below(writer, term_key(writer, TERM_NAME, LD_SPAN("")));
+    name_log_write(&writer->names, &writer->dictionary);
+    write_terms_below(writer, term_key(writer, TERM_WORD, LD_SPAN("")));
+    write_words(writer);
+    write_stems(writer, TERM_STEM);
 }
 
 void term_writer_finish(term_writer *writer, bool only_words) {
     add_waiting_words(writer);
     value_table_finish(&writer->value_table);
     writer->dictionary = dictionary_start(writer->out, SECTION_TERMS);
-    if (!only_words)
-        write_lists(writer);
-    write_words(writer);
+    word_table_sort(&writer->words);
+    (only_words ? write_words : write_all_kinds)(writer);
     dictionary_finish(&writer->dictionary);
 }

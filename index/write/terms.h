@@ -27,6 +27,8 @@ typedef struct {
 /* First, the subject's words, unless `label`, a text that will follow, has just the same. */
 void terms_add_iri(term_writer *writer, ld_span iri, ld_span label, bool is_term);
 void terms_add_text(term_writer *writer, const term_text *text);
+/* Optional: it starts what ending the doc must wait for, so that other work can go between. */
+void terms_look_up(term_writer *writer);
 void terms_end_doc(term_writer *writer);
 
 /* After the last doc, for each linked node in rising order. */

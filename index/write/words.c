@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum {
-    FIRST_SHIFT = 64 - 8
+    FIRST_SHIFT = 64 - 9
 };
 
 static size_t slot_count(const word_table *table) {
@@ -55,7 +55,7 @@ void word_table_reserve(word_table *table, size_t words) {
         make_slots(table, table->shift - 1);
 }
 
-void word_table_each(const word_table *table, word_visitor *visit, void *context) {
+void word_table_sort(word_table *table) {
     g_auto(ld_buf) list = {0};
     ld_buf_put_span(&list, ld_buf_span(&table->long_words.items));
     for (size_t i = 0; i < slot_count(table); i++)
@@ -64,12 +64,20 @@ void word_table_each(const word_table *table, word_visitor *visit, void *context
     ld_sort_item *items = LD_BUF_ITEMS(&list, ld_sort_item);
     size_t count = LD_BUF_COUNT(&list, ld_sort_item);
     ld_sort_by_text(items, count);
+    word_slot *sorted = g_aligned_alloc(count, sizeof *sorted, sizeof *sorted);
+    ld_prefer_huge_pages(sorted, count * sizeof *sorted);
     for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(items[MIN(i + 8, count - 1)].value);
+        __builtin_prefetch(items[MIN(i + 16, count - 1)].value);
         ld_span word = ld_sort_text(items[i].value);
-        bool is_long = word.size > sizeof table->slots->text;
-        visit(context, word,
-              is_long ? ld_table_find(&table->long_words, word)
-                      : &((const word_slot *)items[i].value)->record);
+        if (word.size <= sizeof sorted->text) {
+            sorted[i] = *(const word_slot *)items[i].value;
+            continue;
+        }
+        sorted[i].size = (uint32_t)word.size;
+        sorted[i].record = *(const word_record *)ld_table_find(&table->long_words, word);
+        memcpy(sorted[i].text, (const void *)&word.data, sizeof word.data);
     }
+    g_aligned_free(table->slots);
+    table->slots = sorted;
+    table->count = count;
 }

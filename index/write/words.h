@@ -8,12 +8,13 @@
 typedef struct {
     uint32_t stem; /* the numbers of its TERM_STEM and TERM_NODE_STEM, or 0 until needed */
     uint32_t node_stem;
-    uint32_t occurrences;
+    uint32_t occurrences : 31; /* 0 if it is only the stem of others */
+    uint32_t is_stem : 1;      /* its own, so those two terms have its very text */
 } word_record;
 
 typedef struct {
     uint32_t size; /* 0 in an empty slot */
-    char text[16]; /* then zeros */
+    char text[16]; /* then zeros; after word_table_sort, the address of a longer word */
     word_record record;
 } word_slot;
 
@@ -30,7 +31,7 @@ word_table word_table_new(void);
 void word_table_free(word_table *table);
 size_t word_table_memory(const word_table *table);
 
-/* Records and keys stay good while this many words are added; a new table has room for 128. */
+/* Records and keys stay good while this many words are added; a new table has room for 256. */
 void word_table_reserve(word_table *table, size_t words);
 
 typedef struct {
@@ -74,6 +75,12 @@ static inline word_record *word_add(word_table *table, ld_span word, const word_
     }
 }
 
-/* Visits the words in byte order. */
-typedef void word_visitor(void *context, ld_span word, const word_record *record);
-void word_table_each(const word_table *table, word_visitor *visit, void *context);
+/* Leaves `count` slots, with every word in byte order. No word can be added afterwards. */
+void word_table_sort(word_table *table);
+
+static inline ld_span word_slot_text(const word_slot *slot) {
+    const char *text = slot->text;
+    if (slot->size > sizeof slot->text)
+        memcpy((void *)&text, slot->text, sizeof text);
+    return (ld_span){text, slot->size};
+}
