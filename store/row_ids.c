@@ -2,7 +2,7 @@
 
 enum {
     SIGHTING_BITS = 10,
-    SEEN_WHOLE = 2, /* times, before a statement gets a pattern */
+    SEEN_WHOLE = 5, /* times, before a statement gets a pattern */
     SEEN_IN_PART = 2,
     MOST_ENTRY_BYTES = 5 * LD_VARINT_MAX_BYTES
 };

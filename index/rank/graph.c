@@ -19,12 +19,19 @@ enum {
     ROWS_PER_THREAD = 1024,
 };
 
+/* Whether a symbol's links count. The first thread to meet one works it out for all. */
+enum {
+    SYMBOL_UNMET,
+    SYMBOL_COUNTED,
+    SYMBOL_IGNORED
+};
+
 typedef struct {
     dictionary_cursor cursor;
     bool lists_nodes; /* otherwise subjects */
     const store_view *view;
     const char *flags;
-    bool *counted; /* for each of the segment's symbols, if it lists nodes */
+    atomic_uchar *symbols;
     uint32_t first_row;
 } input;
 
@@ -36,6 +43,7 @@ typedef struct {
     size_t memory; /* for each thread */
     const ld_buf *starts;
     ld_error *errors;
+    GPtrArray *symbols; /* for each view */
 } merge_job;
 
 typedef struct {
@@ -101,12 +109,24 @@ static void add_list(merger *self, const input *from, index_list list) {
     self->out.size += kept * sizeof(uint32_t);
 }
 
+static bool is_counted(const input *from, uint32_t id) {
+    if (id >= row_symbol_count(from->view->segment))
+        return false;
+    if (from->symbols[id] == SYMBOL_UNMET) {
+        row_symbol symbol = row_symbol_at(from->view->segment, id);
+        bool counts =
+            (symbol.flavour == ROW_STATED || symbol.flavour == ROW_COPIED) &&
+            !(ld_models_keys_of(symbol.text) & (LD_MODEL_BIT(BOOKKEEPING) | LD_MODEL_BIT(KIND)));
+        from->symbols[id] = counts ? SYMBOL_COUNTED : SYMBOL_IGNORED;
+    }
+    return from->symbols[id] == SYMBOL_COUNTED;
+}
+
 static bool meet_node(merger *self, const input *from) {
     if (!ld_span_equal(from->cursor.key, ld_buf_span(&self->subject)))
         return true;
     for (index_links links = index_links_at(&from->cursor); index_links_next(&links);) {
-        if (links.property_id < row_symbol_count(from->view->segment) &&
-            from->counted[links.property_id])
+        if (is_counted(from, links.property_id))
             add_list(self, from, links.docs);
         if (number_count(self) - self->record > RECORD_NUMBERS && !end_record(self))
             return false;
@@ -176,17 +196,6 @@ static ld_buf *range_starts(const store_snapshot *snapshot, const rank_graph *gr
     return starts;
 }
 
-static bool *counted_symbols(const segment *file) {
-    bool *counted = g_new(bool, row_symbol_count(file));
-    for (uint32_t id = 0; id < row_symbol_count(file); id++) {
-        row_symbol symbol = row_symbol_at(file, id);
-        counted[id] =
-            (symbol.flavour == ROW_STATED || symbol.flavour == ROW_COPIED) &&
-            !(ld_models_keys_of(symbol.text) & (LD_MODEL_BIT(BOOKKEEPING) | LD_MODEL_BIT(KIND)));
-    }
-    return counted;
-}
-
 static bool merge_range(merger *self, ld_span start, ld_span end) {
     const store_snapshot *snapshot = self->job->snapshot;
     size_t input_count = 2 * snapshot->view_count, count = 0;
@@ -200,16 +209,14 @@ static bool merge_range(merger *self, ld_span start, ld_span end) {
         from->first_row = self->job->graph->first_rows[view];
         const segment *file = from->view->segment;
         from->flags = segment_bytes(file, SECTION_ROW_FLAGS, 0, from->view->row_count);
-        from->counted = from->lists_nodes ? counted_symbols(file) : NULL;
+        from->symbols = self->job->symbols->pdata[view];
         dictionary_open(&from->cursor, file, from->lists_nodes ? SECTION_NODES : SECTION_SUBJECTS);
         if (from->flags && dictionary_seek(&from->cursor, start))
             heap[count++] = from;
     }
     bool merged = merge(self, heap, count, end);
-    for (size_t i = 0; i < input_count; i++) {
+    for (size_t i = 0; i < input_count; i++)
         dictionary_close(&inputs[i].cursor);
-        g_free(inputs[i].counted);
-    }
     return merged;
 }
 
@@ -261,7 +268,11 @@ bool rank_graph_read(rank_graph *graph, const store_snapshot *snapshot, store_wo
     graph->pieces = g_new0(rank_links, count);
     g_autofree ld_error *errors = g_new0(ld_error, count);
     g_autofree ld_buf *starts = range_starts(snapshot, graph);
-    merge_job job = {snapshot, work, options, graph, memory / count + 1, starts, errors};
+    g_autoptr(GPtrArray) symbols = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < snapshot->view_count; i++)
+        g_ptr_array_add(symbols,
+                        g_new0(atomic_uchar, row_symbol_count(snapshot->views[i].segment)));
+    merge_job job = {snapshot, work, options, graph, memory / count + 1, starts, errors, symbols};
     bool read = ld_damage_check(error);
     if (read)
         ld_run_parallel(count, read_piece, &job);

@@ -12,9 +12,9 @@ enum {
 };
 
 typedef struct {
-    const atom *atom; /* NULL until it is needed */
-    uint8_t flags;    /* those already asked for its row */
-    bool is_structural;
+    const atom *atom;   /* NULL until it is needed */
+    uint8_t flags;      /* those already asked for its row */
+    bool is_structural; /* as a class */
 } known_term;
 
 struct index_feed {
@@ -62,7 +62,8 @@ static known_term *know(index_feed *feed, ld_span term, uint8_t flags) {
     known_term *known = ld_table_add(&feed->known, term);
     if (G_UNLIKELY(flags & ~known->flags)) {
         known->flags |= flags;
-        known->is_structural = ld_models_keys_of(term) & STRUCTURAL_KEYS;
+        known->is_structural |=
+            flags & ROW_USED_AS_CLASS && ld_models_keys_of(term) & STRUCTURAL_KEYS;
         feed_ask_flags(feed->groups, feed->lane, term, flags);
     }
     return known;

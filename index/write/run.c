@@ -36,6 +36,7 @@ static const char *item_at(const run *self, size_t index) {
 void run_free(run *self) {
     ld_buf_free(&self->groups);
     ld_buf_free(&self->items);
+    ld_buf_free(&self->own_filter);
     ld_buf_free(&self->block_offsets);
     if (self->file.size)
         munmap((void *)self->file.data, self->file.size);
@@ -58,9 +59,22 @@ static uint64_t filter_bits(uint64_t hash) {
     return bits;
 }
 
+void run_sort(run *self) {
+    ld_sort_item *items = LD_BUF_ITEMS(&self->items, ld_sort_item);
+    size_t count = item_count(self);
+    size_t filter_bytes = (count * FILTER_BITS_PER_GROUP / 64 + 1) * sizeof(uint64_t);
+    self->own_filter.size = 0;
+    uint64_t *filter = memset(ld_buf_extend(&self->own_filter, filter_bytes), 0, filter_bytes);
+    for (size_t i = 0; i < count; i++) {
+        items[i].value = self->groups.data + items[i].key;
+        uint64_t hash = run_hash(group_subject(items[i].value));
+        filter[filter_word(hash, filter_bytes)] |= filter_bits(hash);
+    }
+    self->filter = ld_buf_span(&self->own_filter);
+    ld_sort_by_text(items, count);
+}
+
 bool run_may_have(const run *self, uint64_t hash) {
-    if (!self->filter.size)
-        return true;
     const char *word = self->filter.data + filter_word(hash, self->filter.size) * sizeof(uint64_t);
     return (~ld_load_u64(word) & filter_bits(hash)) == 0;
 }
@@ -81,14 +95,9 @@ static bool write_file(const run *self, bool compress, int fd, run *spilled, ld_
     g_auto(ld_buf) block = {0};
     g_auto(ld_buf) out = {0};
     g_auto(ld_buf) marks = {0};
-    size_t filter_words = item_count(self) * FILTER_BITS_PER_GROUP / 64 + 1;
-    g_autofree uint64_t *filter = g_new0(uint64_t, filter_words);
-    size_t filter_bytes = filter_words * sizeof(uint64_t);
     size_t written = 0;
     for (size_t i = 0; i < item_count(self); i++) {
         const char *group = item_at(self, i);
-        uint64_t hash = run_hash(group_subject(group));
-        filter[filter_word(hash, filter_bytes)] |= filter_bits(hash);
         ld_buf_put(&block, group, group_size(group));
         bool is_last = i + 1 == item_count(self);
         if (block.size >= (compress ? BLOCK_BYTES : PLAIN_BLOCK_BYTES) || is_last) {
@@ -100,7 +109,7 @@ static bool write_file(const run *self, bool compress, int fd, run *spilled, ld_
         }
         if (is_last) {
             ld_buf_put_span(&out, ld_buf_span(&marks));
-            ld_buf_put(&out, filter, filter_bytes);
+            ld_buf_put_span(&out, self->filter);
         }
         if (out.size >= WRITE_BYTES || is_last) {
             if (!ld_write_all(fd, ld_buf_span(&out), "a scratch file", error))
@@ -114,7 +123,7 @@ static bool write_file(const run *self, bool compress, int fd, run *spilled, ld_
     if (map == MAP_FAILED)
         return ld_fail_errno(error, "cannot map a scratch file");
     spilled->file = (ld_span){map, written};
-    spilled->filter = ld_span_from(spilled->file, written - filter_bytes);
+    spilled->filter = ld_span_from(spilled->file, written - self->filter.size);
     spilled->marks = spilled->filter.data - marks.size;
     return true;
 }

@@ -19,18 +19,23 @@ static inline size_t group_size(const char *group) {
 }
 
 typedef struct {
-    size_t bytes; /* of its groups */
-                  /* In memory. */
+    size_t bytes;   /* of its groups */
+    ld_span filter; /* of its subjects, once it is sorted */
+
+    /* In memory. */
     ld_buf groups;
-    ld_buf items; /* ld_sort_item */
+    ld_buf items; /* ld_sort_item, whose key is its group's offset until the run is sorted */
+    ld_buf own_filter;
+
     /* In a file. */
     ld_span file;
     ld_buf block_offsets; /* for each, two u64: in the file, and of its subject in `marks` */
     const char *marks;
-    ld_span filter;
 } run;
 
 void run_free(run *self);
+/* Call it after the last group is added. */
+void run_sort(run *self);
 /* Copies a sorted run from memory to a file, as a new run. Either way the caller frees that. */
 bool run_spill(const run *self, bool compress, store_work *work, run *spilled, ld_error *error);
 

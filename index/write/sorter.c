@@ -55,19 +55,14 @@ void sorter_free(sorter *self) {
 }
 
 static size_t run_memory(const run *held) {
-    return held->groups.size + held->items.size;
+    return held->groups.size + held->items.size + held->own_filter.size;
 }
 
 static void end_run(const sorter *self, sorter_lane *lane, bool spill) {
     if (!lane->filling.bytes)
         return;
     run *filling = &lane->filling;
-    ld_sort_item *items = LD_BUF_ITEMS(&filling->items, ld_sort_item);
-    size_t count = LD_BUF_COUNT(&filling->items, ld_sort_item);
-    /* Until now the groups could move, so the keys held their offsets. */
-    for (size_t i = 0; i < count; i++)
-        items[i].value = filling->groups.data + items[i].key;
-    ld_sort_by_text(items, count);
+    run_sort(filling);
     run *ended = LD_BUF_PUSH(&lane->runs, run);
     if (!spill) {
         *ended = *filling;
@@ -76,7 +71,7 @@ static void end_run(const sorter *self, sorter_lane *lane, bool spill) {
     }
     run_spill(filling, lane->spilled_bytes > UNCOMPRESSED_BYTES, self->work, ended, &lane->error);
     lane->spilled_bytes += filling->bytes;
-    filling->bytes = filling->groups.size = filling->items.size = 0;
+    filling->bytes = filling->groups.size = filling->items.size = filling->own_filter.size = 0;
 }
 
 static char *write_sized(char *out, ld_span text) {
