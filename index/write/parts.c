@@ -39,7 +39,7 @@ struct part_finder {
     const store_snapshot *stored_rows;
     bool is_first_round;
     ld_buf stored;                 /* stored_parts, for each segment that has any */
-    ancestor ancestors[ANCESTORS]; /* by their number of slashes */
+    ancestor ancestors[ANCESTORS]; /* by their number of levels */
     ld_arena text;
     ld_buf facts, scratch;
 };
@@ -108,17 +108,25 @@ static bool has_path(ld_span iri) {
     return !host.size || (slash && slash + 1 < iri.data + iri.size);
 }
 
+/* A point divides object.17.mount, but not the number 1990.12 or the name Amazon.com. */
+static bool divides(ld_span node, size_t at) {
+    char sign = node.data[at];
+    return sign == '/' || sign == '#' ||
+           (sign == '.' && at && at + 1 < node.size && g_ascii_isdigit(node.data[at - 1]) &&
+            g_ascii_isalpha(node.data[at + 1]));
+}
+
 bool lies_below(ld_span node, ld_span above) {
     if (node.size <= above.size || !above.size)
         return false;
     char next = node.data[above.size];
-    bool is_parted = next == '#' || next == '/';
+    bool is_parted = divides(node, above.size);
     if (!(is_parted ? node.size > above.size + 1 : above.data[above.size - 1] == '/') ||
         !ld_span_starts(node, above) || ld_node_is_blank(node))
         return false;
     size_t levels = !is_parted;
     for (size_t at = above.size; at + 1 < node.size; at++)
-        levels += node.data[at] == '/' || node.data[at] == '#';
+        levels += divides(node, at);
     return levels <= MOST_LEVELS && (next == '#' || has_path(above));
 }
 
@@ -247,11 +255,10 @@ static void add_held(part_finder *self, ancestor *above, ld_span node) {
 }
 
 static ancestor *ancestor_of(part_finder *self, ld_span node) {
-    size_t slashes = 0;
+    size_t levels = 0;
     for (size_t i = 0; i < node.size; i++)
-        slashes += node.data[i] == '/';
-    ancestor *above =
-        &self->ancestors[(2 * slashes - ld_span_ends(node, LD_SPAN("/"))) % ANCESTORS];
+        levels += divides(node, i);
+    ancestor *above = &self->ancestors[(2 * levels - ld_span_ends(node, LD_SPAN("/"))) % ANCESTORS];
     if (!ld_span_equal(ld_buf_span(&above->node), node)) {
         above->node.size = 0;
         ld_buf_put_span(&above->node, node);
@@ -314,9 +321,9 @@ static bool reaches(part_finder *self, ld_span top, ld_span node) {
     return ld_table_find(&above->held, node) != NULL;
 }
 
-/* Moves to the slash or hash before `*end`. */
+/* Moves to the dividing sign before `*end`. */
 static bool step_up(ld_span node, size_t *end, unsigned *steps) {
-    while (*end && node.data[*end - 1] != '/' && node.data[*end - 1] != '#')
+    while (*end && !divides(node, *end - 1))
         --*end;
     return *end && --*end && ++*steps <= MOST_LEVELS;
 }

@@ -42,7 +42,8 @@ typedef enum {
 } attachment;
 attachment link_attaches(ld_span subject, const atom *property, ld_span object);
 
-/* Whether the IRI goes on from `above` with a fragment, or with more of a path. */
+/* Whether the IRI goes on from `above` with a fragment, more of a path, or a point and a word after
+ * a number. */
 bool lies_below(ld_span node, ld_span above);
 /* Whether link `index` of `count` sorted statements leads to a node that `above` holds below it. */
 bool holds_below(const statement *facts, size_t count, size_t index, ld_span above);

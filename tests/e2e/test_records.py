@@ -112,6 +112,15 @@ def test_renaming_an_artist_rewrites_no_work(store):
     assert store.card("Work 7") == [("Artist", "Russell")]
 
 
+def test_a_point_after_a_number_leads_to_a_part(store):
+    store.state("""
+        :gem.17 rdfs:label "Ruby" ; :has :gem.17.mount, :gem.17.2 . :gem.17.2 :note "twin" .
+        :gem.17.mount :has :gem.17.mount.crack . :gem.17.mount.crack :note "hairline" .
+        :Amazon :has :Amazon.com . :Amazon.com :note "shop" .""")
+    assert store.found("*") == "Amazon Amazon.com gem.17 gem.17.2"
+    assert store.found("hairline") == "gem.17"
+
+
 def test_a_collection_does_not_swallow_its_members(store):
     store.state("".join(f"<set> :has <set/{n}> . <set/{n}> :size {n} ." for n in range(40)))
     assert store.answer("(size>=0)")["total"] == 40
