@@ -3,6 +3,7 @@
 import ctypes
 import fcntl
 import json
+import os
 import random
 import re
 import signal
@@ -230,6 +231,8 @@ def test_a_large_import_that_has_written_its_rows_obeys(lodeseek, tmp_path, is_f
             try:
                 until(lambda: [it for it in folder.glob("work-*/*") if "lock" not in it.name])
                 loading.send_signal(signal.SIGSTOP)
+                # Until it has stopped, it could still take the lock.
+                os.waitpid(loading.pid, os.WUNTRACED)
                 fcntl.flock(lock, fcntl.LOCK_UN)
                 assert not any(it["removed"] for it in withhold(lodeseek)["withheld"])
             finally:
