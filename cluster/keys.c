@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-void key_put_digest(ld_buf *out, ld_span text) {
+/* 128 bits of SHA-256, in characters that mean nothing in a regular expression. */
+static void put_digest(ld_buf *out, ld_span text) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     guint8 bytes[32];
     g_checksum_update(sum, (const guchar *)text.data, (gssize)text.size);
@@ -30,7 +31,7 @@ void key_put_clipped(ld_buf *out, ld_span text) {
     }
     ld_buf_put_span(out, key_head(text, KEPT_BYTES));
     ld_buf_put_text(out, CLIP_SIGN);
-    key_put_digest(out, text);
+    put_digest(out, text);
 }
 
 ld_span key_unclipped(ld_span text) {
@@ -44,7 +45,7 @@ void key_put_mark(ld_buf *out, ld_span property, row_flavour flavour) {
     /* A property that was listed from the cluster is clipped already. */
     g_auto(ld_buf) clipped = {0};
     key_put_clipped(&clipped, property);
-    key_put_digest(out, ld_buf_span(&clipped));
+    put_digest(out, ld_buf_span(&clipped));
     ld_buf_put_byte(out, flavour == ROW_STATED ? 'S' : 'C');
 }
 
@@ -63,6 +64,13 @@ void key_put_stem(ld_buf *out, ld_span stem) {
 }
 
 void key_put_name(ld_buf *out, index_field field, ld_span key) {
-    ld_buf_printf(out, "%c%d", KEY_NAME, (int)field);
-    key_put_digest(out, key);
+    ld_buf_put_byte(out, KEY_NAME);
+    put_digest(out, key);
+    out->size -= DIGEST_CHARACTERS - NAME_DIGEST_CHARACTERS;
+    ld_buf_printf(out, "%d", (int)field);
+}
+
+void key_put_inbound(ld_buf *out, ld_span object) {
+    key_put_clipped(out, object);
+    ld_buf_put_text(out, TERM_END);
 }

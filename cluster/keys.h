@@ -24,6 +24,8 @@
 enum {
     DIGEST_CHARACTERS = 22,
     MARK_CHARACTERS = DIGEST_CHARACTERS + 1,
+    /* A name's key only ranks a row that matches anyway, so 48 bits are enough. */
+    NAME_DIGEST_CHARACTERS = 8,
     CLIPPED_BYTES = 400,
     /* With so large a k1, and no lengths, BM25 is rarity times frequency over k1. */
     IMPACT_K1 = 10000,
@@ -45,7 +47,7 @@ typedef enum {
     KEY_SOURCE = 's',
     KEY_HOST = 'h', /* index_host_key */
     KEY_FLAG = 'f', /* in decimal */
-    KEY_NAME = 'n', /* an index_field digit, and the digest of the name's words or its whole key */
+    KEY_NAME = 'n', /* the digest of the name's words or its whole key, and an index_field digit */
     KEY_STATE = '!',
 } key_kind;
 
@@ -57,7 +59,7 @@ typedef enum {
     DICTIONARY_PROPERTY = 'p',
     DICTIONARY_NODE = 'o',
     DICTIONARY_NODE_STEM = 'i', /* a stem, a space, and a linked IRI that has it */
-    DICTIONARY_INBOUND = 'l', /* an object's digest, and a property that is stated to link to it */
+    DICTIONARY_INBOUND = 'l',   /* key_put_inbound, and a property that is stated to link there */
 } dictionary_kind;
 
 typedef enum {
@@ -67,8 +69,6 @@ typedef enum {
 
 /* Each of these appends. */
 
-/* 128 bits of SHA-256, in characters that mean nothing in a regular expression. */
-void key_put_digest(ld_buf *out, ld_span text);
 /* Ids and terms have size limits, so a text over CLIPPED_BYTES keeps its start, then has CLIP_SIGN
  * and its digest. Clipping that again changes nothing. */
 void key_put_clipped(ld_buf *out, ld_span text);
@@ -78,6 +78,8 @@ void key_put_number(ld_buf *out, value_line line, double number);
 /* A stem as one token. */
 void key_put_stem(ld_buf *out, ld_span stem);
 void key_put_name(ld_buf *out, index_field field, ld_span key);
+/* What the terms of all links to the object start with. Sorted IRIs share most of their bytes. */
+void key_put_inbound(ld_buf *out, ld_span object);
 
 /* The start that a clipped text kept; any other text is whole. */
 ld_span key_unclipped(ld_span text);

@@ -5,7 +5,7 @@
 
 /* Raise it when cluster/keys.h, cluster/row.h or the analysis of text changes. */
 enum {
-    FORMAT = 4
+    FORMAT = 5
 };
 
 static const char definition[] =
@@ -24,7 +24,7 @@ static const char definition[] =
     "   'impacts': {'tokenizer': 'whitespace', 'filter': ['delimited_term_freq']}}}},"
     "'mappings': {'dynamic': 'strict', '_source': {'includes': ['row']}, 'properties': {"
     " 'subject': {'type': 'keyword'},"
-    " 'row': {'type': 'binary'},"
+    " 'row': {'type': 'object', 'enabled': false},"
     " 'impacts': {'type': 'text', 'analyzer': 'impacts', 'index_options': 'freqs',"
     "             'norms': false, 'similarity': 'impact'},"
     " 'text': {'type': 'text', 'analyzer': 'places', 'norms': false},"

@@ -82,6 +82,25 @@ bool whole_row_encode(row_reader *reader, const store_view *view, uint32_t doc, 
     return is_whole;
 }
 
+void whole_row_spell(ld_span bytes, ld_buf *text) {
+    for (size_t i = 0; i < bytes.size; i++) {
+        uint8_t byte = (uint8_t)bytes.data[i];
+        if (g_ascii_isprint(byte) && byte != '"' && byte != '\\')
+            ld_buf_put_byte(text, byte);
+        else
+            ld_buf_put(text, (uint8_t[]){0xc4 | byte >> 6, 0x80 | (byte & 0x3f)}, 2);
+    }
+}
+
+void whole_row_unspell(ld_span text, ld_buf *bytes) {
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        if (byte >= 0x80 && ++i < text.size)
+            byte = (uint8_t)(byte << 6 | (text.data[i] & 0x3f));
+        ld_buf_put_byte(bytes, byte);
+    }
+}
+
 /* A number that must be below `end`; otherwise 0, and the reader fails. */
 static uint32_t read_below(ld_reader *reader, uint64_t end) {
     uint64_t number = ld_read_varint(reader);

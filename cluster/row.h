@@ -17,6 +17,12 @@ enum {
 bool whole_row_encode(row_reader *reader, const store_view *view, uint32_t doc, size_t reach,
                       ld_buf *out);
 
+/* A document holds the bytes as text that needs no escapes in JSON. Printable ASCII stands for
+ * itself, and any other byte is the character 256 places on. Unlike base64, that spells a word the
+ * same wherever it lies, so the cluster can compress it. Both append. */
+void whole_row_spell(ld_span bytes, ld_buf *text);
+void whole_row_unspell(ld_span text, ld_buf *bytes);
+
 typedef struct {
     uint8_t flags, rank;
     row_header header;

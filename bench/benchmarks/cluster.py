@@ -47,6 +47,8 @@ def build(lodeseek: Lodeseek, nodes: Nodes) -> None:
     started, cpu = time.monotonic(), node_total(nodes, "process", "cpu", "total_in_millis")
     rows = lodeseek.json("cluster", "build")["rows"]
     seconds = time.monotonic() - started
+    while nodes.call("GET", "/_tasks?actions=*forcemerge*")["nodes"]:
+        time.sleep(1)
     cpu = node_total(nodes, "process", "cpu", "total_in_millis") - cpu
     nodes.call("POST", "/_flush")
     nodes.call("POST", "/_refresh")

@@ -171,7 +171,7 @@ static void add_link(document_writer *self, const ld_quad *quad, row_flavour fla
     if (flavour == ROW_STATED) {
         add(self, SET_KEYS, KEY_STATED_LINK, object);
         ld_buf_put_byte(&self->key, DICTIONARY_INBOUND);
-        key_put_digest(&self->key, object);
+        key_put_inbound(&self->key, object);
         key_put_clipped(&self->key, quad->predicate);
         keep(self, SET_TERMS);
     }
@@ -334,12 +334,13 @@ static bool write_row(document_writer *self, const store_view *view, ld_span ind
     add_row(self, &row);
 
     g_autoptr(ld_json) json = ld_json_new(out);
-    g_autofree char *encoded = g_base64_encode((const guchar *)stored.data, stored.size);
     ld_json_object(json, NULL);
     key_put_clipped(&self->key, row.texts[0]);
     ld_json_span(json, "subject", ld_buf_span(&self->key));
     self->key.size = 0;
-    ld_json_text(json, "row", encoded);
+    whole_row_spell(stored, &self->key);
+    ld_json_span(json, "row", ld_buf_span(&self->key));
+    self->key.size = 0;
     ld_json_int(json, "merit", row.rank * 256 + index_size_code(row.header.stated_count));
     if (row.rank)
         ld_json_int(json, "prior", row.rank);
@@ -363,8 +364,9 @@ bool document_write(document_writer *self, const store_view *view, uint32_t doc,
     if (is_whole && out->size - start <= most_bytes)
         return true;
 
-    bool stores_whole = is_whole && first.size / 3 * 4 <= most_bytes / 2;
     g_auto(ld_buf) cut = {0};
+    whole_row_spell(first, &cut);
+    bool stores_whole = is_whole && cut.size <= most_bytes / 2;
     for (reach = MIN(reach, first.size); out->size - start > most_bytes && reach > 1;) {
         reach /= 2;
         out->size = start;

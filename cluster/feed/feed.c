@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/stop.h"
 #include "cluster/feed/bulk.h"
+#include "cluster/feed/merge.h"
 #include "cluster/layout.h"
 #include "index/changelog.h"
 #include "store/dictionary.h"
@@ -91,12 +92,21 @@ static bool send_shelf(feeding *self, store_shelf shelf, const char *index, ld_e
     const store_snapshot *rows = store_shelf_of(self->snapshot, shelf);
     bulk *out = bulk_new(&self->caller, index, false, self->next.commit);
     bool goes_on = true;
+    uint64_t sent = 0;
     for (size_t i = 0; i < rows->view_count; i++) {
         g_auto(dictionary_cursor) subjects;
         dictionary_open(&subjects, rows->views[i].segment, SECTION_SUBJECTS);
-        while (goes_on && dictionary_next(&subjects))
-            if (!store_is_deleted(&rows->views[i], subjects.ordinal))
-                goes_on = bulk_add(out, subjects.key, &rows->views[i], subjects.ordinal);
+        while (goes_on && dictionary_next(&subjects)) {
+            if (store_is_deleted(&rows->views[i], subjects.ordinal))
+                continue;
+            /* Ending a bulk ends a segment, and a shard that has only one is never merged. */
+            if (++sent == CLUSTER_LEAST_MERGED_ROWS / 2) {
+                if (!bulk_finish(out, error))
+                    return false;
+                out = bulk_new(&self->caller, index, false, self->next.commit);
+            }
+            goes_on = bulk_add(out, subjects.key, &rows->views[i], subjects.ordinal);
+        }
     }
     self->rows += rows->row_count;
     return bulk_finish(out, error) && ld_damage_check(error);
@@ -142,13 +152,16 @@ static bool build(feeding *self, ld_error *error) {
     g_autofree char *entities = g_strdup_printf("%s.%" PRId64, self->aliases[STORE_ENTITIES], now);
     g_autofree char *summaries =
         g_strdup_printf("%s.%" PRId64, self->aliases[STORE_DOCUMENTS], now);
-    return build_shelf(self, STORE_ENTITIES, entities, error) &&
-           build_shelf(self, STORE_DOCUMENTS, summaries, error) &&
-           cluster_state_put(&self->caller, summaries, &self->next, error) &&
-           switch_aliases(self, (char *[]){entities, summaries}, error) &&
-           changelog_confirm(self->source, self->next.commit, error) &&
-           remove_indexes(self, STORE_ENTITIES, entities, true, error) &&
-           remove_indexes(self, STORE_DOCUMENTS, summaries, true, error);
+    bool built = build_shelf(self, STORE_ENTITIES, entities, error) &&
+                 build_shelf(self, STORE_DOCUMENTS, summaries, error) &&
+                 cluster_state_put(&self->caller, summaries, &self->next, error) &&
+                 switch_aliases(self, (char *[]){entities, summaries}, error) &&
+                 changelog_confirm(self->source, self->next.commit, error) &&
+                 remove_indexes(self, STORE_ENTITIES, entities, true, error) &&
+                 remove_indexes(self, STORE_DOCUMENTS, summaries, true, error);
+    if (built)
+        cluster_merge_index(&self->caller, entities, self->rows);
+    return built;
 }
 
 /* Whether the failure was that a request was too large, and the next will be smaller. Sending rows

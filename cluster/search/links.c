@@ -2,6 +2,7 @@
 #include "cluster/search/remote.h"
 
 typedef struct {
+    size_t object_size;
     backend_count_visitor *visit;
     void *context;
 } counting;
@@ -9,15 +10,15 @@ typedef struct {
 static bool visit_property(void *context, ld_span text, uint64_t count,
                            G_GNUC_UNUSED ld_buf *skip_to) {
     const counting *self = context;
-    return self->visit(self->context, ld_span_from(text, DIGEST_CHARACTERS), count);
+    return self->visit(self->context, ld_span_from(text, self->object_size), count);
 }
 
 bool remote_link_counts(backend *base, ld_span object, backend_count_visitor *visit, void *context,
                         ld_error *error) {
     g_auto(ld_buf) prefix = {0};
-    key_put_digest(&prefix, object);
+    key_put_inbound(&prefix, object);
     return remote_list((remote *)base, DICTIONARY_INBOUND, ld_buf_span(&prefix), visit_property,
-                       &(counting){visit, context}, error);
+                       &(counting){prefix.size, visit, context}, error);
 }
 
 typedef struct {

@@ -50,14 +50,14 @@ static known_row *know(remote *self, ld_span subject) {
 }
 
 static void keep_row(remote *self, known_row *known, const json_t *document) {
-    const char *encoded = json_string_value(reply_at(document, "_source.row"));
-    if (!encoded || known->bytes)
+    ld_span text = reply_text(reply_at(document, "_source.row"));
+    if (!text.size || known->bytes)
         return;
-    gsize size = 0;
-    guchar *bytes = g_base64_decode(encoded, &size);
-    known->bytes = g_bytes_new_take(bytes, size);
-    self->held_bytes += size;
-    ld_budget_charge(size);
+    g_auto(ld_buf) bytes = {0};
+    whole_row_unspell(text, &bytes);
+    known->bytes = g_bytes_new(bytes.data, bytes.size);
+    self->held_bytes += bytes.size;
+    ld_budget_charge(bytes.size);
 }
 
 static void forget_rows(remote *self) {

@@ -27,6 +27,18 @@ static void test_numbers_sort_as_text(void) {
     g_assert_cmpstr(ld_buf_text(&keys), ==, "18000000000000000");
 }
 
+static void test_every_byte_can_be_spelt(void) {
+    g_auto(ld_buf) bytes = {0};
+    g_auto(ld_buf) text = {0};
+    g_auto(ld_buf) again = {0};
+    for (int byte = 0; byte < 256; byte++)
+        ld_buf_put_byte(&bytes, (uint8_t)byte);
+    whole_row_spell(ld_buf_span(&bytes), &text);
+    g_assert_true(g_utf8_validate_len(text.data, text.size, NULL));
+    whole_row_unspell(ld_buf_span(&text), &again);
+    g_assert_cmpmem(again.data, again.size, bytes.data, bytes.size);
+}
+
 static void test_clipping(void) {
     g_auto(ld_buf) text = {0};
     g_auto(ld_buf) once = {0};
@@ -125,12 +137,12 @@ static void check_document(store *target) {
     g_autoptr(json_t) document = json_loadb(line.data, line.size, 0, NULL);
     g_assert_true(ld_span_ends(reply_text(json_array_get(reply_at(document, "text"), 1)),
                                LD_SPAN("S =n =2 deja|^déjà vu $")));
-    gsize size = 0;
-    g_autofree char *bytes =
-        (char *)g_base64_decode(reply_text(reply_at(document, "row")).data, &size);
+    g_auto(ld_buf) bytes = {0};
+    whole_row_unspell(reply_text(reply_at(document, "row")), &bytes);
+    size_t size = bytes.size;
     for (size_t cut = 0; cut <= size; cut++) {
         g_auto(whole_row) row;
-        g_assert_cmpint(whole_row_decode((ld_span){bytes, cut}, &row), ==, cut == size);
+        g_assert_cmpint(whole_row_decode((ld_span){bytes.data, cut}, &row), ==, cut == size);
         g_assert_true(cut < size || ld_span_equal(row.statements->object.text, LD_SPAN("Déjà vu")));
     }
 }
@@ -183,6 +195,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/cluster/numbers-sort-as-text", test_numbers_sort_as_text);
     g_test_add_func("/cluster/renewal", test_a_renewed_store_is_sent_afresh);
     g_test_add_func("/cluster/clipping", test_clipping);
+    g_test_add_func("/cluster/spelling", test_every_byte_can_be_spelt);
     g_test_add_func("/cluster/queries", test_queries);
     g_test_add_func("/cluster/log-and-documents", test_log_and_documents);
     return g_test_run();
