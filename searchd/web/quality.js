@@ -1,7 +1,7 @@
 // The quality report: the counts of faults in the data, and the records behind each count.
 import {field, form, h, later, text} from './dom.js';
 import {capitalised, count, cut, lastPart, number} from './format.js';
-import {entityLink} from './links.js';
+import {entityLink, labelsOf} from './links.js';
 import {changed, go} from './place.js';
 import {PAGE, offsetOf, pager, row, rows} from './rows.js';
 import {look} from './service.js';
@@ -38,18 +38,22 @@ const counts = ({examined, checks, namespaces, vocabularies}) => [
   h('div', checked('Links were checked in these namespaces', namespaces),
     checked('Terms were checked against these vocabularies', vocabularies))];
 
-const recordRow = ({iri, label, part_of: whole, faults}) => row({
-  title: [whole && 'A part of ', entityLink(whole ? {iri: whole} : {iri, label})],
+const recordRow = ({iri, label, part_of: whole, faults}, labels) => row({
+  title: [whole && 'A part of ',
+    entityLink(whole ? {iri: whole, label: labels[whole]} : {iri, label})],
   notes: faults.map(fault =>
     h('p.note', text(lastPart(fault.property)), ': ', text(valueOf(fault)))),
 });
 
-const listOf = place => ({total, records}) => [
-  h('div.title', h('h2', TITLES[place.check], place.group && [': ', text(groupName(place.group))],
-    h('small', count(total, 'record'))),
-  h('a', {href: changed({check: '', group: ''})}, 'All the checks')),
-  records.length > 0 && rows(records.map(recordRow)),
-  pager(offsetOf(place), records.length, total)];
+async function recordList(place, {total, records}, signal) {
+  const labels = await labelsOf(records.map(record => record.part_of).filter(Boolean), signal);
+  const group = place.group && [': ', text(groupName(place.group))];
+  return [
+    h('div.title', h('h2', TITLES[place.check], group, h('small', count(total, 'record'))),
+      h('a', {href: changed({check: '', group: ''})}, 'All the checks')),
+    records.length > 0 && rows(records.map(record => recordRow(record, labels))),
+    pager(offsetOf(place), records.length, total)];
+}
 
 // The address's `lang` is the reader's, so the language to check is its `names`.
 export function qualityTab(place, signal) {
@@ -65,7 +69,7 @@ export function qualityTab(place, signal) {
     h('div', {'data-stays': 'quality'}, form('form.fields', submit,
       input('Source', 'source', 'The whole store'), input('Names in', 'names', 'Any language'),
       input('Own namespace', 'namespace', 'Found from the data'), h('button.plain', 'Check'))),
-    later('div.live', report.then(check ? listOf(place) : counts),
+    later('div.live', report.then(check ? found => recordList(place, found, signal) : counts),
       h('p.note', 'Reading every record…')),
   ];
 }

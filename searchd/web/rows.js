@@ -10,6 +10,7 @@ import {inPageWords} from './wording.js';
 export const PAGE = 25;
 const NAMED = 10;
 const MOST_SELECTED = 10000;
+const WHOLE_PAGE = 'page'; // no item has this key
 
 export const row = ({key, choice, title, notes, facts, buttons}) => h('li', {'data-key': key},
   choice, h('div.what', h('p.name', title), notes), h('div.sizes', facts),
@@ -69,7 +70,7 @@ function selection({noun, keyOf, actions}, loadAll) {
 
   function show() {
     const {items, total} = page;
-    redraw(bar, total > 0 && [box('Select this page', '', () => page.items),
+    redraw(bar, total > 0 && [box('Select this page', WHOLE_PAGE, () => page.items),
       h('span', chosen.size ? `${number(chosen.size)} selected` : count(total, noun)),
       chosen.size > 0 && [chosen.size < total && total <= MOST_SELECTED &&
         actionButton(`Select all ${number(total)}`, async () => choose(await loadAll(), true), '',
@@ -80,7 +81,7 @@ function selection({noun, keyOf, actions}, loadAll) {
           actionButton(`${label} ${number(suited(suits).length)}`, actOn(suits, act))))]]);
     for (const input of (bar.parentNode || bar).querySelectorAll('[data-choice]')) {
       const {choice} = input.dataset;
-      input.checked = choice ? chosen.has(choice) :
+      input.checked = choice !== WHOLE_PAGE ? chosen.has(choice) :
         items.length > 0 && items.every(item => chosen.has(keyOf(item)));
     }
   }

@@ -33,7 +33,9 @@ def feeds():
 def api(tmp_path_factory, feeds):
     settings = f"""{QUICK}[private vault]
         [token feeds]\nsecret = {SCOPED}\nstore = vault\nprefix = {feeds.url}/own/\n"""
-    with Api(Lodeseek(tmp_path_factory.mktemp("operate") / "data"), settings=settings) as running:
+    lodeseek = Lodeseek(tmp_path_factory.mktemp("operate") / "data")
+    with Api(lodeseek, settings=settings) as running:
+        running.data = lodeseek.data
         yield running
 
 
@@ -263,7 +265,7 @@ def test_a_thousand_sources_and_their_jobs(page, api, site, store):
     page.confirm("Save")
     page.sees("Every week at 04:15")
     assert api.get("/sources", store=store, state="scheduled")["total"] == 500
-    assert len(site.requests) == asked
+    assert len(site.requests) == asked and not page.texts(":checked:not(option)")
     page.choose("Any state", "Failing")
     page.shows(15)
     page.find(".bulk input").send_keys(Keys.SPACE)
@@ -360,6 +362,23 @@ def test_stores_are_made_published_and_dropped(page, api, site):
     page.fill("dialog", typed="shut")
     page.confirm("Drop", "the store shut for good, with 2 statements")
     assert {"open", "shut"} & set(api.get("/stores")["stores"]) == {"open"}
+
+
+def test_damage_comes_first_and_the_rest_still_shows(page, api, site, store):
+    api.refresh(site.put("/a", triples("a", 3000)), store=store)
+    for segment in (api.data / "stores" / store).rglob("*-*.mdb"):
+        with segment.open("r+b") as file:
+            file.seek(8192)
+            file.write(b"\xff" * (segment.stat().st_size - 8192))
+    api.request("GET", f"/search?q=a&store={store}")
+    page.visit()
+    page.sees(f'The store "{store}" is damaged', ".problem")
+    page.sees("3,000 statements", ".rows")
+    page.press("Stores")
+    page.press(f"Drop: {store}")
+    page.fill("dialog", typed=store)
+    page.press("Drop", DIALOG, settle=False)
+    until(lambda: api.request("GET", "/health")[0] == 200)
 
 
 def test_tokens_that_are_wrong_narrow_or_withdrawn(page, api, feeds):
