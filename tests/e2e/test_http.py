@@ -97,7 +97,7 @@ def test_errors_are_problem_documents_that_name_the_cause(api, method, path, sta
 def test_every_change_needs_the_token(api, shared):
     assert stat.S_IMODE((shared.data / "token").stat().st_mode) == 0o600
     guarded = [
-        (method.upper(), path.format(id=1, action="cancel"))
+        (method.upper(), path.format(id=1, action="cancel", name="absent"))
         for path, operations in api.description["paths"].items()
         for method, operation in operations.items()
         if {} not in operation["security"]
