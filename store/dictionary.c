@@ -31,6 +31,7 @@
 
 enum {
     NEAR_BLOCKS = 16,
+    PREFETCHED_LINES = 6,
     OFFSET_BYTES = 5,
     FOOTER_BYTES = 20
 };
@@ -60,7 +61,7 @@ static inline uint64_t read_rest(ld_reader *reader, uint64_t value, uint64_t mos
 }
 
 /* The bytes to add, of which `*pairs` are packed digits. `block` is where their block starts. */
-static inline ld_span read_added(const dictionary_cursor *cursor, const char *block,
+G_ALWAYS_INLINE static inline ld_span read_added(const dictionary_cursor *cursor, const char *block,
                                  ld_reader *reader, unsigned half, size_t *pairs) {
     if (half < ADDED_BEFORE || cursor->offset_bytes != OFFSET_BYTES)
         return ld_read_bytes(reader, read_rest(reader, half, LONG_LENGTH));
@@ -293,9 +294,31 @@ static inline bool is_below(ld_span key, ld_span wanted, size_t matched) {
            (matched == key.size || (uint8_t)key.data[matched] < (uint8_t)wanted.data[matched]);
 }
 
+/* Reads an entry as far as its count. Whether a length is long is all but random, so the usual
+ * entries take no branch on that. They may look into the segment's slack. */
+G_ALWAYS_INLINE static inline ld_span read_change(const dictionary_cursor *cursor, ld_reader *reader, uint64_t *cut,
+                                  size_t *pairs) {
+    const uint8_t *at = (const uint8_t *)reader->at;
+    if (G_LIKELY(ld_reader_more(reader) && cursor->offset_bytes == OFFSET_BYTES)) {
+        size_t high = at[0] >> 4, low = at[0] & 15;
+        size_t cuts_long = (high + 1) >> 4, adds_long = (low + 1) >> 4;
+        size_t cut_rest = at[1] & -cuts_long, added_rest = at[1 + cuts_long] & -adds_long;
+        size_t head = 1 + cuts_long + adds_long, size = low - adds_long + (added_rest >> 1);
+        if (G_LIKELY(!((cut_rest & 0x80) | (added_rest & 0x81)) && low != ADDED_BEFORE &&
+                     head + size <= (size_t)(reader->end - reader->at))) {
+            *cut = high + cut_rest;
+            reader->at += head + size;
+            return (ld_span){reader->at - size, size};
+        }
+    }
+    uint8_t lengths = ld_read_byte(reader);
+    *cut = read_rest(reader, lengths >> 4, LONG_LENGTH);
+    return read_added(cursor, cursor->block_start, reader, lengths & 15, pairs);
+}
+
 /* Reads the next `steps` entries of the current block, or stops early at one that is not below
  * `wanted`, if that is not NULL. `*matched` is then how many bytes the key shares with it. */
-static inline bool read_entries(dictionary_cursor *cursor, unsigned steps, const ld_span *wanted,
+G_ALWAYS_INLINE static inline bool read_entries(dictionary_cursor *cursor, unsigned steps, const ld_span *wanted,
                                 size_t *matched) {
     ld_reader reader = {cursor->at, cursor->block_end, false};
     ld_span key = cursor->key;
@@ -304,10 +327,9 @@ static inline bool read_entries(dictionary_cursor *cursor, unsigned steps, const
     uint64_t count = 0;
     dictionary_shape shape = cursor->shape;
     while (steps--) {
-        uint8_t lengths = ld_read_byte(&reader);
-        uint64_t cut = read_rest(&reader, lengths >> 4, LONG_LENGTH);
+        uint64_t cut = 0;
         size_t pairs = 0;
-        ld_span rest = read_added(cursor, cursor->block_start, &reader, lengths & 15, &pairs);
+        ld_span rest = read_change(cursor, &reader, &cut, &pairs);
         if (shape == DICTIONARY_WITH_DATA) {
             uint64_t packed = ld_read_varint(&reader);
             count = read_rest(&reader, packed & 3, LARGE_COUNT);
@@ -353,6 +375,9 @@ bool dictionary_seek_ordinal(dictionary_cursor *cursor, uint32_t ordinal) {
     if (!cursor->positioned || ordinal < cursor->ordinal ||
         ordinal >> cursor->block_bits != cursor->ordinal >> cursor->block_bits) {
         ld_reader block = read_block(cursor, ordinal >> cursor->block_bits);
+        /* Each entry tells where the next starts, so the waits for memory would not overlap. */
+        for (size_t line = 1; line < PREFETCHED_LINES; line++)
+            __builtin_prefetch(block.at + MIN(64 * line, (size_t)(block.end - block.at)));
         cursor->block_start = block.at;
         cursor->data.offset = cursor->shape == DICTIONARY_WITH_DATA ? ld_read_varint(&block) : 0;
         cursor->data.size = 0;

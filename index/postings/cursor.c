@@ -33,7 +33,18 @@ static void apply_patches(postings_patches patches, unsigned width, uint32_t *do
         added[(uint8_t)patches.slots[i] % POSTINGS_BLOCK] =
             (uint32_t)((uint64_t)postings_packed_at(patches.slots + patches.count, i, patches.width)
                        << width);
-    for (uint32_t slot = 1, sum = 0; slot < size; slot++)
+    typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+    const four zero = {0};
+    four before = zero;
+    uint32_t slot = 0;
+    for (; slot + 4 <= size; slot += 4) {
+        four sums = *(const four *)&added[slot];
+        sums += __builtin_shufflevector(zero, sums, 0, 4, 5, 6);
+        sums += __builtin_shufflevector(zero, sums, 0, 1, 4, 5);
+        *(four *)&docs[slot] += before + sums;
+        before += __builtin_shufflevector(sums, sums, 3, 3, 3, 3);
+    }
+    for (uint32_t sum = before[0]; slot < size; slot++)
         docs[slot] += sum += added[slot];
 }
 

@@ -39,13 +39,13 @@ static char *put_bitmap(char *out, const uint32_t *docs, uint32_t size) {
     return out + bytes;
 }
 
-/* Patches take longer to read, so they must save a fifth. */
+/* Patches take longer to read, so they must save a third. */
 static unsigned choose_width(const uint32_t *gaps, uint32_t count, unsigned widest) {
     enum {
         PATCH_BITS = 8,
         HEAD_BITS = 24
     };
-    unsigned best = widest, least_bits = count * widest * 4 / 5;
+    unsigned best = widest, least_bits = count * widest * 2 / 3;
     if (least_bits <= HEAD_BITS + PATCH_BITS + widest)
         return best;
     uint8_t of_width[POSTINGS_WIDTHS] = {0};
