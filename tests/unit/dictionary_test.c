@@ -70,18 +70,20 @@ static void test_table_sorts(fixture *self, G_GNUC_UNUSED const void *unused) {
     g_assert_cmpuint(ld_table_count(&self->table), ==, index);
 }
 
-static void test_dictionary_seeks(fixture *self, G_GNUC_UNUSED const void *unused) {
+static void test_dictionary_seeks(fixture *self, const void *given) {
+    segment_section section = *(const segment_section *)given;
     g_autoptr(store_work) work = store_work_new(self->target, NULL);
     g_autoptr(segment_writer) out = store_work_begin(work);
-    dictionary_writer writer = dictionary_start(out, SECTION_TERMS);
+    dictionary_writer writer = dictionary_start(out, section);
     for (uint32_t i = 0; i < ld_table_count(&self->table); i++) {
-        ld_buf_put_span(&writer.data->bytes, key_at(self, i));
+        if (writer.shape == DICTIONARY_WITH_DATA)
+            ld_buf_put_span(&writer.data->bytes, key_at(self, i));
         dictionary_add(&writer, key_at(self, i), i % 7);
     }
     dictionary_finish(&writer);
     segment *file = segment_writer_finish(out, true, NULL);
     g_auto(dictionary_cursor) cursor;
-    dictionary_open(&cursor, file, SECTION_TERMS);
+    dictionary_open(&cursor, file, section);
     for (int i = 0; i < 5000; i++) {
         g_autoptr(GBytes) wanted = random_key(self->random);
         GTreeNode *node = g_tree_lower_bound(self->keys, wanted);
@@ -89,8 +91,10 @@ static void test_dictionary_seeks(fixture *self, G_GNUC_UNUSED const void *unuse
         if (!node)
             continue;
         g_assert_true(ld_span_equal(cursor.key, span_of(g_tree_node_key(node))));
-        g_assert_true(ld_span_equal(cursor.key, segment_range_read(cursor.data)));
-        g_assert_cmpuint(cursor.count, ==, cursor.ordinal % 7);
+        if (writer.shape == DICTIONARY_WITH_DATA)
+            g_assert_true(ld_span_equal(cursor.key, segment_range_read(cursor.data)));
+        g_assert_cmpuint(cursor.count, ==,
+                         writer.shape == DICTIONARY_OF_KEYS ? 0 : cursor.ordinal % 7);
         uint32_t near = cursor.ordinal + (uint32_t)g_rand_int_range(self->random, 0, 400);
         near = MIN(near, cursor.key_count - 1);
         g_assert_true(dictionary_find(&cursor, key_at(self, near)));
@@ -157,7 +161,12 @@ static void test_catalog_pages_long_keys(fixture *self, G_GNUC_UNUSED const void
 int main(int argc, char **argv) {
     g_test_init(&argc, &argv, NULL);
     g_test_add("/table/sorts", fixture, NULL, set_up, test_table_sorts, tear_down);
-    g_test_add("/dictionary/seeks", fixture, NULL, set_up, test_dictionary_seeks, tear_down);
+    g_test_add("/dictionary/terms", fixture, &(segment_section){SECTION_TERMS}, set_up,
+               test_dictionary_seeks, tear_down);
+    g_test_add("/dictionary/literals", fixture, &(segment_section){SECTION_LITERALS}, set_up,
+               test_dictionary_seeks, tear_down);
+    g_test_add("/dictionary/subjects", fixture, &(segment_section){SECTION_SUBJECTS}, set_up,
+               test_dictionary_seeks, tear_down);
     g_test_add("/segment/chunks", fixture, NULL, set_up, test_chunks_read_as_one, tear_down);
     g_test_add("/catalog/pages-long-keys", fixture, NULL, set_up, test_catalog_pages_long_keys,
                tear_down);
