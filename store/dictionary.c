@@ -62,7 +62,7 @@ static inline uint64_t read_rest(ld_reader *reader, uint64_t value, uint64_t mos
 
 /* The bytes to add, of which `*pairs` are packed digits. `block` is where their block starts. */
 G_ALWAYS_INLINE static inline ld_span read_added(const dictionary_cursor *cursor, const char *block,
-                                 ld_reader *reader, unsigned half, size_t *pairs) {
+                                                 ld_reader *reader, unsigned half, size_t *pairs) {
     if (half < ADDED_BEFORE || cursor->offset_bytes != OFFSET_BYTES)
         return ld_read_bytes(reader, read_rest(reader, half, LONG_LENGTH));
     if (half == ADDED_BEFORE) {
@@ -296,8 +296,8 @@ static inline bool is_below(ld_span key, ld_span wanted, size_t matched) {
 
 /* Reads an entry as far as its count. Whether a length is long is all but random, so the usual
  * entries take no branch on that. They may look into the segment's slack. */
-G_ALWAYS_INLINE static inline ld_span read_change(const dictionary_cursor *cursor, ld_reader *reader, uint64_t *cut,
-                                  size_t *pairs) {
+G_ALWAYS_INLINE static inline ld_span read_change(const dictionary_cursor *cursor,
+                                                  ld_reader *reader, uint64_t *cut, size_t *pairs) {
     const uint8_t *at = (const uint8_t *)reader->at;
     if (G_LIKELY(ld_reader_more(reader) && cursor->offset_bytes == OFFSET_BYTES)) {
         size_t high = at[0] >> 4, low = at[0] & 15;
@@ -318,8 +318,8 @@ G_ALWAYS_INLINE static inline ld_span read_change(const dictionary_cursor *curso
 
 /* Reads the next `steps` entries of the current block, or stops early at one that is not below
  * `wanted`, if that is not NULL. `*matched` is then how many bytes the key shares with it. */
-G_ALWAYS_INLINE static inline bool read_entries(dictionary_cursor *cursor, unsigned steps, const ld_span *wanted,
-                                size_t *matched) {
+G_ALWAYS_INLINE static inline bool read_entries(dictionary_cursor *cursor, unsigned steps,
+                                                const ld_span *wanted, size_t *matched) {
     ld_reader reader = {cursor->at, cursor->block_end, false};
     ld_span key = cursor->key;
     uint64_t offset = cursor->data.offset;
