@@ -14,7 +14,7 @@ from pathlib import Path
 
 from harness import corpus, searching, stores
 from harness.measure import BenchmarkError, disk_bytes, measure
-from harness.queries import SAMPLE_QUERIES, median_milliseconds
+from harness.queries import SAMPLE_QUERIES, least_milliseconds
 from harness.query_mix import query_mix
 from harness.report import print_table, ratio
 from harness.workspace import Lodeseek, Workspace
@@ -83,7 +83,7 @@ def run(options: argparse.Namespace, workspace: Workspace) -> None:
         raise BenchmarkError("the two stores differ")
     pairs = {"Disk, MB": [disk_bytes(store.data) / 1e6 for store in (fresh, worn)]}
     for query in SAMPLE_QUERIES:
-        pairs[f"{query}, ms"] = [median_milliseconds(store, query) for store in (fresh, worn)]
+        pairs[f"{query}, ms"] = least_milliseconds([fresh, worn], query)
     print_table(
         "Against a fresh load",
         ["Measure", "Fresh", "Refreshed", "Ratio"],

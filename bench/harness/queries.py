@@ -1,6 +1,6 @@
 """A few queries that have answers in a generated corpus of any size."""
 
-import statistics
+from collections.abc import Sequence
 
 from harness.measure import BenchmarkError
 from harness.workspace import Lodeseek
@@ -15,9 +15,10 @@ SAMPLE_QUERIES = [
 ]
 
 
-def median_milliseconds(lodeseek: Lodeseek, query: str, rounds: int = 15) -> float:
-    """As the search reports it, without the start of the process."""
-    answers = [lodeseek.json("search", query) for _ in range(rounds)]
-    if not answers[0]["hits"]:
+def least_milliseconds(stores: Sequence[Lodeseek], query: str, rounds: int = 15) -> list[float]:
+    """As the search reports it, without the start of the process. The stores take turns, so that
+    the machine's slow moments fall on all alike."""
+    answers = [[store.json("search", query) for store in stores] for _ in range(rounds)]
+    if not all(answer["hits"] for answer in answers[0]):
         raise BenchmarkError(f"nothing matches {query}")
-    return float(statistics.median(answer["took_ms"] for answer in answers))
+    return [min(float(answer["took_ms"]) for answer in own) for own in zip(*answers)]
