@@ -20,7 +20,7 @@ typedef enum {
 
 typedef enum {
     SEARCH_AS_PAGE,
-    SEARCH_AS_SPARQL, /* search_answer_sparql */
+    SEARCH_AS_SPARQL, /* search_as_sparql */
     SEARCH_AS_CSV,    /* these three are for query/table/table.h */
     SEARCH_AS_JSONL,
     SEARCH_AS_GEOJSON,

@@ -182,6 +182,7 @@ void search_facts_json(struct ld_json *json, const char *key, const search_fact 
 
 /* Appends the body of /search. Highlights there count characters, not bytes. */
 void search_answer_json(const search_answer *answer, ld_buf *out);
-/* Appends a SPARQL query that gives the same matches. LD_USAGE if none can. */
-bool search_answer_sparql(const search_answer *answer, const search_request *request,
-                          const ld_prefixes *prefixes, ld_buf *out, ld_error *error);
+/* Appends a SPARQL query that gives the same matches. It fails as search_run does, and with
+ * LD_USAGE if no query can. */
+bool search_as_sparql(query_context *context, backend *data, const search_request *request,
+                      ld_buf *out, ld_error *error);

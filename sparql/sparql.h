@@ -81,7 +81,8 @@ const sparql_operation *sparql_operations(const sparql_query *update, size_t *co
 
 /* A lodeseek:search, with what the patterns beside it ask. */
 typedef struct {
-    ld_span query, sort; /* the second may be empty */
+    ld_span query;
+    ld_span sort, kind, about; /* as the parameters of a search; each may be empty */
     bool reads_questions;
     bool wants_labels, wants_distances;
 } sparql_search;

@@ -38,9 +38,9 @@ static bool answer_search(const cli_context *context, query_context *queries, ba
                           const search_request *request, ld_buf *out, ld_error *error) {
     if (search_format_is_table(request->format))
         return print_table(queries, data, request, error);
+    if (request->format == SEARCH_AS_SPARQL)
+        return search_as_sparql(queries, data, request, out, error);
     g_autoptr(search_answer) answer = search_run(queries, data, request, error);
-    if (answer && request->format == SEARCH_AS_SPARQL)
-        return search_answer_sparql(answer, request, query_prefixes(queries), out, error);
     cli_answer_style style = {query_prefixes(queries), request->offset, wants_styles(),
                               data->row_count ? NULL : context->data};
     if (answer && (context->json || cli_query_option(&options, "format")))

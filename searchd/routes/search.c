@@ -56,11 +56,12 @@ static bool search(http_request *request, ld_error *error) {
     if (search_format_is_table(asked.format))
         return send_table(request, &asked, error);
     g_autoptr(backend) data = http_open_backend(request, error);
-    g_autoptr(search_answer) answer =
-        data ? search_run(http_query_context(request), data, &asked, error) : NULL;
-    if (answer && asked.format == SEARCH_AS_SPARQL)
-        return search_answer_sparql(answer, &asked, query_prefixes(http_query_context(request)),
-                                    http_reply(request, "text/plain"), error);
+    if (!data)
+        return false;
+    if (asked.format == SEARCH_AS_SPARQL)
+        return search_as_sparql(http_query_context(request), data, &asked,
+                                http_reply(request, "text/plain"), error);
+    g_autoptr(search_answer) answer = search_run(http_query_context(request), data, &asked, error);
     if (answer)
         search_answer_json(answer, http_reply(request, HTTP_JSON));
     return answer != NULL;

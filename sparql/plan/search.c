@@ -13,12 +13,14 @@ typedef enum {
     WORD_DISTANCE,
     WORD_SEARCH,
     WORD_SORT,
+    WORD_KIND,
+    WORD_ABOUT,
     WORD_RELAX,
     NO_WORD
 } search_word;
 
-static const char *const word_names[] = {"score",  "rank", "label", "distance",
-                                         "search", "sort", "relax"};
+static const char *const word_names[] = {"score", "rank", "label", "distance", "search",
+                                         "sort",  "kind", "about", "relax"};
 
 static search_word word_of(const pattern *one) {
     if (!one || one->kind != PATTERN_TRIPLE || one->places[PREDICATE].kind != NODE_TERM)
@@ -69,11 +71,18 @@ static void add_match_row(void *sink, const sparql_match *match) {
         ld_buf_put_u64(&self->cells, self->query);
 }
 
+static ld_span text_of(const search_plan *self, search_word word) {
+    return self->objects[word] ? self->objects[word]->term.text : LD_SPAN("");
+}
+
 static void run_search(search_plan *self, ld_span query, ld_buf *read_as) {
-    const pattern_node *sort = self->objects[WORD_SORT], *relax = self->objects[WORD_RELAX];
-    sparql_search asked = {query, sort ? sort->term.text : LD_SPAN(""),
-                           !relax || ld_span_equal(relax->term.text, LD_SPAN("true")),
-                           self->objects[WORD_LABEL] != NULL, self->objects[WORD_DISTANCE] != NULL};
+    sparql_search asked = {query,
+                           text_of(self, WORD_SORT),
+                           text_of(self, WORD_KIND),
+                           text_of(self, WORD_ABOUT),
+                           !ld_span_equal(text_of(self, WORD_RELAX), LD_SPAN("false")),
+                           self->objects[WORD_LABEL] != NULL,
+                           self->objects[WORD_DISTANCE] != NULL};
     planner *owner = self->planner;
     const sparql_options *options = owner->options;
     self->rank = 0;
@@ -109,6 +118,8 @@ static bool run_listed_searches(search_plan *self, const pattern *values, variab
 static bool suits(search_word word, const pattern_node *object, const variable_set *taken) {
     if (object->kind == NODE_VARIABLE)
         return word <= WORD_SEARCH && !variables_have(taken, object->number);
+    if (word == WORD_ABOUT)
+        return object->kind == NODE_TERM;
     return word >= WORD_SEARCH && is_literal(object) &&
            (word != WORD_RELAX || ld_span_equal(object->term.text, LD_SPAN("true")) ||
             ld_span_equal(object->term.text, LD_SPAN("false")));
@@ -168,7 +179,8 @@ static void refuse_foreign_property(planner *self, const pattern *one) {
         {"bif:", "write ?variable lodeseek:search \"words\""},
         {"http://jena.apache.org/spatial#", "write ?variable lodeseek:search \"(near:Rome)\""},
         {"http://jena.apache.org/ARQ/", "write it with standard paths and functions"},
-        {SPARQL_NAMESPACE, "there are search, score, rank, label, distance, sort and relax"}};
+        {SPARQL_NAMESPACE,
+         "there are search, score, rank, label, distance, sort, kind, about and relax"}};
     if (!one || one->kind != PATTERN_TRIPLE || one->places[PREDICATE].kind != NODE_TERM)
         return;
     const ld_term *property = &one->places[PREDICATE].term;
@@ -191,9 +203,10 @@ static void refuse_stray(planner *self, search_word word) {
         planner_fail(self, LD_USAGE,
                      "lodeseek:%s needs %s, once, beside a lodeseek:search of the same subject",
                      word_names[word],
-                     word < WORD_SEARCH  ? "a variable of its own"
-                     : word == WORD_SORT ? "a text"
-                                         : "true or false");
+                     word < WORD_SEARCH   ? "a variable of its own"
+                     : word == WORD_ABOUT ? "an IRI"
+                     : word == WORD_RELAX ? "true or false"
+                                          : "a text");
 }
 
 size_t plan_searches(planner *self, member *members, size_t count) {

@@ -24,6 +24,7 @@ DATA = PREFIXES + """
     :london rdfs:label "London" . :dubai rdfs:label "Dubai" . :bell :sound "\\u0007\\u001B[2J" .
     :london <http://www.georss.org/georss/point> "51.5 -0.1" .
     :dubai <http://www.georss.org/georss/point> "25.2 55.3" .
+    [] <http://www.europeana.eu/schemas/edm/aggregatedCHO> :tower ; :rights "free" .
     :ann :says <<( :burj :name "برج"@ar--rtl )>> .
 """ + "".join(f":odd :text {json.dumps(text, ensure_ascii=False)} .\n" for text in AWKWARD)
 OWN = f"PREFIX : <{EX}> "
@@ -106,6 +107,7 @@ def test_the_service_describes_itself(api):
     ("SELECT * { ?s lodeseek:search ?words }", "*/*", 400, "VALUES"),
     ("SELECT * { ?s lodeseek:serch 'a' }", "*/*", 400, "there are search, score"),
     ("SELECT * { ?s lodeseek:rank ?n }", "*/*", 400, "beside a lodeseek:search"),
+    ("SELECT * { ?s lodeseek:search 'a' ; lodeseek:kind 'b' }", "*/*", 400, "term or document"),
     ("SELECT * { ?s lodeseek:search 'a' ; lodeseek:relax 3 }", "*/*", 400, "true or false"),
     ("SELECT * { ?s lodeseek:search 'a' ; lodeseek:distance ?d }", "*/*", 400, "(near:Rome)"),
     ("SELECT * { (?s ?n) <http://jena.apache.org/text#query> 'a' }", "*/*", 400, "lodeseek:search"),
@@ -232,10 +234,11 @@ def test_functions_have_their_xpath_and_jena_names(endpoint):
 
 @pytest.mark.parametrize("asked", [
     {"q": "building with the most floors"}, {"q": "(type:building)", "sort": "floors"},
-    {"q": "(near:25,55 within 6000km)"}, {"q": "london", "relax": "false"}])
+    {"q": "(near:25,55 within 6000km)"}, {"q": "london", "relax": "false"},
+    {"q": "*", "about": EX + "london"}, {"q": "*", "kind": "term"}])
 def test_a_search_as_sparql_keeps_its_order_and_labels(api, endpoint, asked):
     rows = endpoint.query(api.fetch("/search", format="sparql", **asked)[2], "csv")
-    hits = [(hit["iri"], hit["label"]) for hit in api.get("/search", **asked)["hits"]]
+    hits = [(hit["iri"], hit["label"]) for hit in api.get("/search", **asked, limit=50)["hits"]]
     assert [(row["entity"][0], row["label"][0]) for row in rows] == hits and len(hits) > 1
 
 
@@ -252,7 +255,20 @@ def test_a_search_as_sparql_has_a_column_for_each_clause(api, endpoint):
     text = api.fetch("/search", q="(floors>100)", format="sparql")[2]
     [row] = endpoint.query(text, "csv")
     assert (row["label"], row["floors"]) == (("Burj Khalifa",), ("163",))
-    assert api.fetch("/search", q="*", about=EX + "burj", format="sparql")[0] == 400
+    assert api.fetch("/search", q="*", as_of="2000-01-01", format="sparql")[0] == 400
+
+
+@pytest.mark.parametrize("name, value", [("p", "1"), ("rights", "free")])
+def test_a_search_as_sparql_reaches_the_values_of_parts(api, endpoint, name, value):
+    [row] = endpoint.query(api.fetch("/search", q=f"({name}:*)", format="sparql")[2], "csv")
+    assert (row["label"], row[name]) == (("Tower of London",), (value,))
+
+
+def test_a_search_finds_documents_and_neighbours(api, endpoint):
+    [row] = endpoint.query(api.fetch("/search", q="uses:floors", format="sparql")[2], "csv")
+    assert (row["entity"], row["label"]) == ((EX + "data",), ("data",))
+    around = "SELECT ?x { ?x lodeseek:search '*' ; lodeseek:about :dubai }"
+    assert names(endpoint, around) == ["burj"]
 
 
 def test_a_terminal_gets_a_table(stored):
