@@ -188,7 +188,7 @@ static bool narrows(const property_tally *tally, uint64_t sampled) {
 static bool is_no_facet(session *access, tree_set roles, ld_span property) {
     ld_model_keys keys = LD_MODEL_BIT(LATITUDE) | LD_MODEL_BIT(LONGITUDE) |
                          LD_MODEL_BIT(IDENTIFIER) | LD_MODEL_BIT(VALUE) | LD_MODEL_BIT(TIME_BOUND) |
-                         LD_MODEL_BIT(IMAGE);
+                         LD_MODEL_BIT(IMAGE) | LD_MODEL_BIT(GEOMETRY) | LD_MODEL_BIT(POINTS);
     return ld_models_keys_of(property) & keys || ends_under_heading(property) ||
            record_is_bookkeeping(access, property) || plays_role(access, roles, property);
 }

@@ -42,8 +42,9 @@ scale scale_over(value_line line, double least, double greatest, bool has_fracti
     limit = CLAMP(limit, 2, SCALE_MOST_RANGES);
     if (line == VALUE_NUMBER)
         return round_scale(least, greatest, limit, !has_fractions);
-    scale years = round_scale((double)value_date_of(least).year,
-                              (double)value_date_of(greatest).year, limit, true);
+    double first = (double)value_date_of(least).year, last = (double)value_date_of(greatest).year;
+    scale years =
+        first < last ? round_scale(first, last, limit, true) : (scale){{first, first + 1}, 1};
     for (size_t i = 0; i <= years.count; i++)
         years.edges[i] = value_time_of((int64_t)years.edges[i], 1, 1);
     return years;

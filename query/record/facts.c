@@ -164,7 +164,8 @@ static int compare_merit(const void *first, const void *second) {
 static bool is_candidate(card *self, const node_statement *statement) {
     ld_model_keys shown_apart = LD_MODEL_BIT(NAME) | LD_MODEL_BIT(NAME_HALVES) |
                                 LD_MODEL_BIT(IMAGE) | LD_MODEL_BIT(DESCRIPTION) |
-                                LD_MODEL_BIT(ATTACHED);
+                                LD_MODEL_BIT(ATTACHED) | LD_MODEL_BIT(GEOMETRY) |
+                                LD_MODEL_BIT(POINTS);
     return !statement->is_claim && statement->role == LD_ROLE_OTHER &&
            !(statement->keys & shown_apart) &&
            !sorted_set_has(span_list_items(&self->finished), statement->property) &&
@@ -178,14 +179,22 @@ static bool is_date(const ld_term *object) {
 
 static void add_commonest(card *self, const node_statements *own, int depth);
 
-/* A property shows one value, but a list its first few, and a part that stands for no one value
+static bool is_brief(const ld_term *object) {
+    return !object->is_literal || (object->text.size && object->text.size <= FACT_BYTES);
+}
+
+static bool is_alike(const ld_term *a, const ld_term *b) {
+    return a->is_literal == b->is_literal && ld_span_equal(a->tag, b->tag);
+}
+
+/* A property shows its first few values in one language, and a part that stands for no one value
  * shows its own facts. */
 static void add_candidate(card *self, const candidate *property, int depth) {
     const node_statement *best = NULL;
     for (const node_statement *each = property->first; each < property->first + property->values;
          each++) {
         const ld_term *object = &each->object;
-        if (object->is_literal && (!object->text.size || object->text.size > FACT_BYTES))
+        if (!is_brief(object))
             continue;
         if (!best || label_language_order(self->walk.languages, object->tag) <
                          label_language_order(self->walk.languages, best->object.tag))
@@ -204,8 +213,11 @@ static void add_candidate(card *self, const candidate *property, int depth) {
         return;
     bool is_part = !best->object.is_literal && values.count &&
                    !ld_span_equal(values.items->term.text, best->object.text);
-    while (is_part && ++best < property->first + property->values && values.count < MOST_VALUES)
-        walk_add_plain(&self->walk, best->object, &values);
+    size_t most = is_part ? MOST_VALUES : FEW_VALUES;
+    for (const node_statement *next = best + 1;
+         next < property->first + property->values && values.count < most; next++)
+        if (is_part || (is_brief(&next->object) && is_alike(&next->object, &best->object)))
+            walk_add_plain(&self->walk, next->object, &values);
     add_heading(self, property->first->property, LD_SPAN(""), values, 0);
 }
 

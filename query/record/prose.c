@@ -82,6 +82,15 @@ static gunichar take_reference(ld_span *rest) {
     return (gunichar)character;
 }
 
+/* Text that was escaped for a page has references, and no < of its own. */
+static bool looks_escaped(ld_span text) {
+    for (const char *at = text.data, *end = at + text.size;
+         at < end && (at = memchr(at, '&', (size_t)(end - at))); at++)
+        if (take_reference(&(ld_span){at, (size_t)(end - at)}))
+            return !memchr(text.data, '<', text.size);
+    return false;
+}
+
 /* What a script or a style sheet holds is not read either. */
 static void skip_element(ld_span *rest, tag opening) {
     *rest = ld_span_from(*rest, opening.size);
@@ -95,7 +104,7 @@ static void skip_element(ld_span *rest, tag opening) {
 ld_span record_prose(ld_arena *arena, const ld_term *literal) {
     bool is_declared = ld_span_equal(literal->tag, LD_SPAN(LD_RDF "XMLLiteral")) ||
                        ld_span_equal(literal->tag, LD_SPAN(LD_RDF "HTML"));
-    if (!is_declared && !looks_like_html(literal->text))
+    if (!is_declared && !looks_like_html(literal->text) && !looks_escaped(literal->text))
         return literal->text;
     /* No character is longer than its reference. */
     char *text = ld_arena_alloc(arena, literal->text.size);

@@ -139,6 +139,7 @@ def test_a_description_may_be_on_a_part(store, turtle):
     ('<p>H<sub>2</sub>O, <a href="x">caf&eacute;</a></p><P>&#8364;3<br>&#x41;', "H2O, café €3 A"),
     ("<i>a</i> < b, List<String>, R&D &#0; &nonesuch;", "a < b, List<String>, R&D &#0; &nonesuch;"),
     ("<b>&lt;i&gt;</b><script>a < b</script><style>p {}</style> <", "<i> <"),
+    ("Say &quot;salt &amp; pepper&quot;, R&D", 'Say "salt & pepper", R&D'),
     ("The <title> element &amp; x<y", "The <title> element &amp; x<y")])
 def test_html_in_a_plain_literal_is_read_as_text(store, written, shown):
     store.state(f":x dc:description {json.dumps(written)} .")
