@@ -38,7 +38,8 @@ function viewName(place) {
 async function failureView(error) {
   const signIn = error.status === 401 && (await import('./signin.js')).signInForm();
   const title = {401: 'This store is private', 404: 'Not found'}[error.status] || 'That failed';
-  return {title, content: h('div.page', h('h1', title), signIn || problem(error))};
+  return {title, content: h('div.page', h('h1', title), signIn || problem(error),
+    error.status === 404 && h('p', h('a', {href: address()}, 'See what is here'), '.'))};
 }
 
 async function render(name, place, signal) {

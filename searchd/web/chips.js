@@ -10,7 +10,7 @@ const SHOWN_TERMS = 6;
 const IRI = /<([a-z][^<>\s]*:[^<>\s]*)>/gi;
 const SIGNS = {':': ': ', '=': ': ', '==': ': ', '>=': ' ≥ ', '<=': ' ≤ ', '>': ' > ', '<': ' < '};
 
-function inWords(piece, labels) {
+export function inWords(piece, labels) {
   const {name, sign, value} = parsed(piece) || {};
   const named = words => words.replace(IRI, (all, iri) => labels[iri] || lastPart(iri));
   if (!name) {
@@ -24,7 +24,7 @@ function inWords(piece, labels) {
     rangeOf({value, clause: piece}) : null;
   const unquoted = value.replace(/^"([^]*)"(@[\w-]+|\^\^.*)?$/, '$1')
     .replace(/\\u([0-9A-F]{4})/g, (all, code) => String.fromCharCode(parseInt(code, 16)));
-  return bareLabel(named(name)).replace(/^\^(.*)/, '$1 of') + SIGNS[sign] +
+  return bareLabel(named(name)) + SIGNS[sign] +
     (range ? rangeLabel(range) : named(unquoted).replace(/ OR /g, ' or ')
       .replace(/(\d)\.\.(-?\d)/, '$1 to $2'));
 }
@@ -61,13 +61,19 @@ function chip(all, piece, readings) {
     h('a.remove', {href: replaced(''), 'aria-label': `Remove ${words()}`}, '×'));
 }
 
-// Neighbouring words make one chip. A query of nothing but words needs none.
-export function chips(q, understood) {
-  const readingsOf = piece => understood.filter(({clause}) => piece.includes(clause));
-  const isWords = piece => piece && !readingsOf(piece).length && !parsed(piece);
-  const all = pieces(q).reduce((done, piece) => (isWords(piece) && isWords(done[done.length - 1]) ?
+const readingsOf = (piece, understood) => understood.filter(({clause}) => piece.includes(clause));
+
+// The pieces of a query, with neighbouring words as one.
+export function chipPieces(q, understood) {
+  const isWords = piece => piece && !readingsOf(piece, understood).length && !parsed(piece);
+  return pieces(q).reduce((done, piece) => (isWords(piece) && isWords(done[done.length - 1]) ?
     [...done.slice(0, -1), `${done.pop()} ${piece}`] : [...done, piece]), []);
+}
+
+// A query of nothing but words needs none.
+export function chips(q, understood) {
+  const all = chipPieces(q, understood);
   return understood.length > 0 &&
     h('ul.understood', {'aria-label': 'How the query was read', 'data-stays': 'chips'},
-      all.map(piece => chip(all, piece, readingsOf(piece))));
+      all.map(piece => chip(all, piece, readingsOf(piece, understood))));
 }

@@ -24,9 +24,9 @@ LIMIT 20`],
   ['Some statements', 'CONSTRUCT WHERE { ?subject ?property ?value }\nLIMIT 20'],
 ];
 
-async function askedQuery({query, search, sort}, signal) {
-  if (!search) return query;
-  return (await request('search', {q: search, sort, format: 'sparql'}, {signal})).text();
+async function askedQuery({query, search: q, sort, about, kind}, signal) {
+  if (!q) return query;
+  return (await request('search', {q, sort, about, kind, format: 'sparql'}, {signal})).text();
 }
 
 export async function view(place, signal) {

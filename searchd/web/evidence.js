@@ -1,13 +1,14 @@
 // Paste a graph, and see which sources hold each of its molecules.
 import {request} from './api.js';
-import {field, form, h, joined} from './dom.js';
+import {button, field, form, h, joined, problem, replace} from './dom.js';
 import {count} from './format.js';
 import {sourceLink} from './links.js';
 import {remember} from './place.js';
 
 const SHOWN_SOURCES = 20;
-const EXAMPLE = `@prefix foaf: <http://xmlns.com/foaf/0.1/> .
-[] a foaf:Person ; foaf:name "Ada Lovelace" .`;
+const EXAMPLE = `CONSTRUCT { ?s ?p ?o } {
+  ?s ?p ?o FILTER (isIRI(?s) && isLiteral(?o) && STRLEN(STR(?o)) < 80)
+} LIMIT 3`;
 
 function moleculeItem({triples, sources}) {
   const shown = sources.slice(0, SHOWN_SOURCES);
@@ -28,18 +29,29 @@ async function check({graph}) {
   const {supported, molecules} = await reply.json();
   const found = molecules.filter(({sources}) => sources.length).length;
   return [
-    h('h2', supported ? 'Supported' : 'Not supported',
+    h('h2', `${supported ? 'All' : found ? 'Part' : 'None'} of it has a source`,
       h('small', `${found} of ${count(molecules.length, 'piece')} found`)),
     h('ol', molecules.map(moleculeItem)),
   ];
+}
+
+async function tryExample({target: {form: paste}}) {
+  try {
+    const headers = {Accept: 'application/n-triples'};
+    const reply = await request('sparql', {query: EXAMPLE}, {headers});
+    paste.elements.graph.value = await reply.text();
+    paste.requestSubmit();
+  } catch (error) {
+    replace(paste.querySelector('.outcome'), problem(error));
+  }
 }
 
 export async function view() {
   const {graph} = history.state || {};
   const paste = form('form.evidence', check,
     field('Turtle, N-Triples, JSON-LD or RDF/XML', h('textarea',
-      {name: 'graph', rows: 9, required: true, spellcheck: 'false', placeholder: EXAMPLE}, graph)),
-    h('button.primary', 'Find sources'));
+      {name: 'graph', rows: 9, required: true, spellcheck: 'false'}, graph)),
+    h('p.actions', h('button.primary', 'Find sources'), button('Try an example', tryExample)));
   return {
     title: 'Evidence',
     attached: () => graph && paste.requestSubmit(),

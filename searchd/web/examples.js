@@ -11,15 +11,18 @@ import {plainYear} from './values.js';
 
 const SURVEYED_KINDS = 3;
 const TRIED = 3; // of each sort of example
+const CONCEPT = 'http://www.w3.org/2004/02/skos/core#Concept';
+const OF_A_CONCEPTS_RECORD = ['creator', 'contributor', 'date', 'created'];
 
 const plural = noun => (/[^sxyh]$/.test(noun) ? `${noun}s` : noun.replace(/([^aeiou])y$/, '$1ies'));
 
-async function surveyed({label, clause: q, members = []}, signal) {
+async function surveyed({value, label, clause: q, members = []}, signal) {
   const survey = await read('search', {q, limit: 0, count: 'exact', profile: true}, signal);
   const {facets} = await facetsOf({}, {q}, survey, signal);
   const noun = label.toLowerCase();
+  const dull = ['type', 'site', ...(value === CONCEPT ? OF_A_CONCEPTS_RECORD : [])];
   return {members, things: plural(noun), type: q === '*' ? '' : `(type:${noun}) `,
-    facets: facets.filter(({name}) => isTelling(name) && !['type', 'site'].includes(name))};
+    facets: facets.filter(({name}) => isTelling(name) && !dull.includes(name))};
 }
 
 // Each of these gives candidates, as lists of wordings that end with the clauses.
@@ -28,12 +31,12 @@ const facts = ({things, type, facets}) => facets.flatMap(({name, values}) =>
     `${things} ${{creator: 'by', place: 'from'}[name] || `with ${bareLabel(name)}`} ${label}`,
     `${things} in ${label}`, `${type}(${name}:${label})`]));
 
-const amounts = ({things, type, facets}) => facets.flatMap(({name, values}) => {
+const amounts = areDates => ({things, type, facets}) => facets.flatMap(({name, values}) => {
   const ranges = values.map(rangeOf).filter(Boolean);
   const {low, isYears} = ranges[Math.floor(ranges.length / 2)] || {};
-  if (ranges.length < 2 || /e/.test(low)) return [];
+  if (ranges.length < 2 || /e/.test(low) || areDates !== (isYears || name === 'date')) return [];
   const words = bareLabel(name);
-  return [isYears || name === 'date' ?
+  return [areDates ?
     [`${things} before ${plainYear(low)}`, `${things} with ${words} before ${plainYear(low)}`,
       `${type}(${name}<${low})`] :
     [`${things} with ${words} over ${low}`, `${type}(${name}>${low})`]];
@@ -65,7 +68,7 @@ async function answered(candidates, signal) {
   return asked[answers.findIndex(({answer}) => answer)];
 }
 
-// Kinds are {label, clause, members}. Data with no classes still has things to show.
+// Kinds are {value, label, clause, members}. Data with no classes still has things to show.
 export async function examples(kinds, signal) {
   const everything = async () => [{label: 'thing', clause: '*',
     members: (await read('search', {q: '*', cards: true}, signal)).hits}];
@@ -74,10 +77,12 @@ export async function examples(kinds, signal) {
   const creators = main.flatMap(({facets}) => facets.filter(({name}) => name === 'creator'));
   const names = [...creators.flatMap(({values}) => values), ...main.flatMap(it => it.members)]
     .map(({label}) => label).filter(isTelling);
+  // A number may be only a code.
+  const datesThenNumbers = [true, false].flatMap(areDates => main.flatMap(amounts(areDates)));
   const found = await Promise.all([
     ['A name', names.find(name => /^\p{Lu}.* \p{Lu}/u.test(name)) || names[0]],
     ['A fact', plainest(main.flatMap(facts), signal)],
-    ['A number or a date', plainest(main.flatMap(amounts), signal)],
+    ['A number or a date', plainest(datesThenNumbers, signal)],
     ['A place', plainest(main.flatMap(places), signal)],
     ['A question', answered(main.flatMap(questions), signal)],
   ].map(async ([sort, q]) => [sort, await q]));

@@ -1,7 +1,7 @@
 // Counts of the matches, by whatever tells them apart. Choosing a value adds its clause.
 import {read} from './api.js';
 import {h, menu, problem, text} from './dom.js';
-import {bareLabel, cut, distinct, heading, number} from './format.js';
+import {bareIri, bareLabel, cut, distinct, grouped, heading, lastPart, number} from './format.js';
 import {changed, go} from './place.js';
 import {hasClause, listed, parsed, pieces, toggled} from './query.js';
 import {endsIn, histogram, rangeForm, rangeLabel, rangeOf} from './ranges.js';
@@ -26,9 +26,23 @@ export const titleOf = (name, names) => heading(names.get(name) ||
 export const valueLabel = value => (rangeOf(value) ? rangeLabel(rangeOf(value)) :
   onOneLine(plainValue({value: value.label || value.value})));
 
+const siteOf = iri => bareIri(iri).split('/')[0];
+
+// Things of one name each get a `hint`: their site if that is enough, and else more of their IRI.
+function tellNamesakesApart(values) {
+  const things = values.filter(({value, clause}) => clause.endsWith(`<${value}>)`));
+  for (const namesakes of grouped(things, ({label}) => label.toLowerCase()).values()) {
+    const hintOf = namesakes.length > 1 && [siteOf, lastPart, bareIri, iri => iri].find(part =>
+      distinct(namesakes, ({value}) => part(value)).length === namesakes.length);
+    for (const each of hintOf ? namesakes : []) each.hint = hintOf(each.value);
+  }
+}
+
 export async function countBy(search, names, limit, signal) {
   const asked = Object.assign({}, search, {facets: names.join(), facet_limit: limit, limit: 0});
-  return (await read('search', asked, signal)).facets;
+  const {facets} = await read('search', asked, signal);
+  Object.values(facets || {}).forEach(tellNamesakesApart);
+  return facets;
 }
 
 // What the query already tests comes first, so that a choice stays in sight.
@@ -45,11 +59,14 @@ function offeredNames(q, {profile, understood}) {
   return [...[...names].slice(0, MOST_OFFERED + 1), 'site'];
 }
 
+export const tellsApart = (values, total) => values.some(value => value.count < total);
+
+// A facet stays for as long as it holds a choice that the reader can change there.
 function isWorthShowing(q, total, {name, values}) {
   const covered = values.reduce((sum, value) => sum + value.count, 0);
   const isTested = pieces(q).map(parsed).some(it => it && it.name === name && it.value !== '*');
-  return isTested ? values.length > 0 :
-    values.some(value => value.count < total) && covered >= total * LEAST_SHARE;
+  return values.some(value => (rangeOf(value) ? isTested : hasClause(q, value.clause))) ||
+    (tellsApart(values, total) && (isTested || covered > Math.max(total * LEAST_SHARE, 1)));
 }
 
 // Each is {name, title, values}, and has `isAdded` if the reader asked for it.
@@ -75,7 +92,8 @@ export function valueItem(q, value, href = toggled(q, value.clause)) {
   const isChosen = hasClause(q, value.clause);
   return h('li', h('a.facet-value',
     {href, title: value.value, 'data-key': value.clause, 'aria-current': isChosen && 'true'},
-    text(cut(valueLabel(value), 80)), h('small', number(value.count))));
+    h('span', text(cut(valueLabel(value), 80)), value.hint && h('span.tag', text(value.hint))),
+    h('small', number(value.count))));
 }
 
 function facetSection(place, facet) {

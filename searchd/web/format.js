@@ -40,14 +40,15 @@ export const bareIri = iri => unescaped(iri.replace(/^https?:\/\/(www\.)?/, ''))
 
 export const lastPart = iri => unescaped(iri.replace(/[/#]$/, '').split(/[/#:]/).pop() || iri);
 
-// Whether a label is a few plain words, and neither a code nor a lack of a name.
+// Whether a label is a few plain words, and not a code, a login or a lack of a name.
 export const isTelling = label => /^\p{L}[\p{L}\p{M}\p{N} .'-]{2,34}$/u.test(label) &&
-  !/\d{3}|^(untitled|unknown|uncertain)/i.test(label);
+  !/\d{3}|\w\w\.\w|^(untitled|unknown|uncertain)/i.test(label);
 
 export const capitalised = words => words.charAt(0).toUpperCase() + words.slice(1);
 
-// A property's label beside its values: "has start date" as "start date".
-export const bareLabel = label => label.replace(/^(has|is) (?=..)/, '');
+// A property's label beside its values: "has start date" as "start date", "^author" as "author of".
+export const bareLabel = label => label.replace(/^(\^?)(has|is) (?=..)/, '$1')
+  .replace(/^\^([^/]+?)( of)?$/, (all, name, isInverse) => (isInverse ? name : `${name} of`));
 export const heading = label => capitalised(bareLabel(label));
 
 export function sourceName(url) {

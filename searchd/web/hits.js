@@ -8,6 +8,7 @@ import {picture, thumbnail} from './pictures.js';
 import {shownValue} from './values.js';
 
 const SHOWN_SOURCES = 3;
+const MADE_UP = /^(file:|urn:lodeseek:)/; // an IRI that the data did not give in full
 
 function highlighted({snippet, highlights = []}) {
   const letters = [...snippet];
@@ -48,7 +49,7 @@ function hitItem(hit) {
     h('div.heading', h('h2', entityLink(hit)), typeChips(hit.types, 3)),
     highlighted(hit),
     facts('dl.matched', recordOf(hit)),
-    h('p.origin', text(cut(bareIri(hit.iri), 70)), ' · From ',
+    h('p.origin', !MADE_UP.test(hit.iri) && [text(cut(bareIri(hit.iri), 70)), ' · '], 'From ',
       joined(hit.sources.slice(0, SHOWN_SOURCES).map(sourceLink), ', '),
       unshown > 0 && ' and others',
       hit.owner && [' · Part of ', entityLink(hit.owner)],
@@ -86,12 +87,13 @@ async function description(iri, signal) {
 }
 
 export function entityPanel(hit, entity, signal) {
+  const related = entity.related.filter(({value}) => entity.facts.every(it => it.value !== value));
   return h('aside.card.panel', {'aria-label': 'The likeliest entity'},
     h('h2', entityLink(hit)),
     h('p.chips', typeChips(hit.types, 3)),
     later('div', description(hit.iri, signal)),
     facts('dl.facts', entity.facts),
-    entity.related.length > 0 && [h('h3', 'Related'), h('p.chips', entity.related.map(fact =>
+    related.length > 0 && [h('h3', 'Related'), h('p.chips', related.map(fact =>
       h('a.chip.linked', {href: entityAddress(fact.value), title: fact.property_label},
         text(cut(fact.label, 40)))))],
     h('p.actions', h('a.plain', {href: entityAddress(hit.iri)}, 'Everything about it'),

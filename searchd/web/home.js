@@ -17,14 +17,18 @@ async function mainKinds(signal) {
   const {total, facets: {type: types}} = await read('search', asked, signal);
   const things = types.filter(({value}) => !VOCABULARY.test(value));
   const telling = things.filter(type => type.count < total * NEARLY_ALL);
-  const kinds = distinct([telling, things, types].find(list => list.length) || [],
-    ({label}) => label.toLowerCase()).slice(0, SHOWN_KINDS);
-  return Promise.all(kinds.map(async kind => {
+  const named = distinct([telling, things, types].find(list => list.length) || [],
+    ({label}) => label.toLowerCase());
+  // Classes of one size may be two names for the same things, so others stand by.
+  const spare = SHOWN_KINDS - distinct(named.slice(0, SHOWN_KINDS), kind => kind.count).length;
+  const kinds = await Promise.all(named.slice(0, SHOWN_KINDS + spare).map(async kind => {
     const {hits} = await read('search', {q: kind.clause, limit: 12, cards: true}, signal);
     const merit = hit => 2 * isTelling(hit.label) + Boolean(hit.image);
     const members = distinct(hits, hit => hit.label).sort((a, b) => merit(b) - merit(a));
     return Object.assign({members: members.slice(0, SHOWN_MEMBERS)}, kind);
   }));
+  return distinct(kinds, kind => `${kind.count} ${kind.members.map(hit => hit.iri)}`)
+    .slice(0, SHOWN_KINDS);
 }
 
 const kindCard = ({label, clause, count: size, members}) => h('li.card',

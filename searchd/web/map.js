@@ -2,13 +2,14 @@
 // would overlap on the screen are gathered into one marker.
 import {button, h, replace, styleSheet, svg} from './dom.js';
 import {cities, land, rivers, side} from './earth.js';
-import {count, grouped, number} from './format.js';
+import {count, cut, grouped, number} from './format.js';
 import {entityLink} from './links.js';
 
 const CELL = 52; // pixels that a marker keeps to itself
 const MOST_SCALE = 400; // pixels for a unit of the outlines
-const FITTED_SCALE = 4; // at most, since the outlines are coarse
 const LONE_SCALE = 1.2; // shows the lands around a single place
+const RULER = 100; // pixels, at most
+const EQUATOR_KM = 40075;
 const LISTED = 50;
 const KEYS = {ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1]};
 
@@ -28,6 +29,11 @@ function extentOf(points) {
     top: ends('y', Math.min), bottom: ends('y', Math.max)};
 }
 
+function canBeParted(points) {
+  const {left, right, top, bottom} = extentOf(points);
+  return Math.max(right - left, bottom - top) * MOST_SCALE > CELL;
+}
+
 const meanOf = (points, axis) => points.reduce((sum, it) => sum + it[axis], 0) / points.length;
 
 class Chart {
@@ -38,8 +44,9 @@ class Chart {
     this.pointers = new Map();
     this.earth = svg('svg.earth', {'aria-hidden': 'true'},
       svg('path.land', {d: land}), svg('path.rivers', {d: rivers}));
-    this.names = h('div.towns', {'aria-hidden': 'true'});
+    this.names = h('div.names', {'aria-hidden': 'true'});
     this.markers = h('div');
+    this.ruler = h('small.ruler');
     this.popup = h('div.card.popup', {hidden: true, tabindex: -1});
     const zoom = (sign, name, factor) => h('button.plain',
       {type: 'button', 'aria-label': name, onclick: () => this.zoom(factor)}, sign);
@@ -50,8 +57,8 @@ class Chart {
       onwheel: event => this.wheel(event), ondblclick: event => this.zoom(2, event),
     }, this.earth, this.names, this.markers);
     this.element = h('div.map', {onkeydown: event => this.press(event)}, this.surface,
-      h('div.zoom', zoom('+', 'Zoom in', 2), zoom('−', 'Zoom out', 0.5)), this.popup,
-      h('small.credit', 'Made with Natural Earth'));
+      h('div.zoom', zoom('+', 'Zoom in', 2), zoom('−', 'Zoom out', 0.5)), this.ruler,
+      this.popup, h('small.credit', 'Made with Natural Earth'));
     new ResizeObserver(() => this.resize()).observe(this.surface);
   }
 
@@ -59,7 +66,7 @@ class Chart {
     [this.width, this.height] = [this.surface.clientWidth, this.surface.clientHeight];
     if (!this.width) return;
     this.view = this.view ||
-      this.fitting(this.points, this.points.length > 1 ? FITTED_SCALE : LONE_SCALE);
+      this.fitting(this.points, canBeParted(this.points) ? MOST_SCALE : LONE_SCALE);
     this.draw();
   }
 
@@ -153,9 +160,8 @@ class Chart {
   }
 
   open(members) {
-    const closer = this.fitting(members, Math.min(this.view.scale * 8, MOST_SCALE));
-    const {left, right, top, bottom} = extentOf(members);
-    if (Math.max(right - left, bottom - top) * MOST_SCALE > CELL && this.view.scale < MOST_SCALE) {
+    if (canBeParted(members) && this.view.scale < MOST_SCALE) {
+      const closer = this.fitting(members, MOST_SCALE);
       this.move(Object.assign(closer,
         {scale: within(closer.scale, this.view.scale * 2, MOST_SCALE)}));
       return this.surface.focus();
@@ -193,15 +199,27 @@ class Chart {
       members.length > 1 && number(members.length)), cluster);
   }
 
-  // The greatest towns that there is room for.
-  townNames(clusters) {
-    const taken = clusters.map(cluster => this.onScreen(cluster));
-    return towns.filter(town => town.rank <= 1 + this.view.scale * 8 && this.isInSight(town))
-      .filter(town => {
-        const [left, top] = this.onScreen(town);
-        return taken.every(([x, y]) => Math.abs(x - left) > 80 || Math.abs(y - top) > 28) &&
-          taken.push([left, top]);
-      }).map(town => this.placed(h('span', town.label), town));
+  // The names of lone places and of the greatest towns, where there is room for them.
+  placeNames(clusters) {
+    const taken = [...clusters];
+    const hasRoom = (point, across) => taken.every(other => other === point ||
+      Math.abs(other.x - point.x) * this.view.scale > across ||
+      Math.abs(other.y - point.y) * this.view.scale > 28);
+    const lone = clusters.filter(cluster => cluster.members.length === 1 && hasRoom(cluster, 150));
+    const great = towns.filter(town => town.rank <= 1 + this.view.scale * 8 && this.isInSight(town))
+      .filter(town => hasRoom(town, 80) && taken.push(town));
+    return [great.map(town => this.placed(h('span.town', town.label), town)),
+      lone.map(it => this.placed(h('span.lone', cut(it.members[0].label, 24)), it))];
+  }
+
+  // A round distance, true at the middle of the map.
+  drawRuler() {
+    const {y, scale} = this.view;
+    const metresPerPixel = 1000 * EQUATOR_KM * Math.cos(latOf(y) * Math.PI / 180) / side / scale;
+    const power = 10 ** Math.floor(Math.log10(RULER * metresPerPixel));
+    const metres = [5, 2, 1].map(digit => digit * power).find(it => it <= RULER * metresPerPixel);
+    replace(this.ruler, metres < 1000 ? `${metres} m` : `${number(metres / 1000)} km`)
+      .style.width = `${metres / metresPerPixel}px`;
   }
 
   draw() {
@@ -209,7 +227,8 @@ class Chart {
     const [across, down] = [this.width / scale, this.height / scale];
     this.earth.setAttribute('viewBox', [x - across / 2, y - down / 2, across, down].join(' '));
     const clusters = this.clusters();
-    replace(this.names, this.townNames(clusters));
+    replace(this.names, this.placeNames(clusters));
+    this.drawRuler();
     replace(this.markers, clusters.map(cluster => this.marker(cluster)));
   }
 }

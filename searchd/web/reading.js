@@ -1,12 +1,12 @@
 // How a query was understood, where it is broken, and what to change when it finds nothing.
 import {read} from './api.js';
-import {chips} from './chips.js';
+import {chipPieces, chips, inWords} from './chips.js';
 import {h, joined, later, painted, text} from './dom.js';
 import {capitalised, count, lastPart} from './format.js';
 import {factValue} from './hits.js';
 import {entityLink, leaves, queryLink, sourceLink, totalOf} from './links.js';
 import {address, changed} from './place.js';
-import {edited, pieces} from './query.js';
+import {pieces} from './query.js';
 
 const SHOWN_SOURCES = 3;
 const LOOSENED_PIECES = 6;
@@ -40,6 +40,7 @@ async function wordsLink({q, about, sort = ''}, signal) {
 
 // The sources that state the answer, or else those of the hits that give it.
 async function answerSources({answer: {entity, values}, hits}, signal) {
+  await painted();
   const record = await read('entity', {iri: entity.iri, limit: 2000, links: 0}, signal);
   const stating = [...record.statements, ...leaves(record)].filter(statement => values.some(
     ({property, value}) => property === statement.property && value === statement.value));
@@ -76,13 +77,16 @@ export function understanding(place, run, answer, signal) {
 // Each looser search is run, so that only those that find something are offered.
 async function looserSearches(place, answer, signal) {
   const run = answer.read_as || place.q;
-  const options = pieces(run).slice(0, LOOSENED_PIECES).map(piece =>
-    [['Without ', h('code', text(piece))], {q: edited(run, each => each === piece)}])
-    .filter(([, {q}]) => q !== '*');
+  const labels = Object.assign({}, ...answer.understood.map(reading => reading.labels));
+  const asChips = chipPieces(run, answer.understood);
+  const all = asChips.length > 1 ? asChips : pieces(run);
+  const options = all.slice(0, all.length > 1 ? LOOSENED_PIECES : 0).map(piece => [
+    ['Without ', h('q', text(inWords(piece, labels)))],
+    {q: all.filter(each => each !== piece).join(' ') || '*'}]);
   for (const {clause, properties = []} of answer.understood.slice(0, LOOSENED_PIECES)) {
     const [, words] = /^\([^:<>=]+:([^():<>*]+)\)$/.exec(clause) || [];
     const q = run.replace(clause, () => words);
-    if (words && !properties.length) options.push([['As words: ', h('code', text(q))], {q}]);
+    if (words && !properties.length) options.push([['As the words ', h('q', text(q))], {q}]);
   }
   if (place.about) options.push(['In the whole store', {about: ''}]);
   if (place.relax) options.push(['With near spellings', {relax: ''}]);

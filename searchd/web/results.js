@@ -1,7 +1,7 @@
 // The page of results. The hits come first, and a survey of all the matches then fills in the rest.
 import {downloadAttributes, read} from './api.js';
 import {h, later, menu, painted} from './dom.js';
-import {countBy, facetColumn, facetsOf, titleOf} from './facets.js';
+import {countBy, facetColumn, facetsOf, tellsApart, titleOf} from './facets.js';
 import {count, number} from './format.js';
 import {entityPanel, hitList} from './hits.js';
 import {entityLink, totalOf} from './links.js';
@@ -24,7 +24,8 @@ async function surveyOf(place, matches, answer, signal) {
   const survey = await read('search', asked, signal);
   if (answer.kind) return survey;
   const {facets, names} = await facetsOf(place, matches, survey, signal);
-  const varied = facets.filter(({name, values}) => name !== 'site' && values.length > 1);
+  const varied = facets.filter(({name, values}) =>
+    name !== 'site' && values.length > 1 && tellsApart(values, survey.total));
   const usual = varied.length ? varied.slice(0, USUAL_COLUMNS).map(({name}) => name) : ['type'];
   const columns = place.columns ? listed(place.columns) : usual;
   return Object.assign(survey, {facets, names, columns});
@@ -56,15 +57,14 @@ function viewSwitch(place, {facets, profile}) {
 }
 
 function controls(place, matches, survey) {
-  const {q, sort, lang} = place;
+  const {q, about, kind, sort, lang} = place;
   const columns = survey.profile && survey.columns.join();
   const all = Object.assign({format: 'csv', columns, sort, lang}, matches);
   return [
     survey.profile && h('div.arrange', {'data-stays': 'toolbar'},
       viewSwitch(place, survey), sortControls(place, survey)),
     h('a.plain', downloadAttributes('search', all, 'results.csv'), 'CSV'),
-    survey.profile && !matches.about &&
-      h('a.plain', {href: address({page: 'sparql', search: q, sort})}, 'SPARQL')];
+    h('a.plain', {href: address({page: 'sparql', search: q, sort, about, kind})}, 'SPARQL')];
 }
 
 function pager({offset, limit}, {total}) {
@@ -79,10 +79,10 @@ function pager({offset, limit}, {total}) {
 }
 
 async function timeline(place, matches, {facets, names}, signal) {
-  const {when} = place;
-  const values = (await countBy(matches, [when], TIMELINE_BARS, signal))[when];
+  const when = place.when || (facets.find(isDated) || {}).name;
+  const values = when ? (await countBy(matches, [when], TIMELINE_BARS, signal))[when] : [];
   const ranges = values.map(rangeOf).filter(Boolean);
-  if (!ranges.length) return null;
+  if (!ranges.length) return h('p.notice', 'None of these results has a date.');
   const span = `(${when}:${ranges[0].low}..${ranges[ranges.length - 1].high})`;
   const dated = await totalOf(Object.assign({}, matches, {q: narrowed(matches.q, span)}), signal);
   const others = facets.filter(facet => isDated(facet) && facet.name !== when);
@@ -102,12 +102,13 @@ function shownHits(place, search, matches, answer, survey, signal) {
   return [
     view === 'map' && later('div.map-room',
       import('./places.js').then(({mapOfMatches}) => mapOfMatches(matches, signal))),
-    view === 'timeline' && place.when &&
+    view === 'timeline' &&
       later('div', survey.then(found => timeline(place, matches, found, signal))),
     hitList(answer.hits)];
 }
 
-const scopeNotice = entity => h('p.notice', 'Searching around ', entityLink(entity), '. ',
+const scopeNotice = (iri, signal) => h('p.notice', 'Searching around ',
+  later('span', read('entity', {iri, limit: 0, links: 0}, signal).then(entityLink), '…'), '. ',
   h('a', {href: changed({about: ''})}, 'Search everything'));
 
 function refinements(place, survey) {
@@ -129,11 +130,10 @@ export async function resultsView(place, signal) {
   });
   if (answer.error) return mistakeView(q, answer.error);
 
-  const scope = about && await read('entity', {iri: about, limit: 0, links: 0}, signal);
   // Controls build on the query that was really run.
   const run = Object.assign({}, place,
     {q: answer.read_as || answer.relaxed || q, sort: answer.sort || sort});
-  imply({sort: answer.sort});
+  if (answer.sort) imply({sort: answer.sort});
   const matches = {q: run.q, about, kind, relax: false};
   const summary = ({total}) => count(total, 'result');
   const survey = answer.total > 0 && surveyOf(run, matches, answer, signal);
@@ -145,7 +145,7 @@ export async function resultsView(place, signal) {
         answer.total_exact ? h('p.total', summary(answer)) :
           later('p.total', survey.then(summary), 'Counting…'),
         later('div.tools', settled.then(found => controls(run, matches, found)))),
-      scope && scopeNotice(scope), understanding(place, run.q, answer, signal)),
+      about && scopeNotice(about, signal), understanding(place, run.q, answer, signal)),
     survey && !answer.kind && refinements(run, survey),
     h('div.list', {id: 'hits', tabindex: -1}, survey ?
       [shownHits(run, search, matches, answer, survey, signal),

@@ -18,14 +18,24 @@ export function locale() {
 export const plainYear = year =>
   (year < 0 ? `${-year} BC` : `${year > 0 && year < 1000 ? 'AD ' : ''}${Number(year)}`);
 
+const dateFormats = new Map(); // which are slow to make
+
+function dateFormat(day) {
+  const key = `${locale()} ${day}`;
+  if (!dateFormats.has(key)) {
+    dateFormats.set(key, new Intl.DateTimeFormat(locale(),
+      {year: 'numeric', month: 'long', day, timeZone: 'UTC', calendar: 'gregory'}));
+  }
+  return dateFormats.get(key);
+}
+
 function plainDate(stored) {
   const [, year, month, day, time, seconds = '', zone = ''] = DATE.exec(stored) || [];
   // A leap year stands in for the true one, which Intl would write in its own way.
   const date = new Date(Date.UTC(2000, month - 1, day || 1));
   if (!year || date.getUTCMonth() !== month - 1) return null;
-  const words = new Intl.DateTimeFormat(locale(), {
-    year: 'numeric', month: 'long', day: day && 'numeric', timeZone: 'UTC', calendar: 'gregory',
-  }).formatToParts(date).map(part => (part.type === 'year' ? plainYear(year) : part.value));
+  const words = dateFormat(day && 'numeric').formatToParts(date)
+    .map(part => (part.type === 'year' ? plainYear(year) : part.value));
   const isMidnight = !time || !/[1-9]/.test(time + seconds);
   return words.join('') + (isMidnight ? '' : `, ${time}${zone.replace(/^Z?/, ' UTC')}`);
 }
@@ -59,5 +69,5 @@ export const onOneLine = lines => lines.trim().replace(/\s*\n\s*/g, ' / ');
 export function shownValue(literal, length) {
   const plain = plainValue(literal);
   return plain === literal.value ? text(cut(onOneLine(plain), length)) :
-    h('bdi', {title: literal.value}, plain);
+    h('bdi.plain-value', {title: literal.value}, plain);
 }

@@ -179,7 +179,7 @@ def test_mistakes_and_empty_results_lead_on(page):
     page.press("Without")
     assert page.query() == "davos"
     page.visit(q="(resort:davos)")
-    page.press("As words")
+    page.press("As the words")
     assert page.query() == "davos"
     page.visit(q="sanatorum")
     page.sees("sanatorium", ".notice")
@@ -283,8 +283,10 @@ def test_statistics(page):
 def test_evidence(page):
     page.visit(page="evidence")
     page.find("textarea").send_keys(f"<{EX}tower1> <{EX}floors> 13, 14 .", Keys.TAB, Keys.ENTER)
-    page.sees("Not supported")
+    page.sees("Part of it has a source")
     assert sorted(page.texts(".molecule p")) == ["1 sourceexample.org/data", "no source"]
+    page.press("Try an example")
+    page.sees("All of it has a source")
 
 
 def test_a_private_store_asks_for_its_token(page, api):

@@ -23,11 +23,17 @@ LION = f"""{PREFIXES}
     :lion a :Animal ; rdfs:label "Lion"@en, "Löwe"@de ; :gender "female" ;
         :area 1.285411099159757E9 ; :born "-0063-09-23"^^xsd:date ; :code "01000" ;
         :reign "-0027–0014" ."""
-SAMPLE = LION + """
+WKT = "http://www.opengis.net/ont/geosparql#asWKT"
+SAMPLE = LION + f"""
     :film a :Film ; rdfs:label "Lion"@en .
     :europe skos:prefLabel "Europe" . :italy skos:prefLabel "Italy" ; skos:broader :europe .
     :latium skos:prefLabel "Latium" ; skos:broader :italy .
-    :coin999 :flaw "cracked" .""" + "".join(f"""
+    :coin999 :flaw "cracked" .
+    :swing a :Playground, :Spot, <http://example.com/Playground> ; rdfs:label "Swing" ;
+        :has :sand, :bench ; <{WKT}> "POINT(12.37 51.33)" ; dct:created "2019-05-01"^^xsd:date .
+    :slide a :Playground, :Spot ; rdfs:label "Slide" ; <{WKT}> "POINT(12.41 51.34)" ;
+        dct:created "2019-05-01"^^xsd:date .
+    :sand rdfs:label "Sand" .""" + "".join(f"""
     :mint{n} a :Mint ; rdfs:label "Mint {n}" ; skos:broader :latium ;
         geo:lat {40 + n / 4} ; geo:long {10 + n % 5} .
     :maker{n} a :Person ; rdfs:label "Maker {n}" ; :school "{'North' if n < 10 else 'South'}" .
@@ -94,6 +100,7 @@ def test_the_site_is_its_owners(page):
     page.visit()
     assert page.driver.title == "Coins & <Co>" and page.texts("h1, .brand") == ["Coins & <Co>"] * 2
     assert page.texts(".about") == ["A small <b>collection</b>."]
+    assert len({"Playground2", "Spot2"} & set(page.texts(".kinds h3"))) == 1
     assert page.texts(".kinds h3")[0] == "Coin1,500" and "Operate" not in page.texts("#pages a")
     assert "coins by Maker 0" in page.texts(".examples bdi")
     page.press("Sign in")
@@ -146,8 +153,27 @@ def test_a_facet_narrows_odd_text_too(page, q):
     assert total(page) == 1
 
 
+def test_records_and_facets_read_plainly(page, api):
+    page.visit(q="swing OR slide")
+    assert "bench; Sand" in page.texts(".hit dd") and "POINT" not in page.texts("main")[0]
+    assert {"Playgroundexample.org2", "Playgroundexample.com1"} <= set(page.texts(".facet-value"))
+    [year] = api.get("/search", q="swing", facets="date")["facets"]["date"]
+    assert year["label"] == "2019"
+    page.visit(q="(^has:Swing) (label:sand)")
+    assert "Has of" in page.texts(".hit dt") and page.texts(".facet") == []
+
+
+def test_no_results_offer_what_each_chip_rules_out(page):
+    page.visit(q="qqq zzz (school:South)")
+    page.press("Without qqq zzz: 30 results")
+    assert total(page) == 30
+
+
 def test_a_timeline_orders_and_narrows(page):
-    page.visit(q="(type:coin)")
+    page.visit(q="(type:mint)", view="timeline")
+    page.sees("None of these results has a date")
+    page.visit(q="(type:coin)", view="timeline")
+    page.sees("1,500 results have a date")
     page.press("Timeline")
     assert "1500" in page.texts(".hit dd")
     page.press("1790 to 1799", '//section[contains(@class, "timeline")]')
@@ -228,9 +254,15 @@ def test_a_map_gathers_its_places_and_searches_an_area(page):
     page.press("Search this area")
     assert total(page) == in_sight == mapped() and page.focused() == "Search this area"
     page.visit(entity=EX + "mint8")
-    until(lambda: page.texts(".towns span"))
+    until(lambda: page.texts(".town"))
     page.press("Mint 8", "//aside")
     assert page.texts(".popup a") == ["Mint 8"]
+
+
+def test_a_map_comes_as_close_as_its_places_lie(page):
+    page.visit(q="(type:spot)", view="map")
+    until(lambda: sorted(page.texts(".lone")) == ["Slide", "Swing"])
+    assert page.texts(".ruler") == ["200 m"]
 
 
 def test_a_hierarchy_has_a_breadcrumb_and_a_tree(page):
@@ -268,6 +300,15 @@ def test_the_sparql_page(page, tmp_path):
     page.visit(page="sparql", query="SELECT * { ?s ?p ?o }")
     page.press("Show more")
     assert len(page.texts("tbody tr")) == 100 and "first 1,000" in page.texts(".total")[0]
+
+
+@pytest.mark.parametrize("place", [{"q": "*", "about": EX + "italy"},
+                                   {"q": "playground", "kind": "term"}, {"q": "uses:gender"}])
+def test_any_search_opens_in_the_sparql_page(page, place):
+    page.visit(**place)
+    names = page.texts(".hit h2")
+    page.press("SPARQL", "//main")
+    assert page.texts("tbody td:nth-child(2)") == names != []
 
 
 def test_a_download_is_whole_or_says_why_not(page, store, tmp_path):
