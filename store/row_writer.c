@@ -5,11 +5,12 @@
 #include <zdict.h>
 #include <zstd.h>
 
-/* Training takes some tens of milliseconds, so a segment with less than SAMPLE_BYTES of text goes
- * without a dictionary. */
+/* Training takes some tens of milliseconds, so a job with less than SAMPLE_BYTES of text goes
+ * without a dictionary. A segment with less than WORTH_BYTES would not earn back its copy. */
 enum {
     SAMPLE_BYTES = 3 << 20,
     TRAINING_BYTES = 1 << 20,
+    WORTH_BYTES = 256 << 10,
     DICTIONARY_BYTES = 96 << 10,
     COMPRESSION_LEVEL = 3
 };
@@ -50,7 +51,8 @@ struct row_writer {
 };
 
 void row_dictionary_clear(row_dictionary *self) {
-    g_clear_pointer(&self->bytes, g_bytes_unref);
+    g_bytes_unref(atomic_exchange(&self->bytes, NULL));
+    self->sampled_bytes = 0;
 }
 
 /* Returns whether there is enough to train on. */
@@ -186,12 +188,22 @@ static void send_block(row_writer *writer, const row_maps *maps, row_block start
     segment_stream_drain(writer->blocks);
 }
 
-static void hold_block(row_writer *writer, ld_span text) {
-    if (writer->is_sampling && add_sample(&writer->sampled, text)) {
-        if (g_once_init_enter(&writer->shared->bytes))
-            g_once_init_leave(&writer->shared->bytes, train(&writer->sampled));
-        end_sampling(writer, span_of(writer->shared->bytes));
+static void sample_for_job(row_writer *writer, ld_span text) {
+    row_dictionary *shared = writer->shared;
+    add_sample(&writer->sampled, text);
+    if (atomic_fetch_add(&shared->sampled_bytes, text.size) >= SAMPLE_BYTES &&
+        writer->sampled.text.size >= TRAINING_BYTES) {
+        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&shared->training);
+        if (!shared->bytes)
+            shared->bytes = train(&writer->sampled);
     }
+    if (shared->bytes && writer->sampled.text.size >= WORTH_BYTES)
+        end_sampling(writer, span_of(shared->bytes));
+}
+
+static void hold_block(row_writer *writer, ld_span text) {
+    if (writer->is_sampling && text.size)
+        sample_for_job(writer, text);
     text = writer->is_sampling ? text : pack(writer, text);
     held_block head = {writer->block_start.doc, writer->block_start.statement,
                        (uint32_t)writer->block.size, (uint32_t)text.size, !writer->is_sampling};

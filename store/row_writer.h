@@ -28,7 +28,9 @@ row_entry row_map_entry(const row_maps *maps, const row_entry *entry);
 /* Small blocks compress well only with a zstd dictionary. The segments of one job share the first
  * that is trained, so that a merge can copy their frames. Start it as {0}. */
 typedef struct {
-    GBytes *bytes;
+    GBytes *_Atomic bytes;
+    atomic_size_t sampled_bytes;
+    GMutex training;
 } row_dictionary;
 void row_dictionary_clear(row_dictionary *self);
 
