@@ -317,8 +317,8 @@ def unpacked(data):
         frame = data[start.start():]
         size = zstd.ZSTD_findFrameCompressedSize(frame, ctypes.c_size_t(len(frame)))
         size = zstd.ZSTD_decompress(room, ctypes.c_size_t(len(room)), frame, ctypes.c_size_t(size))
-        assert size >= 0
-        pieces.append(room.raw[:size])
+        # A page that LMDB has split may keep the start of a frame that it moved.
+        pieces.append(room.raw[:max(size, 0)])
     return b"".join(pieces).decode("latin-1")
 
 
