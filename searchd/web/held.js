@@ -15,7 +15,7 @@ export const causeOf = ({history, changes, trouble}) => ([...history, ...changes
 export const previewOf = ({url}, signal) => look('sources/held', {url}, signal);
 
 function side(verb, {statements, examples}, nameOf, most) {
-  const example = statement => h('li', nameOf(statement),
+  const example = statement => h('li', nameOf(statement), statement.value !== statement.label &&
     h('small', ' · ', heading(statement.property_label), ': ', text(cut(statement.value, 80))));
   return h(statements ? `div.${verb}` : 'div',
     h('p', h('strong', statements ? count(statements, 'statement') : 'Nothing'), ` would ${verb}`,

@@ -39,7 +39,7 @@ const alerts = ({problems, attention = []}) => [
 function size({stores}) {
   const own = stores.find(({name}) => name === storeName());
   return own && !own.error && [
-    figures([['Sources', number(own.sources)], ['Statements', number(own.quads)],
+    figures([['Imported sources', number(own.sources)], ['Statements', number(own.quads)],
       ['On disk', bytes(own.bytes)], ['Access', own.private ? 'Private' : 'Public']]),
     !own.paused && h('p.note.actions', 'This store’s schedules are running.',
       actionButton('Pause schedules', () => pauseSchedules(true), '', 'quiet'))];

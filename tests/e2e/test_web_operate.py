@@ -210,6 +210,7 @@ def test_the_overview_opens_on_what_needs_a_person(page, api, site, store):
     fetch_all(api, [shrinking, broken], store=store)
     page.sees("1,500 statements would go", ".go")
     page.sees("2 statements would come", ".come")
+    assert [text.count("new") for text in page.texts(".come li")] == [1, 1]
     page.sees("HTTP 403", '[data-key="Failing sources"] .cause')
     page.press("Review")
     page.press("Cancel", DIALOG)
