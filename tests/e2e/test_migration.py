@@ -38,7 +38,7 @@ def format_of(lodeseek):
 def test_the_first_use_migrates_every_store_once(old):
     before = {name: stored(old, name) for name in STORES}
     assert old.run("search", "edo").stderr.count("migrating") == len(STORES)
-    assert format_of(old) == "2\n"
+    assert format_of(old) == "2 2\n"
     assert not any(set(stored(old, name)) >= set(before[name]) for name in STORES)
     assert "migrating" not in old.run("search", "edo").stderr
     assert not list(old.data.glob("stores/.renewal*"))
@@ -51,7 +51,7 @@ def test_the_services_migrate_and_keep_schedules_and_history(old):
     sources = json.loads((old.data.parent / "default.json").read_text())
     shutil.rmtree(old.data / "stores/fetched")
     with Up(old) as up:
-        assert format_of(old) == "2\n" and len(up.hits("edo")) == 1
+        assert format_of(old) == "2 2\n" and len(up.hits("edo")) == 1
         assert restricted(up.get("/sources"), sources) == sources
 
 

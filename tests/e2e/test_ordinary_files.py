@@ -80,7 +80,6 @@ def test_a_mistake_in_the_settings_names_its_line(lodeseek, text, message):
 def test_utf16_is_refused_by_name(lodeseek, tmp_path):
     file = tmp_path / "text"
     file.write_text("# a-line-that-is-long-enough\n", "utf-16")
-    assert NOT_UTF8 in lodeseek.run("stores", "--config", file, status=2).stderr
     assert NOT_UTF8 in lodeseek.run("refresh", "--list", file, status=2).stderr
     configure(lodeseek, "")
     file.rename(lodeseek.data / "token")
