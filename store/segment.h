@@ -13,7 +13,7 @@
  * rows: a new section, or a change to analysis, parts, copies or summaries. Stores with another
  * number are then built again from their rows (index/renew.h). */
 enum {
-    SEGMENT_DERIVATION = 9
+    SEGMENT_DERIVATION = 10
 };
 
 /* Files know a section by its name in segment.c, not by its number here. */

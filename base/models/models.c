@@ -1,4 +1,5 @@
 /* The process's table: the entries of the settings and the built-in ones, parsed and indexed. */
+#include "base/budget.h"
 #include "base/models/table.h"
 #include "base/prefixes.h"
 #include "base/table.h"
@@ -122,6 +123,8 @@ static void load(void) {
     static gsize loaded;
     if (!g_once_init_enter(&loaded))
         return;
+    /* It outlives the request that needs it first, which must not pay for it. */
+    ld_budget *request = ld_budget_enter(NULL);
     models.firsts = LD_TABLE_OF(ld_model_keys);
     for (const model_line *line = model_table; line->entries; line++)
         if (line->key == LD_MODEL_SPELLING)
@@ -129,6 +132,7 @@ static void load(void) {
     for (const model_line *line = model_table; line->entries; line++)
         if (line->key != LD_MODEL_SPELLING)
             read_line(line);
+    ld_budget_enter(request);
     g_once_init_leave(&loaded, 1);
 }
 

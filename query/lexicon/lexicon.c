@@ -1,5 +1,6 @@
 #include "query/lexicon/lexicon.h"
 
+#include "base/budget.h"
 #include "base/table.h"
 
 typedef struct {
@@ -18,11 +19,14 @@ static const lexicon_entry *entry_of(ld_span phrase) {
     static ld_table entries;
     static gsize is_made;
     if (g_once_init_enter(&is_made)) {
+        /* It outlives the request that needs it first, which must not pay for it. */
+        ld_budget *request = ld_budget_enter(NULL);
         entries = LD_TABLE_OF(lexicon_entry);
         for (size_t i = 0; i < lexicon_meaning_count; i++)
             for (lexicon_language language = 0; language < LEXICON_LANGUAGES; language++)
                 if (lexicon_meanings[i].words[language])
                     add_words(&entries, &lexicon_meanings[i], language);
+        ld_budget_enter(request);
         g_once_init_leave(&is_made, 1);
     }
     return ld_table_find(&entries, phrase);

@@ -117,11 +117,11 @@ def test_a_large_import_holds_up_no_small_one(up, site, lodeseek):
     up.refresh(site.put("/first.nt", triples("apple")))
     with open(lodeseek.data / "stores/default/large.lock", "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        large = up.post(site.put("/large.nt", triples("birch", 200000)))[0]
+        large = up.post(site.put("/large.nt", triples("birch", 500000)))[0]
         until(lambda: up.job(large)["state"] == "importing")
         assert up.refresh(site.put("/small.nt", triples("cedar")))["state"] == "done"
         assert up.job(large)["state"] == "importing"
-    assert up.wait(large)["quads"] == 200000
+    assert up.wait(large)["quads"] == 500000
 
 
 def test_a_full_queue_refuses_and_old_jobs_are_dropped(lodeseek, site):

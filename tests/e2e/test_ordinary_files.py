@@ -77,9 +77,10 @@ def test_a_mistake_in_the_settings_names_its_line(lodeseek, text, message):
     assert message in lodeseek.run("stores", status=2).stderr
 
 
-def test_utf16_is_refused_by_name(lodeseek, tmp_path):
+def test_other_encodings_are_refused_by_name(lodeseek, tmp_path):
     file = tmp_path / "text"
-    file.write_text("# a-line-that-is-long-enough\n", "utf-16")
+    file.write_text("# a-line-that-is-long-enough, né\n", "latin-1")
+    assert NOT_UTF8 in lodeseek.run("stores", "--config", file, status=2).stderr
     assert NOT_UTF8 in lodeseek.run("refresh", "--list", file, status=2).stderr
     configure(lodeseek, "")
     file.rename(lodeseek.data / "token")
