@@ -62,6 +62,7 @@ static unsigned choose_width(const uint32_t *gaps, uint32_t count, unsigned wide
 
 static char *put_gaps(char *out, const uint32_t *docs, uint32_t size) {
     uint32_t gaps[POSTINGS_BLOCK], count = size - 1;
+    gaps[0] = 0; /* or gcc fears that a block of one doc passes it unset */
     for (uint32_t i = 0; i < count; i++)
         gaps[i] = docs[i + 1] - docs[i] - 1;
     unsigned widest = width_of(gaps, count, 0), width = choose_width(gaps, count, widest);
