@@ -159,14 +159,15 @@ static void test_catalog_pages_long_keys(fixture *self, G_GNUC_UNUSED const void
 }
 
 int main(int argc, char **argv) {
+    static const segment_section sections[] = {SECTION_TERMS, SECTION_LITERALS, SECTION_SUBJECTS};
     g_test_init(&argc, &argv, NULL);
     g_test_add("/table/sorts", fixture, NULL, set_up, test_table_sorts, tear_down);
-    g_test_add("/dictionary/terms", fixture, &(segment_section){SECTION_TERMS}, set_up,
-               test_dictionary_seeks, tear_down);
-    g_test_add("/dictionary/literals", fixture, &(segment_section){SECTION_LITERALS}, set_up,
-               test_dictionary_seeks, tear_down);
-    g_test_add("/dictionary/subjects", fixture, &(segment_section){SECTION_SUBJECTS}, set_up,
-               test_dictionary_seeks, tear_down);
+    g_test_add("/dictionary/terms", fixture, &sections[0], set_up, test_dictionary_seeks,
+               tear_down);
+    g_test_add("/dictionary/literals", fixture, &sections[1], set_up, test_dictionary_seeks,
+               tear_down);
+    g_test_add("/dictionary/subjects", fixture, &sections[2], set_up, test_dictionary_seeks,
+               tear_down);
     g_test_add("/segment/chunks", fixture, NULL, set_up, test_chunks_read_as_one, tear_down);
     g_test_add("/catalog/pages-long-keys", fixture, NULL, set_up, test_catalog_pages_long_keys,
                tear_down);
