@@ -47,6 +47,14 @@ static void explain_in_two_steps(explainer *self, draft so_far, size_t first, si
         go_on(self, so_far, further, first, end, TWO_STEPS);
 }
 
+/* A cluster's list of words lacks those that are only in linked IRIs. */
+static bool is_in_store(session *access, ld_span word) {
+    if (session_term_count(access, BACKEND_WORDS, word))
+        return true;
+    typed_words typed = words_of(access, word, WORDS_PLAIN);
+    return nodes_with_words(access, &typed, false).count > 0;
+}
+
 /* The clause with the most matches, of those for a word's synonyms or for the nouns of a verb. */
 static trial by_other_word(explainer *self, const draft *so_far, size_t at, uint64_t linked) {
     reader *from = self->from;
@@ -58,7 +66,7 @@ static trial by_other_word(explainer *self, const draft *so_far, size_t at, uint
                                  : (span_list){0};
     trial best = {0};
     for (size_t i = 0; i < others.count; i++) {
-        if (!is_class && !session_term_count(from->access, BACKEND_WORDS, others.items[i]))
+        if (!is_class && !is_in_store(from->access, others.items[i]))
             continue;
         trial next = link_to_name(from, so_far->rows, others.items[i]);
         if (!next.count && is_class)
