@@ -35,7 +35,7 @@ static void assert_round_trip(const ld_quad *quad) {
     g_auto(ld_buf) line = {0};
     ld_put_quad(&line, quad);
     scanner_prepare(&line);
-    g_auto(scanner) scan = {.scope = {"_:00000000000000000000000000000000"}};
+    g_auto(scanner) scan = {.scope.prefix = "_:00000000000000000000000000000000"};
     scanner_start(&scan, ld_buf_span(&line));
     ld_quad again;
     g_assert_true(scanner_next(&scan, &again) == SCAN_QUAD);
@@ -54,8 +54,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     scanner_prepare(&text);
     /* With no spare capacity, the sanitizer sees any read past the padding. */
     g_autofree char *exact = g_memdup2(text.data, text.size + LD_SCAN_PADDING);
-    g_auto(scanner)
-        scan = {.scope = {"_:00000000000000000000000000000000"}, .rules.strict = size % 3 == 0};
+    g_auto(scanner) scan = {.scope.prefix = "_:00000000000000000000000000000000",
+                            .rules.strict = size % 3 == 0};
     scanner_start(&scan, (ld_span){exact, text.size});
     ld_quad quad;
     for (scan_result found; (found = scanner_next(&scan, &quad)) != SCAN_END;) {
