@@ -21,3 +21,5 @@ foreach(file ${e2e_tests})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600
                        ENVIRONMENT LODESEEK_BINARY=$<TARGET_FILE:lodeseek>)
 endforeach()
+# It takes the longest by far, so it starts first, and the cores finish together.
+set_tests_properties(test_store_crashes PROPERTIES COST 1000)
